@@ -1,0 +1,1 @@
+"""SiteOps: run a fleet of WordPress sites over SSH."""
