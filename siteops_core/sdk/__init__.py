@@ -1,1 +1,42 @@
 """All that a provider plugin may import."""
+
+from siteops_core.sdk.connection import (
+    Cancelled,
+    Chunk,
+    Finished,
+    RemoteProcess,
+    SiteConnection,
+    SiteError,
+    Step,
+    StepFailed,
+)
+from siteops_core.sdk.errors import (
+    CredentialsRefused,
+    NotSupported,
+    OutcomeUnknown,
+    ProviderError,
+    RateLimited,
+    VendorRefused,
+    VendorUnavailable,
+)
+from siteops_core.sdk.http import HttpClient, Reply
+
+__all__ = [
+    "Cancelled",
+    "Chunk",
+    "CredentialsRefused",
+    "Finished",
+    "HttpClient",
+    "NotSupported",
+    "OutcomeUnknown",
+    "ProviderError",
+    "RateLimited",
+    "RemoteProcess",
+    "Reply",
+    "SiteConnection",
+    "SiteError",
+    "Step",
+    "StepFailed",
+    "VendorRefused",
+    "VendorUnavailable",
+]
