@@ -1,0 +1,61 @@
+"""An SMTP server that keeps what it is sent."""
+
+import email
+import email.policy
+from dataclasses import dataclass
+from email.message import EmailMessage
+
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import SMTP, Envelope, Session
+
+from tests.lab.processes import HOST, LabError, Port, wait_until
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """A message with its envelope, which alone shows blind copies."""
+
+    sender: str
+    recipients: list[str]
+    message: EmailMessage
+
+
+class SmtpSink:
+    host = HOST
+
+    def __init__(self) -> None:
+        self.deliveries: list[Delivery] = []
+        self._controller: Controller | None = None
+        self._port = Port()
+        self.port = self._port.number
+        self.url = f"smtp://{self.host}:{self.port}"
+        self.start()
+
+    @property
+    def messages(self) -> list[EmailMessage]:
+        return [delivery.message for delivery in self.deliveries]
+
+    def wait_for(self, count: int = 1) -> list[EmailMessage]:
+        """All messages, once there are at least `count`."""
+        if not wait_until(lambda: len(self.deliveries) >= count):
+            raise LabError(f"Expected {count} messages, but {len(self.deliveries)} came.")
+        return self.messages
+
+    def start(self) -> None:
+        if not self._controller:
+            self._controller = Controller(self, self.host, self.port, server_hostname="localhost", ready_timeout=30)
+            self._controller.start()
+
+    def stop(self) -> None:
+        if self._controller:
+            self._controller.stop()
+            self._controller = None
+
+    def close(self) -> None:
+        self.stop()
+        self._port.release()
+
+    async def handle_DATA(self, server: SMTP, session: Session, envelope: Envelope) -> str:
+        message = email.message_from_bytes(envelope.original_content or b"", policy=email.policy.default)
+        self.deliveries.append(Delivery(envelope.mail_from or "", list(envelope.rcpt_tos), message))
+        return "250 OK"
