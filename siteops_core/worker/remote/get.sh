@@ -1,0 +1,3 @@
+#!/bin/sh
+# Usage: get.sh PATH
+cat <"$1"

@@ -1,0 +1,106 @@
+"""Logged-in transports, kept for a short while so that the next command needs no handshake."""
+
+import threading
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from weakref import WeakValueDictionary
+
+import paramiko
+
+from siteops_core.sdk.connection import Cancelled, SiteError
+from siteops_core.worker.ssh_login import Login, log_in
+
+# A fleet run visits thousands of logins, and each transport holds a socket and a thread.
+MAX_IDLE = 64
+# sshd starts to drop connections when ten are logging in (MaxStartups), and other workers need their share.
+LOGINS_AT_ONCE = 4
+
+
+@dataclass(eq=False)
+class Line:
+    """A transport. Its `login` holds the host key that the server proved."""
+
+    login: Login
+    transport: paramiko.Transport
+    idle_since: float = 0.0
+
+    def serves(self, login: Login) -> bool:
+        return self.login == replace(login, host_key=login.host_key or self.login.host_key)
+
+
+class Transports:
+    """Lends each transport to one command at a time, so sshd's MaxSessions is never reached."""
+
+    def __init__(self, allowed_hosts: Iterable[str], idle_seconds: float, timeout: float) -> None:
+        self._allowed_hosts = tuple(allowed_hosts)
+        self._idle_seconds = idle_seconds
+        self._timeout = timeout
+        self._lock = threading.Lock()
+        self._idle: list[Line] = []
+        self._lent: set[Line] = set()
+        self._doors: WeakValueDictionary[tuple[str, int], threading.Semaphore] = WeakValueDictionary()
+        self._closed = False
+
+    def borrow(self, login: Login, cancelled: threading.Event, *, fresh: bool = False) -> Line:
+        self.close_idle()
+        self._check(cancelled)
+        if not fresh and (line := self._take_idle(login)):
+            return line
+        with self._lock:
+            door = self._doors.setdefault((login.address, login.port), threading.Semaphore(LOGINS_AT_ONCE))
+        while not door.acquire(timeout=0.1):
+            self._check(cancelled)
+        try:
+            transport, host_key = log_in(login, self._allowed_hosts, self._timeout)
+        finally:
+            door.release()
+        line = Line(replace(login, host_key=host_key), transport)
+        with self._lock:
+            self._lent.add(line)
+        try:
+            self._check(cancelled)
+        except SiteError:
+            self.give_back(line)
+            raise
+        return line
+
+    def give_back(self, line: Line, *, reusable: bool = True) -> None:
+        with self._lock:
+            self._lent.discard(line)
+            if keep := reusable and not self._closed:
+                line.idle_since = time.monotonic()
+                self._idle.append(line)
+        if not keep:
+            line.transport.close()
+        self.close_idle()
+
+    def close_idle(self) -> None:
+        oldest = time.monotonic() - self._idle_seconds
+        with self._lock:
+            kept = [line for line in self._idle if line.idle_since > oldest and line.transport.is_active()][-MAX_IDLE:]
+            expired, self._idle = set(self._idle).difference(kept), kept
+        for line in expired:
+            line.transport.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            lines, self._idle = [*self._idle, *self._lent], []
+        for line in lines:
+            line.transport.close()
+
+    def _take_idle(self, login: Login) -> Line | None:
+        with self._lock:
+            for line in reversed(self._idle):
+                if line.serves(login):
+                    self._idle.remove(line)
+                    self._lent.add(line)
+                    return line
+        return None
+
+    def _check(self, cancelled: threading.Event) -> None:
+        if cancelled.is_set():
+            raise Cancelled("The command was cancelled.")
+        if self._closed:
+            raise SiteError("The worker is stopping, so the command was not started.")
