@@ -1,0 +1,65 @@
+# shellcheck shell=sh
+# The set-up that scripts/run and scripts/test share. They set $root to the checkout.
+# shellcheck disable=SC2154
+
+venv=$root/.venv
+lab_packages="openssh-server libnss-wrapper openssl mariadb-server php-cli php-mysql php-zip php-xml php-mbstring
+    php-curl wordpress wordpress-theme-twentytwentythree"
+
+say() {
+    printf '%s\n' "$*" >&2
+}
+
+# Usage: prepare_python run|test. Brings .venv up to date with that lock file, and puts it first on the PATH.
+prepare_python() {
+    [ -x "$venv/bin/python" ] && [ -x "$venv/bin/pip" ] || create_venv
+    PATH=$venv/bin:$PATH
+    wanted=$({ echo "$root" && cat "$root/pyproject.toml" "$root/requirements/$1.txt"; } | cksum)
+    [ "$wanted" != "$(cat "$venv/installed-$1" 2>/dev/null)" ] || return 0
+
+    say "Installing the Python packages of requirements/$1.txt into $venv"
+    python -m pip install --quiet --disable-pip-version-check --requirement "$root/requirements/$1.txt"
+    python -m pip install --quiet --disable-pip-version-check --no-deps --editable "$root"
+    echo "$wanted" >"$venv/installed-$1"
+}
+
+create_venv() {
+    for python in python3 python3.14 python3.13 python3.12 python3.11; do
+        "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || continue
+        "$python" -m venv --clear "$venv" && return
+        say "Could not create $venv. On Debian and Ubuntu, install the package python3-venv and try again."
+        exit 1
+    done
+    found=$(python3 --version 2>/dev/null) || found="no python3"
+    say "SiteOps needs Python 3.11 or later, but this machine has $found. Install a newer one and try again."
+    exit 1
+}
+
+# Usage: install_debian_packages NAME... Carries on where it may not install them.
+install_debian_packages() {
+    if ! command -v apt-get >/dev/null; then
+        say "This machine has no apt-get. What needs one of these Debian packages works only if you installed it: $*"
+        return
+    fi
+    missing=
+    for package; do
+        [ "$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+            missing="$missing $package"
+    done
+    [ "$missing" ] || return 0
+
+    if [ "$(id -u)" != 0 ] && ! sudo -n true 2>/dev/null; then
+        say "Carrying on without some Debian packages. To add them: sudo apt-get install$missing"
+        return
+    fi
+    say "Installing Debian packages (Debian may start their system services, which the lab does not use):$missing"
+    apt_get update || say "Could not update the package lists. Trying the old ones."
+    # shellcheck disable=SC2086
+    apt_get install --no-install-recommends $missing || say "Could not install them all. Carrying on without."
+}
+
+apt_get() {
+    set -- env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 "$@"
+    [ "$(id -u)" = 0 ] || set -- sudo -n "$@"
+    "$@" </dev/null >/dev/null
+}
