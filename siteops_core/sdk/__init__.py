@@ -10,6 +10,7 @@ from siteops_core.sdk.connection import (
     Step,
     StepFailed,
 )
+from siteops_core.sdk.drivers import Driver, Hosting, NoCredentials
 from siteops_core.sdk.errors import (
     CredentialsRefused,
     NotSupported,
@@ -19,14 +20,18 @@ from siteops_core.sdk.errors import (
     VendorRefused,
     VendorUnavailable,
 )
+from siteops_core.sdk.hooks import hookimpl
 from siteops_core.sdk.http import HttpClient, Reply
 
 __all__ = [
     "Cancelled",
     "Chunk",
     "CredentialsRefused",
+    "Driver",
     "Finished",
+    "Hosting",
     "HttpClient",
+    "NoCredentials",
     "NotSupported",
     "OutcomeUnknown",
     "ProviderError",
@@ -39,4 +44,5 @@ __all__ = [
     "StepFailed",
     "VendorRefused",
     "VendorUnavailable",
+    "hookimpl",
 ]

@@ -1,0 +1,114 @@
+"""Run a feature's PHP on a site, in one process, leaving nothing there.
+
+A script is a file that runs on PHP 7.4, starts with `<?php` and `namespace SiteOps;`, and defines
+`main(array $arguments)`. What `main` returns is the result. It may call `folders()`, `encode_name()`, `decode_name()`
+and `fail()` from `remote/`. Files are joined into one program, so they hold no `declare` and no closing tag.
+"""
+
+import base64
+import json
+import re
+import secrets
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from siteops_core.sdk.connection import (
+    DEFAULT_OUTPUT_LIMIT,
+    DEFAULT_TIMEOUT,
+    Finished,
+    SiteConnection,
+    SiteError,
+    Step,
+    StepFailed,
+)
+from siteops_core.wordpress.text import storable
+
+_REMOTE = Path(__file__).parent / "remote"
+_SHARED = tuple(_REMOTE / name for name in ("reply.php", "names.php", "folders.php", "boot.php"))
+_COMMAND = "exec php -d display_errors=stderr -d log_errors=0 -d html_errors=0"
+_COMMAND_NOT_FOUND = 127
+_STEPS = (Step.PHP, Step.WORDPRESS, Step.DATABASE)
+_UNSTORABLE_ESCAPE = re.compile(r"\\u(0000|[dD][89a-fA-F])")
+
+
+class Boot(StrEnum):
+    """How much of WordPress is loaded before `main` runs."""
+
+    NONE = "none"
+    CORE = "core"  # No plugin, must-use plugin or theme runs, so a broken one does not matter.
+    FULL = "full"
+
+
+class ScriptFailed(SiteError):
+    """The script turned the request down with `fail($code, $reason)`."""
+
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+def run_php(
+    connection: SiteConnection,
+    script: Path,
+    arguments: Mapping[str, Any] | None = None,
+    *,
+    boot: Boot = Boot.CORE,
+    includes: Sequence[Path] = (),
+    timeout: float = DEFAULT_TIMEOUT,
+    output_limit: int = DEFAULT_OUTPUT_LIMIT,
+) -> Any:
+    """Return what the script's `main` returned, which is untrusted, or raise `StepFailed` or `ScriptFailed`."""
+    code = b"".join(map(_source, (*_SHARED, *includes, script, _REMOTE / "run.php")))
+    request = {"boot": boot, "arguments": dict(arguments or {})}
+    reply = _exchange(connection, code, request, timeout, output_limit)
+    if isinstance(reply.get("mu_plugins"), str):
+        # The configuration names its own must-use folder, and only a fresh process can overrule a constant.
+        reply = _exchange(connection, code, request | {"mu_plugins": reply["mu_plugins"]}, timeout, output_limit)
+    if "result" in reply:
+        return reply["result"]
+    failed, reason = str(reply.get("failed", Step.PHP)), _excerpt(str(reply.get("reason", "The result is missing.")))
+    if failed in _STEPS:
+        raise StepFailed(Step(failed), reason)
+    raise ScriptFailed(failed[:50], reason)
+
+
+@cache
+def _source(file: Path) -> bytes:
+    return file.read_bytes().removeprefix(b"<?php")
+
+
+def _exchange(
+    connection: SiteConnection, code: bytes, request: Mapping[str, Any], timeout: float, output_limit: int
+) -> dict[str, Any]:
+    marker = secrets.token_hex(16)
+    data = base64.b64encode(json.dumps({**request, "marker": marker}, allow_nan=False).encode())
+    program = b"<?php namespace SiteOps; const REQUEST = '%b';%b" % (data, code)
+    finished = connection.run(_COMMAND, stdin=program, timeout=timeout, output_limit=output_limit)
+    _, _, rest = finished.stdout.partition(f"<{marker}>".encode())
+    payload, closed, _ = rest.partition(f"</{marker}>".encode())
+    if not closed:
+        raise StepFailed(Step.PHP, _why_no_result(finished))
+    text = payload.decode(errors="replace")
+    try:
+        reply = json.loads(text, parse_constant=lambda _: None)
+        reply = storable(reply) if _UNSTORABLE_ESCAPE.search(text) else reply
+    except (ValueError, RecursionError):
+        reply = None
+    if not isinstance(reply, dict):
+        raise StepFailed(Step.PHP, "The result is not valid JSON.")
+    return reply
+
+
+def _why_no_result(finished: Finished) -> str:
+    if finished.exit_code == _COMMAND_NOT_FOUND:
+        return "There is no php command on this login's PATH. Install PHP 7.4 or later, or add its folder to PATH."
+    printed = _excerpt((finished.stderr or finished.stdout)[-2000:].decode(errors="replace"))
+    ended = f"PHP ended with status {finished.exit_code} and no result. It must be version 7.4 or later."
+    return f"{ended} It printed: {printed}" if printed else ended
+
+
+def _excerpt(text: str) -> str:
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in text[:2000]).split())[:500]
