@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # The set-up that scripts/run and scripts/test share. They set $root to the checkout.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2034,SC2154
 
 venv=$root/.venv
 lab_packages="openssh-server libnss-wrapper openssl mariadb-server php-cli php-mysql php-zip php-xml php-mbstring
@@ -12,7 +12,7 @@ say() {
 
 # Usage: prepare_python run|test. Brings .venv up to date with that lock file, and puts it first on the PATH.
 prepare_python() {
-    [ -x "$venv/bin/python" ] && [ -x "$venv/bin/pip" ] || create_venv
+    if [ ! -x "$venv/bin/python" ] || [ ! -x "$venv/bin/pip" ]; then create_venv; fi
     PATH=$venv/bin:$PATH
     wanted=$({ echo "$root" && cat "$root/pyproject.toml" "$root/requirements/$1.txt"; } | cksum)
     [ "$wanted" != "$(cat "$venv/installed-$1" 2>/dev/null)" ] || return 0

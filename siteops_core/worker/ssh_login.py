@@ -5,11 +5,13 @@ import hashlib
 import io
 import socket
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 import paramiko
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, load_ssh_private_key
 
 from siteops_core.sdk.addresses import AddressRefused, resolve_public
 from siteops_core.sdk.connection import Step, StepFailed
@@ -98,10 +100,18 @@ def _credentials(login: Login) -> list[paramiko.PKey | str]:
 
 @lru_cache(maxsize=32)  # Checking an RSA key takes longer than the handshake.
 def _read_key(text: str) -> paramiko.PKey | None:
-    for kind in (paramiko.Ed25519Key, paramiko.ECDSAKey, paramiko.RSAKey):
-        # paramiko raises all sorts for a key of another kind.
-        with suppress(Exception):
-            return kind.from_private_key(io.StringIO(text))
+    # paramiko's own reader rejects a key that has neither comment nor padding.
+    try:
+        key = load_ssh_private_key(text.encode(), password=None)
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        return None
+    if isinstance(key, rsa.RSAPrivateKey):
+        return paramiko.RSAKey(key=key)
+    if isinstance(key, ec.EllipticCurvePrivateKey):
+        return paramiko.ECDSAKey(vals=(key, key.public_key()))
+    if isinstance(key, ed25519.Ed25519PrivateKey):
+        padded = key.private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption())
+        return paramiko.Ed25519Key(file_obj=io.StringIO(padded.decode()))
     return None
 
 

@@ -156,6 +156,8 @@ class SshProcess(RemoteProcess):
         self._hang_up()
 
     def _hang_up(self) -> None:
+        # paramiko would send an end of input first, and the script would take what it has for the whole.
+        self._channel.eof_sent = True
         with suppress(*CONNECTION_ERRORS):
             self._channel.close()
 

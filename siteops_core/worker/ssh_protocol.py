@@ -54,17 +54,22 @@ def preamble(marker: str, script: str, arguments: Sequence[str], home: str, vari
     words = [marker, folder, script, *(f"{name}={value}" for name, value in variables.items()), "--", *arguments]
     if any("\0" in word for word in words):
         raise SiteError("A script, argument, variable or folder name cannot hold a NUL byte.")
-    lines = _line(f"siteops_marker={_quote(marker)} siteops_reader={_quote(_READER)}", "supervise.sh")
-    lines += _line(f"set -- {' '.join(map(_quote, words))}", "start.sh")
+    lines = _line(f"siteops_marker={_quote(marker)} siteops_reader={_quote(_READER)}", _evaluate("supervise.sh"))
+    # Evaluated here and not in start.sh, the script's errors carry its own line numbers.
+    lines += _line(f"set -- {' '.join(map(_quote, words))}", _evaluate("start.sh"), 'eval "$siteops_script"')
     try:
         return lines.encode("utf-8", "surrogateescape")
     except UnicodeEncodeError:
         raise SiteError("A script, argument, variable or folder name is not valid Unicode.") from None
 
 
-def _line(setup: str, script_name: str) -> str:
+def _line(*commands: str) -> str:
     # A new shell's IFS is a space, a tab and a newline.
-    return f"siteops_newline=${{IFS#??}}; {setup}; eval {_quote(remote_script(script_name))}\n"
+    return "; ".join(["siteops_newline=${IFS#??}", *commands]) + "\n"
+
+
+def _evaluate(script_name: str) -> str:
+    return f"eval {_quote(remote_script(script_name))}"
 
 
 def _quote(text: str) -> str:

@@ -85,9 +85,9 @@ def test_a_missing_server_is_reported_and_fails_in_ci(tmp_path, ci, exit_code, s
         "from tests.lab.processes import find_program\ndef test_it(): find_program('nosuchd', 'nosuch-server')"
     )
     done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-p", "tests.lab.fixtures"],
+        [sys.executable, "-m", "pytest", "-o", f"pythonpath={ROOT}", "-p", "tests.lab.fixtures"],
         cwd=tmp_path,
-        env={**os.environ, "CI": ci, "PYTHONPATH": str(ROOT)},
+        env={**os.environ, "CI": ci},
         capture_output=True,
         text=True,
     )

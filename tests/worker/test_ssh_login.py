@@ -5,6 +5,8 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
 from siteops_core.sdk.connection import Step, StepFailed
 from siteops_core.worker.ssh import ConnectionPool, HostKeyChanged, Login
@@ -179,3 +181,12 @@ def test_many_threads_share_a_strict_server(pool, new_sshd):
 
 def test_a_login_shows_no_secret():
     assert "secret" not in repr(Login("shop.example", 22, "owner", "secret", ("secret",)))
+
+
+def test_a_key_without_comment_or_padding_logs_in(pool, sshd):
+    # About half of all ECDSA keys come out like this one, which paramiko's own reader rejects.
+    key = ec.derive_private_key(2**254, ec.SECP256R1())
+    sshd.authorize(key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode())
+    text = key.private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption()).decode()
+
+    assert greet(pool, login_to(sshd, private_keys=(text,))) == sshd.host_key

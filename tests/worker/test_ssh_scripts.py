@@ -81,6 +81,10 @@ def test_any_ending_has_its_exit_code(site, script, exit_code):
     assert site.run(script).exit_code == exit_code
 
 
+def test_an_error_names_the_scripts_own_line(site):
+    assert b"line 2: nosuch: command not found" in site.run("true\nnosuch").stderr
+
+
 @pytest.mark.parametrize("has_bash", [True, False])
 def test_arguments_and_variables_are_data(pool, new_sshd, tmp_path, has_bash):
     for program in ["sh", "cat", "sleep", *["bash"] * has_bash]:
@@ -240,8 +244,19 @@ def broken_source():
 
 
 def test_input_that_breaks_off_does_not_look_complete(site, tmp_path):
-    with pytest.raises(OSError, match="source broke"):
-        site.run("cat >/dev/null && touch imported", stdin=broken_source())
+    def source(started):
+        yield b"x"
+        started.wait()
+        raise OSError("The source broke.")
+
+    for _ in range(8):  # The fault is a race.
+        started = threading.Event()
+        with (
+            pytest.raises(OSError, match="source broke"),
+            site.stream("echo; read -r _; : >imported", stdin=source(started)) as process,
+        ):
+            for _chunk in process:
+                started.set()
 
     assert not (tmp_path / "imported").exists()
 

@@ -1,5 +1,7 @@
 #!/bin/sh
 # Usage: start.sh MARKER HOME SCRIPT [NAME=VALUE]... -- [ARGUMENT]...
+# Prepares this shell, and leaves the script in $siteops_script for the caller to evaluate.
+# shellcheck disable=SC2034
 
 siteops_script=$3
 case $2 in
@@ -20,4 +22,3 @@ done
 shift
 
 unset siteops_line siteops_newline
-eval "$siteops_script"
