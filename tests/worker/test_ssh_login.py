@@ -1,3 +1,4 @@
+import itertools
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -5,8 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
+from cryptography.hazmat.primitives.serialization import load_ssh_private_key
 
 from siteops_core.sdk.connection import Step, StepFailed
 from siteops_core.worker.ssh import ConnectionPool, HostKeyChanged, Login
@@ -183,10 +183,12 @@ def test_a_login_shows_no_secret():
     assert "secret" not in repr(Login("shop.example", 22, "owner", "secret", ("secret",)))
 
 
-def test_a_key_without_comment_or_padding_logs_in(pool, sshd):
-    # About half of all ECDSA keys come out like this one, which paramiko's own reader rejects.
-    key = ec.derive_private_key(2**254, ec.SECP256R1())
-    sshd.authorize(key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode())
-    text = key.private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption()).decode()
+def test_a_key_without_comment_or_padding_logs_in(pool, sshd, tmp_path):
+    # With a secret number of this length ssh-keygen needs no padding, and paramiko's own reader rejects the key.
+    for number in itertools.count():
+        key = generate_key(tmp_path / str(number), "ecdsa")
+        if load_ssh_private_key(key.read_bytes(), None).private_numbers().private_value.bit_length() == 255:
+            break
+    sshd.authorize(public_key_of(key))
 
-    assert greet(pool, login_to(sshd, private_keys=(text,))) == sshd.host_key
+    assert greet(pool, login_to(sshd, private_keys=(key.read_text(),))) == sshd.host_key
