@@ -1,0 +1,104 @@
+"""What a function needs in order to act: the installation, the caller, and a transaction."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import structlog
+from sqlalchemy import event
+from sqlalchemy.orm import ORMExecuteState, Session
+from transaction import TransactionManager
+from zope.sqlalchemy import mark_changed
+
+from siteops_core.base.caller import Caller
+from siteops_core.base.database import take_write_lock
+from siteops_core.base.events import Subscriber
+from siteops_core.base.tables import Record
+
+if TYPE_CHECKING:
+    from siteops_core.base.installation import Installation
+
+log = structlog.get_logger()
+Row = TypeVar("Row", bound=Record)
+
+
+class Context:
+    """One request, or one short step of a worker or a command."""
+
+    def __init__(self, installation: "Installation", caller: Caller, address: str | None = None) -> None:
+        self.installation = installation
+        self.settings = installation.settings
+        self.caller = caller
+        self.address = address
+        self.db: Session = installation.database.new_session()
+        self.may_call_out = False
+        self._after_commit: list[Callable[[], object]] = []
+        self._afterwards: list[Callable[[Context], object]] = []
+
+    def publish(self, event: object) -> None:
+        for each in self.installation.declared.all(Subscriber):
+            if isinstance(event, each.event):
+                each.handle(self, event)
+
+    def after_commit(self, action: Callable[[], object]) -> None:
+        """Do something outside the database, only once the present changes are safe in it."""
+        self._after_commit.append(action)
+
+    def afterwards(self, action: Callable[["Context"], object]) -> None:
+        """Write in a transaction of its own when this context ends, even by a refusal: for counters and failures."""
+        self._afterwards.append(action)
+
+    def locked(self, row: Row) -> Row:
+        """The row as it is now, kept from other writers until the commit. Use it before changing what you read."""
+        self.take_write_lock()
+        self.db.flush()
+        self.db.refresh(row, with_for_update={"key_share": True})
+        return row
+
+    def take_write_lock(self) -> None:
+        take_write_lock(self.db.connection())
+
+    def forbid_writing(self) -> None:
+        self.db.info["read_only"] = True
+
+    def call_out(self) -> None:
+        """Commit and hand the connection back, before waiting for a vendor or a job. The next query starts anew."""
+        if not self.may_call_out:
+            raise RuntimeError("Waiting for something outside the database needs calls_out=True.")
+        self.commit(keep_session=True)
+
+    def commit(self, *, keep_session: bool = False) -> None:
+        if self.db.info.get("read_only"):
+            self.db.flush()
+        elif self.db.in_transaction():
+            manager = TransactionManager()
+            mark_changed(self.db, manager, keep_session=keep_session)
+            manager.commit()
+        actions, self._after_commit = self._after_commit, []
+        for action in actions:
+            try:
+                action()
+            except Exception:
+                log.exception("a step after the commit failed")
+
+    def close(self) -> None:
+        """Drop whatever is not committed."""
+        self.db.close()
+        for action in self._afterwards:
+            with self.installation.writing(self.caller, self.address) as own:
+                action(own)
+
+
+def _refuse_if_read_only(db: Session) -> None:
+    if db.info.get("read_only"):
+        raise RuntimeError("This would never be committed: declare the endpoint with writes=True.")
+
+
+@event.listens_for(Session, "before_flush")
+def _guard_flush(db: Session, *_: Any) -> None:
+    _refuse_if_read_only(db)
+
+
+@event.listens_for(Session, "do_orm_execute")
+def _guard_statement(state: ORMExecuteState) -> None:
+    if state.is_insert or state.is_update or state.is_delete:
+        _refuse_if_read_only(state.session)

@@ -1,0 +1,74 @@
+"""The connection to SQLite or PostgreSQL."""
+
+import sqlite3
+from typing import Any
+
+from pydantic_core import from_json, to_json
+from sqlalchemy import URL, Connection, create_engine, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.orm import Session, sessionmaker
+
+from siteops_core.base.errors import SetupError
+from siteops_core.base.secrets import Cipher
+from siteops_core.base.settings import Settings
+from siteops_core.base.tables import Record
+
+BUSY_SECONDS = 30
+
+
+class Database:
+    """Both engines behave as READ COMMITTED: each statement sees what is committed, and reading takes no lock."""
+
+    def __init__(self, settings: Settings, cipher: Cipher) -> None:
+        self.url = _url(settings)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.engine = create_engine(
+            self.url,
+            connect_args={"timeout": BUSY_SECONDS, "isolation_level": "IMMEDIATE"} if self.is_sqlite else {},
+            pool_size=8,
+            max_overflow=8,
+            pool_use_lifo=True,
+            pool_pre_ping=not self.is_sqlite,
+            hide_parameters=True,
+            json_serializer=lambda value: to_json(value).decode(),
+            json_deserializer=from_json,
+        )
+        vars(self.engine.dialect)["cipher"] = cipher
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", _prepare_sqlite)
+            event.listen(self.engine, "savepoint", lambda connection, name: take_write_lock(connection))
+        self.new_session = sessionmaker(self.engine, expire_on_commit=False)
+
+
+def take_write_lock(connection: Connection) -> None:
+    """SQLite has one lock for all writers. Taking it before reading keeps what was read true until the commit."""
+    driver = connection.connection.driver_connection
+    if isinstance(driver, sqlite3.Connection) and not driver.in_transaction:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+
+def upsert(db: Session, table: type[Record]) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return sqlite.insert(table) if db.get_bind().dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _url(settings: Settings) -> URL:
+    given = settings.database_url.get_secret_value()
+    if not given:
+        return URL.create("sqlite", database=str(settings.data_dir / "siteops.db"))
+    wrong = SetupError("SITEOPS_DATABASE_URL must look like postgresql://user:password@host/name or sqlite:////path.")
+    try:
+        url = make_url(given)
+    except (ArgumentError, ValueError):
+        raise wrong from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise wrong
+    return url
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, record: Any) -> None:
+    for pragma in ("foreign_keys = ON", "synchronous = FULL", "mmap_size = 268435456", "temp_store = MEMORY"):
+        connection.execute(f"PRAGMA {pragma}")

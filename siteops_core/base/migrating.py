@@ -1,0 +1,76 @@
+"""Brings the database to the current schema, once, however many processes start together."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, func, select
+
+from siteops_core.base.database import Database, take_write_lock
+from siteops_core.base.errors import SetupError
+from siteops_core.base.installation import Installation
+from siteops_core.base.settings import SettingsGroup
+from siteops_core.base.stored_values import generate_missing_secrets
+
+MIGRATIONS = Path(__file__).parents[1] / "migrations"
+ADVISORY_LOCK = 0x5173_0075
+
+
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    config.set_main_option("file_template", "%%(rev)s_%%(slug)s")
+    return config
+
+
+def migrate(database: Database, revision: str = "head") -> None:
+    with database.engine.connect() as connection:
+        if _is_current(connection):
+            return
+    with schema_lock(database) as connection:
+        command.upgrade(alembic_config(connection), revision)
+
+
+def _is_current(connection: Connection) -> bool:
+    scripts = ScriptDirectory.from_config(alembic_config(connection))
+    stored = MigrationContext.configure(connection).get_current_revision()
+    if stored and stored not in {script.revision for script in scripts.walk_revisions()}:
+        raise SetupError(f"The database (schema {stored}) was written by a newer SiteOps. Upgrade this installation.")
+    return stored == scripts.get_current_head()
+
+
+@contextmanager
+def schema_lock(database: Database) -> Iterator[Connection]:
+    """One transaction, in which nobody else changes the schema."""
+    with database.engine.connect() as connection:
+        if not database.is_sqlite:
+            connection.execute(select(func.pg_advisory_xact_lock(ADVISORY_LOCK)))
+            yield connection
+            connection.commit()
+            return
+        # The switch to WAL does not wait for other connections, so it needs a lock outside SQLite.
+        with Path(f"{database.url.database}-schema.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            # Altering a table rebuilds it, and with foreign keys on, dropping the old one would delete its children.
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            try:
+                take_write_lock(connection)
+                yield connection
+                connection.commit()
+            finally:
+                connection.invalidate()
+
+
+def prepare(installation: Installation) -> None:
+    """What every process does before it starts: check the settings, migrate, and prove the secret key."""
+    for group in SettingsGroup.__subclasses__():
+        installation.configured(group)
+    migrate(installation.database)
+    with installation.calling_out() as ctx:
+        generate_missing_secrets(ctx)

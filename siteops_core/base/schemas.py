@@ -1,0 +1,107 @@
+"""The base classes of what clients send and get, and the field types that they share."""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    StringConstraints,
+)
+from pydantic_core import from_json
+
+from siteops_core.base.clock import as_text, as_unix
+
+LARGEST_NUMBER = 2**53 - 1
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True, allow_inf_nan=False)
+
+    def sent(self) -> dict[str, Any]:
+        """The fields that the client gave, for a change that keeps the others."""
+        return {name: getattr(self, name) for name in type(self).model_fields if name in self.model_fields_set}
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(
+        use_attribute_docstrings=True,
+        defer_build=True,
+        from_attributes=True,
+        json_schema_serialization_defaults_required=True,
+    )
+
+
+class Done(Reply):
+    success: Literal[True] = True
+
+
+class Link(Reply):
+    url: str
+
+
+class Content(Reply):
+    content: str
+
+
+def if_given() -> Any:
+    """The default of a reply field that is left out, not sent as null, when it has no value."""
+    return Field(default=None, exclude_if=lambda value: value is None)
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
+def _one_line(text: str) -> str:
+    if re.search(r"[\x00-\x1f\x7f\x85\u2028\u2029]", text):
+        raise ValueError("must not hold line breaks or control characters")
+    return text
+
+
+def _email(text: str) -> str:
+    if not re.fullmatch(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*", text) or "=?" in text:
+        raise ValueError("must be an email address")
+    return text
+
+
+def _decoded(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    try:
+        return from_json(value, allow_inf_nan=False)
+    except ValueError as error:
+        raise ValueError(f"is not valid JSON ({error})") from None
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1970 <= moment.year <= 9000:
+        raise ValueError("must lie between the years 1970 and 9000")
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+BlankIsNone = BeforeValidator(lambda value: None if value == "" else value)
+BlankIsEmptyList = BeforeValidator(lambda value: [] if value in ("", None) else value)
+NumberAsText = BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)
+OneOrMany = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+FromJsonText = BeforeValidator(_decoded)
+
+Id = Annotated[int, Field(ge=1, le=LARGEST_NUMBER), BeforeValidator(_not_a_flag)]
+OptionalId = Annotated[Id | None, BeforeValidator(lambda value: None if value in ("", "0", 0) else value)]
+Ids = Annotated[list[Id], Field(max_length=30_000), BlankIsEmptyList]
+Count = Annotated[int, Field(ge=0, le=LARGEST_NUMBER), BeforeValidator(_not_a_flag)]
+Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=255), AfterValidator(_one_line)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255), AfterValidator(_one_line)]
+Email = Annotated[str, StringConstraints(strip_whitespace=True, max_length=254), AfterValidator(_email)]
+Secret = Annotated[str, Field(max_length=20_000)]
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+
+TimeText = Annotated[datetime, PlainSerializer(as_text, return_type=str)]
+UnixTime = Annotated[datetime, PlainSerializer(as_unix, return_type=int)]

@@ -1,0 +1,95 @@
+"""Operator settings, read from `SITEOPS_*` variables and then from a TOML file."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_validator
+from pydantic_settings import (
+    BaseSettings,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    TomlConfigSettingsSource,
+)
+
+PREFIX = "SITEOPS_"
+
+
+def _split_commas(value: object) -> object:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def _web_address(value: str) -> str:
+    if value and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", value):
+        raise ValueError("must be an address that starts with http:// or https://")
+    return value.rstrip("/")
+
+
+CommaList = Annotated[list[str], NoDecode, BeforeValidator(_split_commas)]
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+
+
+def settings_file() -> Path:
+    return Path(os.environ.get(f"{PREFIX}CONFIG") or "siteops.toml")
+
+
+class SettingsGroup(BaseSettings):
+    """Subclass this for a feature's own settings, and read them with `installation.configured(TheClass)`."""
+
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, extra="ignore", env_ignore_empty=True, use_attribute_docstrings=True, frozen=True
+    )
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls, settings_file())
+
+
+class Settings(SettingsGroup):
+    """General"""
+
+    data_dir: Path = Path("~/.local/share/siteops")
+    """Where the SQLite database, the secret key and all stored files live."""
+    database_url: SecretStr = SecretStr("")
+    """`postgresql://user:password@host/name` or `sqlite:////path`. By default `siteops.db` in the data folder."""
+    secret_key: SecretStr = SecretStr("")
+    """Encrypts stored secrets. A comma list: the first encrypts, all decrypt. By default `secret.key` is generated."""
+    public_url: WebAddress = ""
+    """Where clients reach the service, without the API root. By default the address that `serve` listens on."""
+    internal_url: WebAddress = ""
+    """Where workers reach the service. By default the address that `serve` listens on."""
+    api_root: str = "/v1"
+    """The path under which the API lies."""
+    cli_token: SecretStr = SecretStr("")
+    """The token that ingest clients send. By default one is generated."""
+    offline: bool = False
+    """Call no public directory or feed."""
+    allow_private_hosts: CommaList = []
+    """Private names, addresses or ranges that a URL or address from a user or a site may point to."""
+    trusted_proxies: CommaList = []
+    """Addresses or ranges of the proxies whose `X-Forwarded-For` header is believed."""
+    web_processes: int = Field(default=2, ge=1, le=64)
+    """Service processes that `serve` starts."""
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """The least severe messages to log."""
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().absolute()
+
+    @field_validator("api_root")
+    @classmethod
+    def _path(cls, root: str) -> str:
+        if not re.fullmatch(r"(/[\w.-]+)+/?", root):
+            raise ValueError("must be a path such as /v1")
+        return root.rstrip("/")

@@ -1,0 +1,151 @@
+"""The declarations from which routing, validation, access and the OpenAPI document all follow."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any, TypeVar, cast, get_origin, get_type_hints
+
+from pydantic import TypeAdapter
+from pyramid.request import Request
+
+from siteops_core.base.caller import Caller, Right
+from siteops_core.base.context import Context
+from siteops_core.base.declarations import Function, declare, parameter_types
+
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+DEFAULT_BODY_LIMIT = 2 * 1024 * 1024
+Found = TypeVar("Found")
+
+
+class Mode(Enum):
+    READS = auto()
+    WRITES = auto()
+    CALLS_OUT = auto()
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    method: str
+    path: str
+    needs: Right
+    view: Callable[..., Any]
+    mode: Mode
+    status: int
+    refusal: str
+    finds: Sequence[str]
+    patterns: Mapping[str, str]
+    body_limit: int
+    media_type: str
+    paged: bool
+
+    @cached_property
+    def placeholders(self) -> list[str]:
+        return PLACEHOLDER.findall(self.path)
+
+    @cached_property
+    def parameters(self) -> dict[str, Any]:
+        return parameter_types(self.view)
+
+    @cached_property
+    def inputs(self) -> dict[str, TypeAdapter[Any]]:
+        """The view's parameters that come from the client: `body`, `query`, and placeholders taken as plain values."""
+        wanted = ("body", "query", *self.placeholders)
+        return {name: TypeAdapter(kind) for name, kind in self.parameters.items() if name in wanted and _is_plain(kind)}
+
+    @cached_property
+    def reply(self) -> TypeAdapter[Any] | None:
+        is_json = self.media_type == "application/json"
+        return TypeAdapter(get_type_hints(self.view, include_extras=True)["return"]) if is_json else None
+
+
+def _is_plain(kind: Any) -> bool:
+    return not hasattr(kind, "__tablename__")
+
+
+def endpoint(
+    method: str,
+    path: str,
+    *,
+    needs: Right,
+    writes: bool | None = None,
+    calls_out: bool = False,
+    status: int = 200,
+    refusal: str = "permission_denied",
+    finds: Sequence[str] = (),
+    patterns: Mapping[str, str] | None = None,
+    body_limit: int = DEFAULT_BODY_LIMIT,
+    media_type: str = "application/json",
+) -> Callable[[Function], Function]:
+    """Declare a route. The view's annotations say the rest.
+
+    The view may take the `Context`, the `Request`, a `body` or `query` model, a placeholder by its name, and, by its
+    type, each record that a finder made of a placeholder. What it returns is its reply; with another `media_type`
+    that is a `Response`. A reply that is a list can be paged.
+
+    A GET reads and any other method writes, unless `writes` says otherwise. With `calls_out` the view may wait for a
+    vendor or a job, each of which commits first. `finds` names parameters in the query or body that go through
+    their finders as placeholders do. `refusal` is the error code for a record beyond the caller's reach.
+    """
+    mode = Mode.WRITES if (method != "GET" if writes is None else writes) else Mode.READS
+
+    def decorate(view: Function) -> Function:
+        declared = Endpoint(
+            method=method,
+            path=path,
+            needs=Right(needs),
+            view=view,
+            mode=Mode.CALLS_OUT if calls_out else mode,
+            status=status,
+            refusal=refusal,
+            finds=finds,
+            patterns=patterns or {},
+            body_limit=body_limit,
+            media_type=media_type,
+            paged=method == "GET" and get_origin(get_type_hints(view)["return"]) is list,
+        )
+        return declare(view, (method, PLACEHOLDER.sub("{}", path)), declared)
+
+    return decorate
+
+
+@dataclass
+class Lookup:
+    """What a finder is asked for."""
+
+    right: Right
+    refusal: str
+    value: str = ""
+    """The placeholder's text; empty when it is one of `finds` and the client left it out."""
+    found: dict[type, Any] = field(default_factory=dict)
+
+    def parent(self, kind: type[Found]) -> Found | None:
+        """The record of this kind that an earlier placeholder named. A child must be checked against it."""
+        return cast(Found | None, self.found.get(kind))
+
+    @property
+    def id(self) -> int:
+        """Zero, which no record has, for a value that cannot be an id."""
+        return int(self.value) if re.fullmatch(r"[0-9]{1,16}", self.value) else 0
+
+
+@dataclass(frozen=True)
+class Finder:
+    kind: type
+    find: Callable[[Context, Lookup], Any]
+
+
+def finder(placeholder: str) -> Callable[[Function], Function]:
+    """Declare how `{placeholder}` becomes a record that the caller may use. It runs on every route that has one."""
+    return lambda function: declare(function, placeholder, Finder(get_type_hints(function)["return"], function))
+
+
+@dataclass(frozen=True)
+class Authenticator:
+    identify: Callable[[Context, Request], Caller | None]
+
+
+def authenticator(function: Function) -> Function:
+    """Declare a way to recognise a caller. It returns None for a request that does not prove who sent it."""
+    return declare(function, function, Authenticator(function))

@@ -1,0 +1,110 @@
+"""The OpenAPI 3.1 document, written from the endpoint declarations."""
+
+import inspect
+from importlib.metadata import version
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic.json_schema import JsonSchemaMode
+
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.base.installation import Installation
+from siteops_core.base.schemas import Reply, if_given
+from siteops_core.base.web.endpoints import Endpoint, endpoint
+from siteops_core.base.web.replies import Paging
+
+Schema = dict[str, Any]
+
+
+class ErrorData(Reply):
+    status: int
+
+
+class Error(Reply):
+    code: str
+    message: str
+    data: ErrorData
+    errors: list[str] | None = if_given()
+    """One sentence for each wrong field."""
+
+
+@endpoint("GET", "/openapi.json", needs=Right.PUBLIC)
+def get_openapi_document(ctx: Context) -> dict[str, Any]:
+    """This API as an OpenAPI 3.1 document."""
+    return ctx.installation.part(openapi_document)
+
+
+def openapi_document(installation: Installation) -> Schema:
+    endpoints = sorted(installation.declared.all(Endpoint), key=lambda each: (each.path, each.method))
+    wanted: list[tuple[Any, JsonSchemaMode, TypeAdapter[Any]]] = [("error", "serialization", TypeAdapter(Error))]
+    for number, each in enumerate(endpoints):
+        if each.reply:
+            wanted.append((number, "serialization", each.reply))
+        if "body" in each.inputs:
+            wanted.append((number, "validation", each.inputs["body"]))
+    schemas, shared = TypeAdapter.json_schemas(wanted, ref_template="#/components/schemas/{model}")
+    paths: Schema = {}
+    for number, each in enumerate(endpoints):
+        operation = _operation(each, schemas.get((number, "validation")), schemas.get((number, "serialization")))
+        paths.setdefault(each.path, {})[each.method.lower()] = operation
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "SiteOps", "version": version("siteops")},
+        "servers": [{"url": installation.settings.api_root}],
+        "security": [{"basic": []}],
+        "paths": paths,
+        "components": {
+            "schemas": shared["$defs"],
+            "securitySchemes": {"basic": {"type": "http", "scheme": "basic"}},
+            "responses": {"Error": _content("A refusal or failure.", schemas["error", "serialization"])},
+        },
+    }
+
+
+def _operation(declared: Endpoint, body: Schema | None, reply: Schema | None) -> Schema:
+    summary, _, description = (inspect.getdoc(declared.view) or "").partition("\n")
+    operation: Schema = {
+        "operationId": declared.view.__name__,
+        "summary": summary,
+        "description": description.strip(),
+        "tags": [declared.view.__module__.split(".")[1]],
+        "x-needs": declared.needs.value,
+        "parameters": _parameters(declared),
+        "responses": {
+            str(declared.status): _content("Success.", reply or {}, declared.media_type),
+            "default": {"$ref": "#/components/responses/Error"},
+        },
+    }
+    if body is not None:
+        operation["requestBody"] = _content("JSON.", body)
+    if declared.needs is Right.PUBLIC:
+        operation["security"] = []
+    return operation
+
+
+def _content(description: str, schema: Schema, media_type: str = "application/json") -> Schema:
+    return {"description": description, "content": {media_type: {"schema": schema}}}
+
+
+def _parameters(declared: Endpoint) -> list[Schema]:
+    def parameter(name: str, place: str, required: bool) -> Schema:
+        is_id = name.endswith("_id") and name not in declared.patterns
+        return {"name": name, "in": place, "required": required, "schema": {"type": "integer" if is_id else "string"}}
+
+    in_query = {name: parameter(name, "query", False) for name in declared.finds}
+    for model in (TypeAdapter(Paging) if declared.paged else None, declared.inputs.get("query")):
+        schema = model.json_schema() if model else {}
+        for name, field in schema.get("properties", {}).items():
+            described = _inlined(field, schema.get("$defs", {}))
+            in_query[name] = parameter(name, "query", name in schema.get("required", ())) | {"schema": described}
+    return [*(parameter(name, "path", True) for name in declared.placeholders), *in_query.values()]
+
+
+def _inlined(schema: Any, definitions: Schema) -> Any:
+    if isinstance(schema, list):
+        return [_inlined(item, definitions) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    referred = definitions[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else {}
+    return {key: _inlined(value, definitions) for key, value in (referred | schema).items() if key != "$ref"}

@@ -1,0 +1,75 @@
+"""Turns results and refusals into HTTP responses."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+from urllib.parse import quote, urlencode
+
+from pydantic import Field, ValidationError
+from pydantic_core import to_json
+from pyramid.request import Request
+from pyramid.response import Response
+
+from siteops_core.base.errors import BadRequest, Problem, invalid_input
+from siteops_core.base.schemas import Input
+from siteops_core.sdk.errors import NotSupported, ProviderError, RateLimited
+
+
+class Paging(Input):
+    page: Annotated[int, Field(ge=1, le=10**9)] = 1
+    """Without `page` and `per_page` the whole list is returned."""
+    per_page: Annotated[int, Field(ge=1, le=10_000)] = 100
+
+
+def json_reply(body: bytes, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    headerlist = [("Content-Type", "application/json"), ("Cache-Control", "no-store"), *(headers or {}).items()]
+    return Response(body=body, status=status, headerlist=headerlist)
+
+
+def html_page(html: str) -> Response:
+    """A page that runs no script and loads nothing."""
+    response = Response(html)
+    response.headers["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+    return response
+
+
+def download(chunks: Iterable[bytes], media_type: str, filename: str | None = None) -> Response:
+    """Stream bytes that may have come from a site. The sandbox keeps a browser from running them as our page."""
+    headers = [("Content-Type", media_type), ("Content-Security-Policy", "sandbox"), ("Cache-Control", "private")]
+    if filename:
+        plain = quote(filename, safe="", errors="replace")
+        value = f'filename="{plain}"' if plain == filename else f"filename*=UTF-8''{plain}"
+        headers.append(("Content-Disposition", f"attachment; {value}"))
+    return Response(app_iter=chunks, headerlist=headers)
+
+
+def problem_reply(problem: Problem) -> Response:
+    return json_reply(to_json(problem.body()), problem.status, problem.headers)
+
+
+def provider_problem(error: ProviderError) -> Problem:
+    if isinstance(error, NotSupported):
+        return BadRequest(str(error), code="not_supported")
+    if isinstance(error, RateLimited):
+        wait = {"Retry-After": str(math.ceil(error.retry_after or 60))}
+        return Problem(str(error), code="provider_rate_limited", status=503, headers=wait)
+    return Problem(str(error), code="provider_error", status=502)
+
+
+def page_of(items: list[Any], request: Request, query: dict[str, Any]) -> tuple[list[Any], dict[str, str]]:
+    headers = {"X-Total-Count": str(len(items))}
+    if "page" not in query and "per_page" not in query:
+        return items, headers
+    try:
+        paging = Paging.model_validate(query)
+    except ValidationError as error:
+        raise invalid_input(error) from None
+    last = max(1, math.ceil(len(items) / paging.per_page))
+    pages = {"first": 1, "prev": paging.page - 1, "next": paging.page + 1, "last": last}
+    headers["Link"] = ", ".join(
+        f'<{request.path}?{urlencode({**query, "page": page}, doseq=True)}>; rel="{relation}"'
+        for relation, page in pages.items()
+        if 1 <= page <= last
+    )
+    start = (paging.page - 1) * paging.per_page
+    return items[start : start + paging.per_page], headers

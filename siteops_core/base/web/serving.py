@@ -1,0 +1,102 @@
+"""Serves one request to a declared endpoint: who, what input, which records, the view, the commit."""
+
+from typing import Any
+
+from pydantic import ValidationError
+from pyramid.request import Request
+from pyramid.response import Response
+
+from siteops_core.base.caller import ANONYMOUS, Right
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Forbidden, Problem, SetupError, invalid_input
+from siteops_core.base.installation import Installation
+from siteops_core.base.web.endpoints import Authenticator, Endpoint, Finder, Lookup, Mode
+from siteops_core.base.web.inputs import client_address, read_body, read_query, refuse_unstorable
+from siteops_core.base.web.replies import json_reply, page_of
+
+
+class EndpointView:
+    def __init__(self, installation: Installation, endpoint: Endpoint) -> None:
+        self._installation = installation
+        self._endpoint = endpoint
+        self._authenticators = installation.declared.all(Authenticator)
+        self._finders = {
+            name: found
+            for name in (*endpoint.placeholders, *endpoint.finds)
+            if (found := installation.declared.find(Finder, name))
+        }
+        self._check_declaration()
+
+    def _check_declaration(self) -> None:
+        endpoint = self._endpoint
+        names = {*endpoint.placeholders, *endpoint.finds}
+        kinds = {Context, Request, *(found.kind for found in self._finders.values())}
+        unused = names - set(self._finders) - set(endpoint.parameters)
+        unknown = {name for name, kind in endpoint.parameters.items() if name not in names and kind not in kinds}
+        if loose := unused | (unknown - {"body", "query"}):
+            raise SetupError(f"{endpoint.method} {endpoint.path}: nothing finds or takes {', '.join(sorted(loose))}.")
+
+    def __call__(self, request: Request) -> Response:
+        ctx = Context(
+            self._installation, ANONYMOUS, client_address(request, self._installation.settings.trusted_proxies)
+        )
+        try:
+            self._admit(ctx, request)
+            query = read_query(request)
+            arguments = self._arguments(ctx, request, query)
+            response = self._respond(request, self._endpoint.view(**arguments), query)
+            if response.status_code < 400:
+                ctx.commit()
+            return response
+        finally:
+            ctx.close()
+
+    def _admit(self, ctx: Context, request: Request) -> None:
+        callers = (each.identify(ctx, request) for each in self._authenticators)
+        ctx.caller = next(filter(None, callers), ANONYMOUS)
+        if self._endpoint.needs is Right.PUBLIC:
+            return
+        if ctx.caller is ANONYMOUS:
+            message = "Sign in, or send a username and an application password with Basic authentication."
+            challenge = {} if "Sec-Fetch-Mode" in request.headers else {"WWW-Authenticate": 'Basic realm="SiteOps"'}
+            raise Problem(message, code="rest_forbidden", status=401, headers=challenge)
+        if self._endpoint.needs is Right.ADMIN and not ctx.caller.is_admin:
+            raise Forbidden("Only an administrator may do this.", code="rest_forbidden")
+
+    def _arguments(self, ctx: Context, request: Request, query: dict[str, Any]) -> dict[str, Any]:
+        endpoint = self._endpoint
+        refuse_unstorable(request.matchdict)
+        sent: Any = query
+        if endpoint.method != "GET":
+            ctx.db.close()  # A slow upload must not hold a connection.
+            body = read_body(request, endpoint.body_limit)
+            sent = {**query, **body} if isinstance(body, dict) else body
+        if endpoint.mode is Mode.WRITES:
+            ctx.take_write_lock()
+        elif endpoint.mode is Mode.READS:
+            ctx.forbid_writing()
+        ctx.may_call_out = endpoint.mode is Mode.CALLS_OUT
+
+        lookup = Lookup(endpoint.needs, endpoint.refusal, found={Context: ctx, Request: request})
+        named = {**(sent if isinstance(sent, dict) else query), **request.matchdict}
+        for name, found in self._finders.items():
+            lookup.value = str(named.get(name) or "").strip()
+            lookup.found[found.kind] = found.find(ctx, lookup)
+        try:
+            given = {
+                name: adapter.validate_python(request.matchdict.get(name, sent))
+                for name, adapter in endpoint.inputs.items()
+            }
+        except ValidationError as error:
+            raise invalid_input(error) from None
+        return {
+            name: given[name] if name in given else lookup.found[kind] for name, kind in endpoint.parameters.items()
+        }
+
+    def _respond(self, request: Request, result: Any, query: dict[str, Any]) -> Response:
+        if self._endpoint.reply is None:
+            return result
+        headers: dict[str, str] = {}
+        if self._endpoint.paged:
+            result, headers = page_of(result, request, query)
+        return json_reply(self._endpoint.reply.dump_json(result, by_alias=True), self._endpoint.status, headers)
