@@ -1,0 +1,53 @@
+"""Adding users, and how they are shown to others."""
+
+import hashlib
+from typing import Annotated
+
+from pydantic import AfterValidator, StringConstraints
+from sqlalchemy import select
+
+from siteops_core.auth.models import User
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Invalid
+from siteops_core.base.schemas import Email, Input, Line
+
+Username = Annotated[
+    str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=254, pattern=r"^[\w.@+'-]+$")
+]
+
+
+class NewUser(Input):
+    login: Username
+    email: Annotated[Email, AfterValidator(str.lower)]
+    first_name: Line = ""
+    last_name: Line = ""
+
+
+def add_user(ctx: Context, new: NewUser, *, is_admin: bool = False) -> User:
+    for field, value in (("login", new.login), ("email", new.email)):
+        if user_named(ctx, value):
+            raise Invalid(field, f"another user already has {value}")
+    user = User(
+        username=new.login,
+        email=new.email,
+        name=f"{new.first_name} {new.last_name}".strip() or new.login,
+        first_name=new.first_name,
+        last_name=new.last_name,
+        is_admin=is_admin,
+    )
+    ctx.db.add(user)
+    ctx.db.flush()
+    return user
+
+
+def user_named(ctx: Context, username_or_email: str) -> User | None:
+    login = username_or_email.strip().lower()
+    return ctx.db.scalar(select(User).where((User.username == login) | (User.email == login)))
+
+
+def current_user(ctx: Context) -> User:
+    return ctx.db.get_one(User, ctx.caller.user_id)
+
+
+def avatar_url(email: str) -> str:
+    return f"https://www.gravatar.com/avatar/{hashlib.sha256(email.encode()).hexdigest()}?s=48&d=identicon"

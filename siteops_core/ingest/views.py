@@ -1,0 +1,20 @@
+from typing import Any
+
+from siteops_core.base.caller import SYSTEM, Right
+from siteops_core.base.context import Context
+from siteops_core.base.errors import NotFound
+from siteops_core.base.web.endpoints import endpoint
+from siteops_core.ingest.cli_token import is_cli_token
+from siteops_core.ingest.commands import Answer, carry_out
+
+
+@endpoint("POST", "/api", needs=Right.PUBLIC, body_limit=32 * 1024 * 1024)
+def ingest(ctx: Context, body: Any) -> Answer:
+    """Carry out an ingest command.
+
+    The body has `command`, `token` (the CLI token) and, as the command needs them, `site_id`, `environment` and `data`.
+    """
+    if not isinstance(body, dict) or not is_cli_token(ctx, body.get("token")):
+        raise NotFound("Invalid Token", code="token_invalid")
+    ctx.caller = SYSTEM
+    return carry_out(ctx, body)

@@ -1,0 +1,7 @@
+"""Finds provider drivers by slug."""
+
+from pyramid.config import Configurator
+
+
+def includeme(config: Configurator) -> None:
+    config.scan()

@@ -1,0 +1,61 @@
+"""Who reaches a site: members of the account that pays, of the customer's, and of those it is shared with."""
+
+from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy.orm import contains_eager
+
+from siteops_core.accounts.access import holds
+from siteops_core.base.caller import Caller, Right
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Forbidden, NotFound
+from siteops_core.base.web.endpoints import Lookup, finder
+from siteops_core.sites.models import PRODUCTION, Environment, Share, Site, SiteStatus
+
+
+def reachable(caller: Caller, right: Right = Right.SITES) -> ColumnElement[bool]:
+    """The SQL condition on `Site` for every list, count and id in a body. An inactive site never meets it."""
+    is_active = Site.status == SiteStatus.ACTIVE
+    if caller.is_admin:
+        return is_active
+    ways = holds(caller, right, Site.account_id) | holds(caller, right, Site.customer_id)
+    if right in (Right.SITES, Right.SEND_REPORTS, Right.MANAGE_REPORTS):
+        ways |= Site.site_id.in_(select(Share.site_id).where(holds(caller, right, Share.account_id)).correlate(None))
+    return is_active & ways
+
+
+def reachable_environments(caller: Caller) -> Select[Environment]:
+    return select(Environment).join(Site).options(contains_eager(Environment.site)).where(reachable(caller))
+
+
+def reach_site(ctx: Context, site: int | str, right: Right = Right.SITES, refusal: str = "permission_denied") -> Site:
+    """By id or slug. An administrator also reaches an inactive site. An unknown one is refused as a foreign one is."""
+    wanted = select(Site).where(Site.site_id == site if isinstance(site, int) else Site.site == site.lower())
+    if found := ctx.db.scalar(wanted if ctx.caller.is_admin else wanted.where(reachable(ctx.caller, right))):
+        return found
+    raise Forbidden("There is no such site, or you have no access to it.", code=refusal)
+
+
+def _right_on_site(lookup: Lookup) -> Right:
+    return Right.SITES if lookup.right is Right.LOGIN else lookup.right
+
+
+@finder("site_id")
+def find_site(ctx: Context, lookup: Lookup) -> Site:
+    return reach_site(ctx, lookup.id or lookup.value, _right_on_site(lookup), lookup.refusal)
+
+
+@finder("environment")
+def find_environment_by_name(ctx: Context, lookup: Lookup) -> Environment:
+    site, name = lookup.parent(Site), lookup.value or PRODUCTION
+    if site and (environment := site.environment(name)):
+        return environment
+    raise NotFound(f"The site has no environment named {name[:50]}.")
+
+
+@finder("environment_id")
+def find_environment(ctx: Context, lookup: Lookup) -> Environment:
+    environment = ctx.db.get(Environment, lookup.id)
+    if (site := lookup.parent(Site)) is None:
+        site = reach_site(ctx, environment.site_id if environment else 0, _right_on_site(lookup), lookup.refusal)
+    if environment is None or environment.site_id != site.site_id:
+        raise NotFound(f"The site has no environment {lookup.id}.")
+    return environment

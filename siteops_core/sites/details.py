@@ -1,0 +1,76 @@
+"""The `details` of sites and environments: merged key by key, and never replaced as a whole."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.orm.attributes import set_committed_value
+
+from siteops_core.activity.models import Action
+from siteops_core.activity.recording import record
+from siteops_core.auth.operator import alert_operator
+from siteops_core.auth.users import current_user
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Forbidden, Invalid
+from siteops_core.base.mail import Mail
+from siteops_core.keys.models import SshKey
+from siteops_core.sites.models import Environment, Site
+from siteops_core.sites.schemas import SiteDetails
+
+KEPT_IN_COLUMNS = {"key", "queue", "environment_vars"}
+
+
+def merge_details(
+    ctx: Context, row: Site | Environment, changes: Mapping[str, Any], *, remove: Iterable[str] = ()
+) -> dict[str, Any]:
+    """Merge under the row's lock, so that no key of a simultaneous merge is lost. Returns the details as they were."""
+    if isinstance(row, Site):
+        stored = select(Site.details).where(Site.site_id == row.site_id)
+    else:
+        stored = select(Environment.details).where(Environment.environment_id == row.environment_id)
+    ctx.take_write_lock()
+    before = ctx.db.execute(stored.with_for_update(key_share=True)).scalar_one()
+    set_committed_value(row, "details", before)
+    row.details = {**{key: before[key] for key in before.keys() - set(remove)}, **changes}
+    return before
+
+
+def apply_site_details(ctx: Context, site: Site, sent: SiteDetails, *, skip: Iterable[str] = ()) -> dict[str, Any]:
+    given = {*sent.model_fields_set, *(sent.model_extra or ())}.difference(skip)
+    if "key" in given:
+        site.key_id = known_key(ctx, sent.key)
+    if "queue" in given:
+        site.queue = sent.queue
+    if "environment_vars" in given:
+        site.environment_vars = {each.key: each.value for each in sent.environment_vars} or None
+    return merge_details(ctx, site, sent.model_dump(include=given - KEPT_IN_COLUMNS))
+
+
+def edit_site_details(ctx: Context, site: Site, sent: SiteDetails) -> None:
+    others = {*sent.model_fields_set, *(sent.model_extra or ())} - {"removed"}
+    if others and not ctx.caller.is_admin:
+        raise Forbidden(f"Only an administrator may change details other than removed: {', '.join(sorted(others))}.")
+    was_removed = apply_site_details(ctx, site, sent).get("removed", False)
+    if others:
+        record(ctx, site.subject, Action.UPDATED, f"Edited the details of {site.name}", keys=sorted(others))
+    if site.details.get("removed", False) != was_removed:
+        _announce_removal(ctx, site, requested=not was_removed)
+
+
+def known_key(ctx: Context, key_id: int | None) -> int | None:
+    if key_id and ctx.db.get(SshKey, key_id) is None:
+        raise Invalid("key", f"there is no SSH key {key_id}")
+    return key_id
+
+
+def _announce_removal(ctx: Context, site: Site, *, requested: bool) -> None:
+    if requested:
+        action, said = Action.REQUESTED_REMOVAL, f"Requested the removal of {site.name}"
+    else:
+        action, said = Action.CANCELLED_REMOVAL, f"Cancelled the removal of {site.name}"
+    record(ctx, site.subject, action, said)
+    user = current_user(ctx)
+    subject = f"Site removal {'request' if requested else 'cancelled'}: {site.name}"
+    alert_operator(
+        ctx, Mail(subject, facts={"Site": f"{site.name} (#{site.site_id})", "By": f"{user.name}, {user.email}"})
+    )

@@ -1,0 +1,136 @@
+"""What clients send about sites and environments."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from siteops_core.base.schemas import Id, Ids, Input, Name, OptionalId
+from siteops_core.sites.fields import (
+    Address,
+    EnvironmentName,
+    Flag,
+    Password,
+    Port,
+    Protocol,
+    QueueName,
+    SiteName,
+    Slug,
+    SlugList,
+    Text,
+    Variables,
+)
+from siteops_core.sites.models import DEFAULT_QUEUE
+
+
+def _bare_ids(value: object) -> object:
+    return (
+        [each.get("account_id") if isinstance(each, dict) else each for each in value]
+        if isinstance(value, list)
+        else value
+    )
+
+
+AccountIds = Annotated[Ids, BeforeValidator(_bare_ids)]
+
+
+class Connection(Input):
+    address: Address = ""
+    port: Port = 22
+    protocol: Protocol = "sftp"
+    username: Text = ""
+    password: Password = ""
+    home_directory: Annotated[Text, Field(max_length=1000)] = ""
+    """Where the site lies: absolute, or from the login's own folder."""
+    database_username: Text = ""
+    database_password: Password = ""
+
+
+class EnvironmentSettings(Connection):
+    monitor_enabled: Flag = False
+    updates_enabled: Flag = True
+    updates_exclude_plugins: SlugList = []
+    updates_exclude_themes: SlugList = []
+    offload_enabled: Flag = False
+    offload_provider: Text = ""
+    offload_bucket: Text = ""
+    offload_path: Text = ""
+    offload_access_key: Password = ""
+    offload_secret_key: Password = ""
+
+
+class NewEnvironment(EnvironmentSettings):
+    environment: EnvironmentName
+
+
+class AddedEnvironment(EnvironmentSettings):
+    environment: Annotated[EnvironmentName | None, BeforeValidator(lambda value: value or None)] = None
+
+
+class NewSite(Input):
+    """The fields may also be wrapped, as `{"site": {...}}`."""
+
+    name: SiteName
+    site: Slug
+    account_id: Id
+    provider: Name
+    environments: Annotated[list[NewEnvironment], Field(min_length=1, max_length=20)]
+    customer_id: OptionalId = None
+    """Without one, an account named after the site is made."""
+    provider_id: OptionalId = None
+    provider_site_id: Text = ""
+    shared_with: AccountIds = []
+    key: OptionalId = None
+    """The id of the SSH key to log in with. By default the main key."""
+    queue: QueueName = DEFAULT_QUEUE
+    environment_vars: Variables = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unwrapped(cls, value: Any) -> Any:
+        return value["site"] if isinstance(value, dict) and isinstance(value.get("site"), dict) else value
+
+
+class BackupSettings(Input):
+    active: Flag = True
+    interval: Literal["weekly", "daily", "12-hours", "6-hours", "1-hour"] = "daily"
+    mode: Literal["direct", "local"] = "direct"
+
+
+class SiteDetails(Input):
+    """Keys that are not listed here are kept as they are sent."""
+
+    model_config = ConfigDict(extra="allow")
+
+    removed: Flag = False
+    """Removal has been asked for. The only key that a customer may write."""
+    key: OptionalId = None
+    queue: QueueName = DEFAULT_QUEUE
+    environment_vars: Variables = []
+    backup_settings: BackupSettings = Field(default_factory=BackupSettings)
+    labels: list[Any] = []
+    mailgun: Text = ""
+
+
+class DetailsChange(Input):
+    details: SiteDetails
+
+
+class WantedSites(Input):
+    post_ids: Ids | None = None
+    """Sites beyond the caller's reach are left out."""
+    post_id: OptionalId = None
+
+
+class SiteQuery(Input):
+    field: Text = ""
+    """Reply with this one field."""
+
+
+class TargetsQuery(Input):
+    source_environment_id: OptionalId = None
+    """An environment to leave out."""
+
+
+class HostKeyChoice(Input):
+    fingerprint: Name
+    """The new key's SHA256 fingerprint, so that only the key which was checked is accepted."""

@@ -1,0 +1,149 @@
+"""One site, or a few, as the caller may see them."""
+
+from typing import Any
+
+from sqlalchemy import bindparam, func, select
+from sqlalchemy.orm import selectinload, undefer
+
+from siteops_core.accounts.access import holds
+from siteops_core.accounts.models import Account
+from siteops_core.accounts.schemas import CountingMetrics
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.base.events import subscriber
+from siteops_core.keys.formats import fingerprint
+from siteops_core.sites.access import reachable
+from siteops_core.sites.listing import outdated_before
+from siteops_core.sites.models import PRODUCTION, Environment, Share, Site
+from siteops_core.sites.replies import (
+    AccountName,
+    EnvironmentRecord,
+    FullSite,
+    ShowingEnvironments,
+    ShowingOverview,
+    SiteAccount,
+    SiteOverview,
+    SiteSummary,
+)
+from siteops_core.sites.schemas import BackupSettings
+
+_WHOLE_ENVIRONMENTS = (
+    select(Environment)
+    .options(undefer(Environment.details), undefer(Environment.users))
+    .where(Environment.site_id == bindparam("site_id"))
+    .order_by(Environment.environment != PRODUCTION, Environment.environment_id)
+)
+
+
+def environment_records(ctx: Context, site: Site) -> list[EnvironmentRecord]:
+    environments = ctx.db.scalars(_WHOLE_ENVIRONMENTS, {"site_id": site.site_id})
+    records = {each.environment_id: _environment_record(ctx, each) for each in environments}
+    ctx.publish(ShowingEnvironments(records))
+    return list(records.values())
+
+
+def _environment_record(ctx: Context, environment: Environment) -> EnvironmentRecord:
+    shown = EnvironmentRecord.model_validate(environment)
+    if environment.address:
+        shown.ssh = f"ssh {environment.username}@{environment.address} -p {environment.port}"
+    shown.host_key_fingerprint = environment.host_key and fingerprint(environment.host_key)
+    shown.offered_host_key_fingerprint = environment.offered_host_key and fingerprint(environment.offered_host_key)
+    shown.link = environment.home_url
+    shown.stale = bool(environment.sync_error)
+    shown.screenshot = bool(environment.screenshot_base)
+    shown.fathom_analytics = environment.details.get("fathom", [])
+    if not ctx.caller.is_admin:
+        shown.token = shown.offload_access_key = shown.offload_secret_key = None
+    return shown
+
+
+def full_site(ctx: Context, site: Site) -> FullSite:
+    environments = environment_records(ctx, site)
+    production = environments[0]
+    return FullSite(
+        **_facts(site, production),
+        account=_account(ctx, site),
+        status=site.status,
+        subsite_count=production.subsite_count,
+        errors=production.details.get("console_errors") or [],
+        screenshots=production.screenshots,
+        created_at=site.created_at,
+        environments=environments,
+    )
+
+
+def summary(site: Site) -> SiteSummary:
+    production = site.production
+    return SiteSummary(
+        **_facts(site, production),
+        screenshot_base=production.screenshot_base,
+        console_errors=site.details.get("console_errors", ""),
+        subsites=production.subsite_count,
+    )
+
+
+def summaries(ctx: Context, site_ids: list[int]) -> list[SiteSummary]:
+    wanted = select(Site).where(Site.site_id.in_(site_ids), reachable(ctx.caller)).order_by(func.lower(Site.name))
+    return [summary(site) for site in ctx.db.scalars(wanted.options(selectinload(Site.environments)))]
+
+
+def overview(ctx: Context, site: Site) -> SiteOverview:
+    shown = SiteOverview(site=summary(site), account=_account(ctx, site), shared_with=accounts_reaching(ctx, site))
+    ctx.publish(ShowingOverview(shown))
+    return shown
+
+
+def accounts_reaching(ctx: Context, site: Site) -> list[AccountName]:
+    shared = Account.account_id.in_(select(Share.account_id).where(Share.site_id == site.site_id))
+    owning = Account.account_id.in_([site.account_id, site.customer_id])
+    rows = ctx.db.execute(select(Account.account_id, Account.name).where(shared | owning).order_by(Account.name))
+    return [AccountName.model_validate(row) for row in rows]
+
+
+def _account(ctx: Context, site: Site) -> SiteAccount:
+    wanted = select(Account, holds(ctx.caller, Right.VIEW_BILLING, Account.account_id))
+    account, is_full = ctx.db.execute(wanted.where(Account.account_id == site.account_id)).one()
+    return SiteAccount.model_validate(account if is_full else {"account_id": account.account_id, "name": account.name})
+
+
+def _facts(site: Site, production: Environment | EnvironmentRecord) -> dict[str, Any]:
+    own = (
+        "site_id",
+        "account_id",
+        "customer_id",
+        "name",
+        "site",
+        "provider",
+        "provider_id",
+        "provider_site_id",
+        "queue",
+    )
+    return {
+        **{name: getattr(site, name) for name in own},
+        "key": site.key_id,
+        "environment_vars": [{"key": key, "value": value} for key, value in (site.environment_vars or {}).items()],
+        "backup_settings": site.details.get("backup_settings") or BackupSettings().model_dump(),
+        "mailgun": site.details.get("mailgun", ""),
+        "removed": site.details.get("removed", False),
+        "core": production.core,
+        "storage": production.storage,
+        "visits": production.visits,
+        "screenshot": bool(production.screenshot_base),
+        "outdated": site.updated_at < outdated_before(),
+        "updated_at": site.updated_at,
+    }
+
+
+def wordpress_users(site: Site) -> dict[str, list[Any]]:
+    return {
+        each.environment: sorted(each.users, key=lambda user: (user["roles"], user["user_login"].lower()))
+        for each in site.environments
+    }
+
+
+@subscriber
+def count_sites(ctx: Context, event: CountingMetrics) -> None:
+    counts = select(Site.account_id, func.count()).where(reachable(ctx.caller)).group_by(Site.account_id)
+    for account_id, count in ctx.db.execute(counts):
+        if account_id in event.by_account:
+            event.by_account[account_id].sites = count
