@@ -42,6 +42,10 @@ class Boot(StrEnum):
     FULL = "full"
 
 
+class WordPressNotFound(StepFailed):
+    """The home folder holds no WordPress, or none that is configured."""
+
+
 class ScriptFailed(SiteError):
     """The script turned the request down with `fail($code, $reason)`."""
 
@@ -70,6 +74,8 @@ def run_php(
     if "result" in reply:
         return reply["result"]
     failed, reason = str(reply.get("failed", Step.PHP)), _excerpt(str(reply.get("reason", "The result is missing.")))
+    if failed == "no_wordpress":
+        raise WordPressNotFound(Step.WORDPRESS, reason)
     if failed in _STEPS:
         raise StepFailed(Step(failed), reason)
     raise ScriptFailed(failed[:50], reason)

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from siteops_core.sdk.connection import DEFAULT_TIMEOUT, RemoteProcess, SiteConnection, SiteError, Step, StepFailed
-from siteops_core.worker.ssh_login import CONNECTION_ERRORS, STEP_TIMEOUT, HostKeyChanged, Login, fingerprint
+from siteops_core.worker.ssh_login import CONNECTION_ERRORS, STEP_TIMEOUT, HostKeyChanged, Login
 from siteops_core.worker.ssh_process import NotStarted, SshProcess
 from siteops_core.worker.ssh_protocol import new_marker, preamble, remote_script
 from siteops_core.worker.ssh_transports import Line, Transports
 
-__all__ = ["ConnectionPool", "HostKeyChanged", "Login", "SshConnection", "fingerprint"]
+__all__ = ["ConnectionPool", "HostKeyChanged", "Login", "SshConnection"]
 
 IDLE_SECONDS = 60.0
 TRANSFER_TIMEOUT = 12 * 3600.0

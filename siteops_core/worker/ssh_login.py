@@ -1,7 +1,5 @@
 """From an address and credentials to a logged-in transport, or the step that failed."""
 
-import base64
-import hashlib
 import io
 import socket
 from collections.abc import Sequence
@@ -13,6 +11,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, load_ssh_private_key
 
+from siteops_core.keys.formats import fingerprint
 from siteops_core.sdk.addresses import AddressRefused, resolve_public
 from siteops_core.sdk.connection import Step, StepFailed
 
@@ -47,15 +46,6 @@ class HostKeyChanged(StepFailed):
         )
         self.pinned = pinned
         self.offered = offered
-
-
-def fingerprint(host_key: str) -> str:
-    """As `ssh-keygen -l` shows it."""
-    try:
-        digest = hashlib.sha256(base64.b64decode(host_key.split()[1])).digest()
-    except (IndexError, ValueError):
-        return "an unreadable key"
-    return "SHA256:" + base64.b64encode(digest).decode().rstrip("=")
 
 
 def host_key_of(transport: paramiko.Transport) -> str:

@@ -35,7 +35,7 @@ function find_folders(string $home): Folders
             }
         }
     }
-    fail(STEP_WORDPRESS, "WordPress was not found in $home. Give the folder that holds wp-load.php.");
+    fail('no_wordpress', "WordPress was not found in $home. Give the folder that holds wp-load.php.");
 }
 
 function core_named_by_index(string $root): array
@@ -54,5 +54,5 @@ function find_config(string $core): string
     if (@is_file("$above/wp-config.php") && !@is_file("$above/wp-settings.php")) {
         return "$above/wp-config.php";
     }
-    fail(STEP_WORDPRESS, "There is no wp-config.php in $core or the folder above it.");
+    fail('no_wordpress', "There is no wp-config.php in $core or the folder above it.");
 }

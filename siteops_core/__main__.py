@@ -1,0 +1,3 @@
+from siteops_core.cli import main
+
+main(prog_name="siteops")

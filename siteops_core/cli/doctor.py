@@ -1,0 +1,21 @@
+import click
+
+from siteops_core.base.checks import Check, Unwell
+from siteops_core.cli.groups import siteops
+from siteops_core.cli.opening import open_installation
+from siteops_core.cli.terminal import printable
+
+
+@siteops.command()
+def doctor() -> None:
+    """Check the installation, and say how to mend what is wrong."""
+    installation = open_installation()
+    click.echo(f"ok    database: {installation.database.url.render_as_string()}")
+    is_well = True
+    for each in installation.declared.all(Check):
+        try:
+            click.echo(f"ok    {each.name}: {printable(each.run(installation))}")
+        except Unwell as fault:
+            is_well = False
+            click.secho(f"FAIL  {each.name}: {printable(fault)}", fg="red")
+    raise SystemExit(0 if is_well else 1)

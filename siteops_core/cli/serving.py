@@ -1,0 +1,70 @@
+import socket
+
+import click
+from sqlalchemy import select
+
+from siteops_core.auth.application_passwords import issue_application_password
+from siteops_core.auth.models import User
+from siteops_core.auth.users import NewUser, add_user
+from siteops_core.base.errors import SetupError
+from siteops_core.base.installation import Installation
+from siteops_core.base.stored_values import api_url, store_value
+from siteops_core.cli.groups import siteops
+from siteops_core.cli.opening import open_app
+from siteops_core.cli.processes import run_service, run_worker, supervise
+from siteops_core.sites.models import DEFAULT_QUEUE
+
+
+@siteops.command()
+@click.option("--host", default="127.0.0.1", help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="The port to listen on.")
+@click.option("--no-worker", is_flag=True, help="Run the service alone.")
+def serve(host: str, port: int, no_worker: bool) -> None:
+    """Migrate the database, then run the service and a worker."""
+    app = open_app(is_daemon=True)
+    listener = _listen(host, port)
+    _announce(app.installation, listener)
+    service = app.wsgi()
+    app.installation.close()
+    children = {"service": lambda: run_service(app.installation, service, listener)}
+    if not no_worker:
+        children["worker"] = lambda: run_worker(app.installation, DEFAULT_QUEUE, closing=listener)
+    supervise(children)
+
+
+@siteops.command()
+@click.option("--queue", default=DEFAULT_QUEUE, help="Work on the sites that are assigned to this queue.")
+def worker(queue: str) -> None:
+    """Run a worker alone."""
+    run_worker(open_app(is_daemon=True).installation, queue.lower())
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Before anything is stored or printed, so that a port in use is a plain error."""
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
+        )
+    except OSError as error:
+        raise SetupError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another with --port."
+        ) from None
+
+
+def _announce(installation: Installation, listener: socket.socket) -> None:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    with installation.writing() as ctx:
+        store_value(ctx, "listen_url", f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
+        root, password = api_url(ctx), None
+        if ctx.db.scalar(select(User.user_id).limit(1)) is None:
+            admin = add_user(ctx, NewUser(login="admin", email="admin@localhost"), is_admin=True)
+            _, password = issue_application_password(ctx, admin, "First start")
+    click.echo(
+        f"SiteOps serves {root} (reference: {root}/reference), with its data in {installation.settings.data_dir}"
+    )
+    if password:
+        click.echo(
+            f"Created the administrator, shown only once:\n  username: admin\n  application_password: {password}"
+        )
+        click.echo(f"Try: curl -u admin:{password} {root}/sites")

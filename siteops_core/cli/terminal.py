@@ -1,0 +1,36 @@
+"""Printing. Whatever came from a site or a user is shown as text, never obeyed as markup or as an escape sequence."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import click
+from pydantic_core import to_json
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def printable(value: object) -> str:
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", str(value))
+
+
+def print_json(value: object) -> None:
+    click.echo(to_json(value, indent=2).decode())
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console()
+    (console if console.is_terminal else Console(width=400)).print(table)
+
+
+def print_fields(fields: dict[str, object], as_json: bool) -> None:
+    if as_json:
+        print_json(fields)
+    else:
+        click.echo("\n".join(f"{name}: {printable(value)}" for name, value in fields.items()))

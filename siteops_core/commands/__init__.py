@@ -1,0 +1,7 @@
+"""Running freeform code and named commands on sites."""
+
+from pyramid.config import Configurator
+
+
+def includeme(config: Configurator) -> None:
+    config.scan()

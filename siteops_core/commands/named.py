@@ -1,0 +1,47 @@
+"""The named commands of `POST /sites/cli`. Each is declared by the feature that does the work."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from siteops_core.base.context import Context
+from siteops_core.base.declarations import Function, declare, parameter_types
+from siteops_core.base.errors import BadRequest, Forbidden, invalid_input
+from siteops_core.jobs.models import Job
+from siteops_core.sites.models import Environment
+
+
+@dataclass(frozen=True)
+class SiteCommand:
+    name: str
+    function: Callable[..., Job]
+    raw: bool
+    admin_only: bool
+
+    def start(self, ctx: Context, targets: Sequence[Environment], fields: Mapping[str, Any]) -> Job:
+        model = parameter_types(self.function).get("inputs")
+        try:
+            inputs = [model.model_validate(fields)] if model else []
+        except ValidationError as error:
+            raise invalid_input(error) from None
+        return self.function(ctx, targets, *inputs)
+
+
+def site_command(name: str, *, raw: bool = False, admin_only: bool = False) -> Callable[[Function], Function]:
+    """Declare `function(ctx, targets[, inputs]) -> Job`, where `inputs` is a model of the request's other fields.
+
+    A `raw` command that is waited for replies with its output alone.
+    """
+    return lambda function: declare(function, name, SiteCommand(name, function, raw, admin_only))
+
+
+def command_named(ctx: Context, name: str) -> SiteCommand:
+    command = ctx.installation.declared.find(SiteCommand, name)
+    if command is None:
+        known = ", ".join(sorted(each.name for each in ctx.installation.declared.all(SiteCommand)))
+        raise BadRequest("Unknown command", code="invalid_command", errors=[f"command: must be one of {known}"])
+    if command.admin_only and not ctx.caller.is_admin:
+        raise Forbidden(f"Only an administrator may run {name}.", code="rest_forbidden")
+    return command

@@ -1,0 +1,37 @@
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Invalid, Problem
+from siteops_core.base.web.endpoints import endpoint
+from siteops_core.commands.named import command_named
+from siteops_core.commands.operations import run_code
+from siteops_core.commands.schemas import CodeRun, CommandCall
+from siteops_core.commands.targets import chosen_targets, site_targets
+from siteops_core.jobs.results import answer
+from siteops_core.jobs.schemas import JobState, Queued
+from siteops_core.jobs.starting import start_job
+
+
+@endpoint("POST", "/run/code", needs=Right.SITES, calls_out=True)
+def run_shell_code(ctx: Context, body: CodeRun) -> JobState | Queued:
+    """Run shell code on environments. Targets beyond the caller's reach are skipped."""
+    if not body.code.strip():
+        raise Invalid("code", "must not be empty", code="missing_code")
+    if not body.environments:
+        raise Invalid("environments", "must name at least one target", code="missing_environments")
+    job = start_job(ctx, run_code, body.code, chosen_targets(ctx, body.environments))
+    return answer(ctx, job, in_background=body.in_background)
+
+
+@endpoint("POST", "/sites/cli", needs=Right.SITES, calls_out=True)
+def run_named_command(ctx: Context, body: CommandCall) -> JobState | Queued | str:
+    """Run a named command, such as `sync-data`, on sites."""
+    command = command_named(ctx, body.command)
+    job = command.start(ctx, site_targets(ctx, body.post_id, body.environment), body.model_extra or {})
+    reply = answer(ctx, job, in_background=body.in_background or body.background)
+    if not (command.raw and isinstance(reply, JobState)):
+        return reply
+    if not reply.ok:
+        # Bare output has no room for `ok`, and a failure is never a plain 200.
+        errors = [result.error for result in reply.results or () if result.error]
+        raise Problem(" ".join(errors), code="cli_error", status=502, extra=reply.model_dump(exclude={"status"}))
+    return reply.response or ""

@@ -1,0 +1,100 @@
+"""A task's way from queued to done. Whoever changes a job and its tasks locks the job first, with `touch`."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import delete, select, update
+
+from siteops_core.base.clock import now
+from siteops_core.base.context import Context
+from siteops_core.jobs import locks
+from siteops_core.jobs.models import Job, JobStatus, Output, Task, TaskState
+from siteops_core.jobs.operations import Operation
+from siteops_core.jobs.queues import enqueue
+from siteops_core.jobs.settings import JobSettings
+
+MOST_ATTEMPTS = 3
+INTERRUPTED = "Interrupted: the worker stopped while this was running. It may be partly done, and was not run again."
+
+
+@dataclass(frozen=True)
+class Outcome:
+    error: str | None = None
+    error_code: str | None = None
+    exit_code: int | None = None
+    result: Any = None
+
+
+@dataclass(frozen=True)
+class TaskFinished:
+    """Published once for each task, however it ended. `task.job.remaining` is 0 for the last one."""
+
+    task: Task
+
+
+def touch(ctx: Context, job_id: int) -> Job:
+    raised = update(Job).where(Job.job_id == job_id).values(revision=Job.revision + 1).returning(Job)
+    return ctx.db.scalars(raised, execution_options={"populate_existing": True}).one()
+
+
+def lease_end(ctx: Context) -> datetime:
+    return now() + timedelta(seconds=ctx.installation.configured(JobSettings).lease_seconds)
+
+
+def claim(ctx: Context, task_id: int) -> Task | None:
+    """None if another worker has it, if it was cancelled, or if it must wait for a lock."""
+    task = ctx.db.scalar(select(Task).where(Task.task_id == task_id, Task.state == TaskState.QUEUED).with_for_update())
+    if task is None:
+        return None
+    woken_for, task.waits_for = task.waits_for, locks.acquire(ctx, task)
+    if task.waits_for:
+        task.state = TaskState.WAITING
+        if woken_for and woken_for != task.waits_for:
+            locks.wake(ctx, [woken_for])
+        return None
+    task.state, task.started_at, task.lease_until = TaskState.RUNNING, now(), lease_end(ctx)
+    task.attempt += 1
+    return task
+
+
+def still_held(ctx: Context, claimed: Task) -> Task | None:
+    """The task in this transaction, unless its lease ran out and it was given up or handed on."""
+    job = touch(ctx, claimed.job_id)
+    same_attempt = (Task.task_id == claimed.task_id) & (Task.attempt == claimed.attempt)
+    task = ctx.db.scalar(select(Task).where(same_attempt, Task.state == TaskState.RUNNING).with_for_update())
+    if task:
+        task.job = job
+    return task
+
+
+def save_output(ctx: Context, task: Task, text: str, progress: dict[str, Any] | None) -> None:
+    if text:
+        ctx.db.add(Output(job_id=task.job_id, task_id=task.task_id, text=text))
+    if progress is not None:
+        task.job.progress = progress
+
+
+def finish(ctx: Context, task: Task, outcome: Outcome) -> None:
+    task.state, task.finished_at, task.lease_until = TaskState.DONE, now(), None
+    task.ok, task.exit_code, task.result = outcome.error is None, outcome.exit_code, outcome.result
+    task.error, task.error_code = outcome.error, outcome.error_code
+    job = task.job
+    job.remaining -= 1
+    if not job.remaining:
+        job.finished_at = now()
+        job.status = JobStatus.COMPLETED if job.status is JobStatus.STARTED else job.status
+    locks.release(ctx, task)
+    ctx.publish(TaskFinished(task))
+
+
+def interrupt(ctx: Context, task: Task) -> None:
+    """Its worker died or is stopping."""
+    operation = ctx.installation.declared.find(Operation, task.job.operation)
+    if operation and operation.repeatable and task.attempt < MOST_ATTEMPTS and task.job.status is JobStatus.STARTED:
+        ctx.db.execute(delete(Output).where(Output.task_id == task.task_id))
+        task.state, task.queued_at, task.lease_until = TaskState.QUEUED, now(), None
+        locks.release(ctx, task)
+        enqueue(ctx, [task])
+    else:
+        finish(ctx, task, Outcome(INTERRUPTED, "interrupted"))

@@ -1,0 +1,37 @@
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from siteops_core.base.schemas import Input, Reply, if_given
+from siteops_core.jobs.models import JobStatus
+
+
+class Waitable(Input):
+    """The base of a body that starts a job."""
+
+    in_background: Annotated[bool, BeforeValidator(lambda value: value or False)] = Field(default=False, alias="async")
+    """Reply with a token at once, and do not wait for the job."""
+
+
+class Queued(Reply):
+    status: Literal["queued"] = "queued"
+    token: str
+
+
+class TargetResult(Reply):
+    site_id: int | None
+    environment_id: int | None
+    ok: bool
+    exit_code: int | None
+    error: str | None
+
+
+class JobState(Reply):
+    status: JobStatus
+    token: str
+    job_id: int
+    progress: dict[str, Any] | None = if_given()
+    response: str | None = if_given()
+    """With one target, exactly its output. With several, each part has a heading."""
+    ok: bool | None = if_given()
+    results: list[TargetResult] | None = if_given()

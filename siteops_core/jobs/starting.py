@@ -1,0 +1,76 @@
+"""Starting and cancelling jobs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import update
+
+from siteops_core.base.clock import now
+from siteops_core.base.context import Context
+from siteops_core.base.secrets import random_token
+from siteops_core.jobs.claims import TaskFinished, touch
+from siteops_core.jobs.locks import environment_lock, server_lock
+from siteops_core.jobs.models import Job, JobStatus, Lane, Task, TaskState
+from siteops_core.jobs.operations import Arguments, Operation
+from siteops_core.jobs.queues import enqueue
+from siteops_core.sites.models import DEFAULT_QUEUE, Environment
+
+SMALL_JOB = 3
+"""A job with no more targets than this goes ahead of the fleet-wide runs in its lane."""
+
+
+def start_job(
+    ctx: Context,
+    operation: Operation[Arguments, Any],
+    arguments: Arguments,
+    targets: Sequence[Environment | None],
+    *,
+    lane: Lane | None = None,
+    also_locking: Sequence[Environment] = (),
+) -> Job:
+    """One task for each target, which the caller must be known to reach; None is a task on no environment.
+
+    Scheduled work passes `lane=Lane.BACKGROUND`. `also_locking` names environments that each task uses besides its
+    own, as a copy does its source.
+    """
+    job = Job(
+        token=random_token(32),
+        user_id=ctx.caller.user_id,
+        operation=operation.name,
+        arguments=operation.arguments.dump_python(arguments, mode="json", by_alias=True, round_trip=True),
+        total=len(targets),
+        remaining=len(targets),
+        status=JobStatus.STARTED if targets else JobStatus.COMPLETED,
+        finished_at=None if targets else now(),
+    )
+    lane = lane or operation.lane
+    tasks = []
+    for target in targets:
+        locks = {environment_lock(name, each) for name in operation.locks for each in (target, *also_locking) if each}
+        task = Task(job=job, lane=lane, priority=int(len(targets) <= SMALL_JOB), label="", queue=DEFAULT_QUEUE)
+        if target:
+            task.site_id, task.environment_id = target.site_id, target.environment_id
+            task.label, task.queue = target.label, target.site.queue
+            locks.add(server_lock(lane, target))
+        task.locks = sorted(locks)
+        tasks.append(task)
+    ctx.db.add_all([job, *tasks])
+    ctx.db.flush()
+    enqueue(ctx, tasks)
+    return job
+
+
+def cancel_job(ctx: Context, job: Job) -> None:
+    """Tasks that have not begun end now. A worker ends the running ones, with their remote processes."""
+    touch(ctx, job.job_id)
+    not_begun = Task.state.in_([TaskState.QUEUED, TaskState.WAITING])
+    end = update(Task).where(Task.job_id == job.job_id, not_begun)
+    ended = ctx.db.scalars(
+        end.values(state=TaskState.DONE, error="Cancelled.", error_code="cancelled", finished_at=now()).returning(Task)
+    ).all()
+    job.status = JobStatus.CANCELLED
+    job.remaining -= len(ended)
+    if not job.remaining:
+        job.finished_at = job.finished_at or now()
+    for task in ended:
+        ctx.publish(TaskFinished(task))

@@ -1,0 +1,61 @@
+from pyramid.response import Response
+from sqlalchemy import select
+
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.base.errors import NotFound
+from siteops_core.base.web.endpoints import Lookup, endpoint, finder
+from siteops_core.jobs.models import Job
+from siteops_core.jobs.results import job_state
+from siteops_core.jobs.schemas import JobState
+from siteops_core.jobs.starting import cancel_job
+from siteops_core.jobs.streaming import JobEvents
+
+TOKEN = "[A-Za-z0-9]+"
+
+
+@finder("job_token")
+def find_own_job(ctx: Context, lookup: Lookup) -> Job:
+    if job := ctx.db.scalar(select(Job).where(Job.token == lookup.value, Job.user_id == (ctx.caller.user_id or 0))):
+        return job
+    raise NotFound("You have no job with this token.")
+
+
+@finder("job_id")
+def find_any_job(ctx: Context, lookup: Lookup) -> Job:
+    wanted = select(Job).where((Job.job_id == lookup.id) | (Job.token == lookup.value))
+    if ctx.caller.is_admin and (job := ctx.db.scalar(wanted)):
+        return job
+    raise NotFound("There is no such job.")
+
+
+@endpoint("GET", "/my-jobs/{job_token}", needs=Right.LOGIN, patterns={"job_token": TOKEN})
+def get_my_job(ctx: Context, job: Job) -> JobState:
+    """One of the caller's jobs. It is `started` while it waits for a worker, too."""
+    return job_state(ctx, job)
+
+
+@endpoint("DELETE", "/my-jobs/{job_token}", needs=Right.LOGIN, patterns={"job_token": TOKEN})
+def cancel_my_job(ctx: Context, job: Job) -> JobState:
+    """Cancel a job, which also ends its processes on the sites."""
+    cancel_job(ctx, job)
+    return job_state(ctx, job)
+
+
+@endpoint(
+    "GET",
+    "/my-jobs/{job_token}/stream",
+    needs=Right.LOGIN,
+    patterns={"job_token": TOKEN},
+    media_type="text/event-stream",
+)
+def stream_my_job(ctx: Context, job: Job) -> Response:
+    """A job's progress and output as Server-Sent Events, from its beginning. The last event is the finished job."""
+    headers = [("Content-Type", "text/event-stream"), ("Cache-Control", "no-cache"), ("X-Accel-Buffering", "no")]
+    return Response(app_iter=JobEvents(ctx.installation, job), headerlist=headers)
+
+
+@endpoint("GET", "/jobs/{job_id}", needs=Right.ADMIN, patterns={"job_id": TOKEN})
+def get_job(ctx: Context, job: Job) -> JobState:
+    """Anyone's job, by id or token."""
+    return job_state(ctx, job)

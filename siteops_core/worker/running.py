@@ -1,0 +1,94 @@
+"""One task in the hands of this worker."""
+
+import threading
+import time
+from typing import Any, Self
+
+import structlog
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import joinedload
+
+from siteops_core.auth.models import User
+from siteops_core.base.caller import SYSTEM
+from siteops_core.base.errors import Problem
+from siteops_core.base.installation import Installation
+from siteops_core.jobs import claims
+from siteops_core.jobs.claims import Outcome
+from siteops_core.jobs.models import JobStatus
+from siteops_core.jobs.operations import Operation
+from siteops_core.jobs.work import Connect, Work
+from siteops_core.sdk import Cancelled, ProviderError, SiteError, StepFailed
+from siteops_core.sites.models import Environment
+from siteops_core.wordpress.text import storable
+
+log = structlog.get_logger()
+FINISH_TRIES = 60
+
+
+class RunningTask:
+    def __init__(self, work: Work, arguments: Any) -> None:
+        self.work = work
+        self._arguments = arguments
+        self._saving = threading.Lock()
+
+    @classmethod
+    def claim(cls, installation: Installation, task_id: int, connect: Connect) -> Self | None:
+        with installation.writing() as ctx:
+            task = claims.claim(ctx, task_id)
+            if task is None:
+                return None
+            user = ctx.db.get(User, task.job.user_id) if task.job.user_id else None
+            environment = ctx.db.get(Environment, task.environment_id or 0, options=[joinedload(Environment.site)])
+            work = Work(installation, task, user.as_caller if user else SYSTEM, environment, connect)
+            return cls(work, task.job.arguments)
+
+    def run(self) -> None:
+        task = self.work.task
+        with structlog.contextvars.bound_contextvars(job_id=task.job_id, task_id=task.task_id):
+            outcome = self._outcome()
+            for _ in range(FINISH_TRIES):
+                try:
+                    self.save(outcome)
+                    break
+                except OperationalError:
+                    log.exception("a task's outcome could not be saved")
+                    time.sleep(1)
+            log.info("task", operation=task.job.operation, environment_id=task.environment_id, ok=not outcome.error)
+
+    def save(self, outcome: Outcome | None = None) -> None:
+        """Store the output so far, and with an outcome, end the task."""
+        with self._saving:
+            text, progress = self.work.take_unsaved()
+            if not (text or progress or outcome):
+                return
+            try:
+                with self.work.writing() as ctx:
+                    if (task := claims.still_held(ctx, self.work.task)) is None:
+                        return
+                    claims.save_output(ctx, task, text, progress)
+                    if outcome and outcome.error_code == "cancelled" and task.job.status is JobStatus.STARTED:
+                        claims.interrupt(ctx, task)
+                    elif outcome:
+                        claims.finish(ctx, task, outcome)
+            except OperationalError:
+                self.work.put_back(text)
+                raise
+
+    def _outcome(self) -> Outcome:
+        name = self.work.task.job.operation
+        operation: Operation[Any, Any] | None = self.work.installation.declared.find(Operation, name)
+        if operation is None:
+            return Outcome(f"This worker does not know the operation {name}. Upgrade it, or install its plugin.")
+        try:
+            with self.work.on_exit:
+                result = operation(self.work, operation.arguments.validate_python(self._arguments))
+            return Outcome(exit_code=0, result=operation.result.dump_python(result, mode="json", by_alias=True))
+        except Cancelled:
+            return Outcome("Cancelled.", "cancelled")
+        except StepFailed as error:
+            return Outcome(storable(str(error)), "unreachable")
+        except (SiteError, ProviderError, Problem) as error:
+            return Outcome(storable(str(error)), getattr(error, "code", None), getattr(error, "exit_code", None))
+        except Exception:
+            log.exception("an operation failed unexpectedly")
+            return Outcome(f"Something went wrong in the worker. Its log has it under task {self.work.task.task_id}.")
