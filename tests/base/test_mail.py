@@ -1,0 +1,48 @@
+import pytest
+from sqlalchemy import update
+
+from siteops_core.base.clock import now
+from siteops_core.base.mail import Button, Mail, send_mail
+from siteops_core.base.mail.outbox import OutgoingMail, deliver_mail
+from tests.harness.processes import free_port
+
+
+def send(siteops, mail):
+    with siteops.installation.writing() as ctx:
+        send_mail(ctx, ["owner@example.test"], mail)
+
+
+def test_markup_and_line_breaks_stay_text(siteops):
+    name = "<b>Shop</b>\r\nBcc: other@example.test =?utf-8?q?=0D=0AX:_y?="
+    send(
+        siteops, Mail(f"About {name}", [name], facts={"Site": name}, button=Button("Open", "https://example.test/?a&b"))
+    )
+
+    [mail] = siteops.mail()
+
+    assert (mail["Bcc"], mail["X"]) == (None, None)
+    assert mail["Subject"].startswith("About <b>Shop</b> Bcc: other@example.test")
+    assert "<b>" not in mail.get_body(["html"]).get_content()
+    assert "Open: https://example.test/?a&b" in mail.get_body(["plain"]).get_content()
+
+
+def test_a_mail_is_not_sent_when_its_transaction_fails(siteops):
+    with pytest.raises(ZeroDivisionError), siteops.installation.writing() as ctx:
+        send_mail(ctx, ["owner@example.test"], Mail("Never"))
+        raise ZeroDivisionError
+
+    assert siteops.mail() == []
+
+
+def test_a_mail_waits_for_the_server_and_is_sent_once(siteops, smtp):
+    siteops.configure(smtp_url=f"smtp://127.0.0.1:{free_port()}")
+    send(siteops, Mail("Grüße"))
+    deliver_mail(siteops.installation)
+
+    siteops.configure(smtp_url=smtp.url)
+    with siteops.installation.writing() as ctx:
+        ctx.db.execute(update(OutgoingMail).values(due_at=now()))
+    deliver_mail(siteops.installation)
+    deliver_mail(siteops.installation)
+
+    assert [mail["Subject"] for mail in smtp.messages] == ["Grüße"]

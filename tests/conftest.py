@@ -1,0 +1,73 @@
+"""Every test that takes `siteops` runs once on SQLite and once on PostgreSQL."""
+
+import os
+from contextlib import ExitStack, closing
+
+import pytest
+
+from tests.harness.installations import SharedApps, SiteOps
+from tests.harness.processes import Processes
+
+pytest_plugins = ["tests.lab.fixtures"]
+DATABASES = ("sqlite", "postgresql")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--database", choices=DATABASES, help="Use only this database.")
+
+
+def pytest_configure():
+    for name in [name for name in os.environ if name.startswith("SITEOPS_")]:
+        del os.environ[name]
+    os.environ["SITEOPS_CONFIG"] = os.devnull
+
+
+def pytest_generate_tests(metafunc):
+    if "database" in metafunc.fixturenames:
+        chosen = metafunc.config.getoption("database")
+        usual = DATABASES[:1] if metafunc.definition.get_closest_marker("one_database") else DATABASES
+        metafunc.parametrize("database", [chosen] if chosen else usual)
+
+
+@pytest.fixture(scope="session")
+def shared_apps(tmp_path_factory):
+    with closing(SharedApps(tmp_path_factory.mktemp("shared"))) as apps:
+        yield apps
+
+
+@pytest.fixture
+def siteops(database, shared_apps, tmp_path, request):
+    """An empty installation with one administrator, served in this process."""
+    app, wsgi = shared_apps.get(database, lambda: request.getfixturevalue("postgres"))
+    with closing(SiteOps(app.installation, wsgi, tmp_path / "data")) as installation:
+        yield installation
+
+
+@pytest.fixture
+def worker(siteops):
+    """Runs `siteops`'s jobs in this process. Recurring tasks run only through `siteops.run_recurring`."""
+    return siteops.start_worker()
+
+
+@pytest.fixture
+def site(siteops, worker, sshd, wordpress):
+    """`wordpress`, enrolled and not yet synced, with a worker running."""
+    return siteops.enrol(sshd, wordpress.path)
+
+
+@pytest.fixture
+def database_url(database, tmp_path, request):
+    """A database with nothing in it, not even tables."""
+    if database == "sqlite":
+        yield f"sqlite:///{tmp_path / 'own.db'}"
+        return
+    postgres = request.getfixturevalue("postgres")
+    yield (url := postgres.new_database())
+    postgres.drop_database(url)
+
+
+@pytest.fixture
+def processes(database_url, tmp_path):
+    """Runs the real `siteops` command, in processes of its own, on an empty installation."""
+    with ExitStack() as cleanup:
+        yield Processes(database_url, tmp_path, cleanup)

@@ -1,0 +1,90 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+
+import requests
+
+from tests.harness.clients import eventually
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Processes:
+    """The `siteops` command as an operator runs it. Everything that it prints is collected in `log`."""
+
+    def __init__(self, database_url, folder, cleanup, command=(sys.executable, "-m", "siteops_core")):
+        self.command, self.folder, self._cleanup = command, folder, cleanup
+        self.port = free_port()
+        self.root = f"http://127.0.0.1:{self.port}/v1"
+        self.log = folder / "processes.log"
+        self.settings = {
+            "DATA_DIR": folder / "own-data",
+            "DATABASE_URL": database_url,
+            "OFFLINE": "1",
+            "WEB_PROCESSES": 1,
+            "DRAIN_SECONDS": 0,
+        }
+        self.auth = None
+
+    @property
+    def environment(self):
+        return os.environ | {f"SITEOPS_{name}": str(value) for name, value in self.settings.items()}
+
+    def run(self, *arguments, expect=0):
+        command = [*self.command, *map(str, arguments)]
+        result = subprocess.run(command, env=self.environment, cwd=self.folder, capture_output=True, text=True)
+        assert result.returncode == expect, result.stdout + result.stderr
+        return result
+
+    def start(self, *arguments):
+        with self.log.open("ab") as log:
+            process = subprocess.Popen(
+                [*self.command, *arguments],
+                env=self.environment,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                process_group=0,
+            )
+        self._cleanup.callback(self.kill, process)
+        return process
+
+    def serve(self, *options):
+        process = self.start("serve", "--port", str(self.port), *options)
+        eventually(lambda: process.poll() is not None or self._is_ready(), 90)
+        assert process.poll() is None, self.log.read_text()
+        if self.auth is None:
+            user = json.loads(self.run("user", "add", "ops", "--email", "ops@example.test", "--admin", "--json").stdout)
+            self.auth = user["username"], user["application_password"]
+        return process
+
+    def kill(self, process):
+        """SIGKILL, to the process and all that it started."""
+        if process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+    def api(self, method, path, body=None, *, expect=200):
+        response = requests.request(method, self.root + path, json=body, auth=self.auth, timeout=120)
+        assert response.status_code == expect, response.text
+        return response.json()
+
+    def enrol(self, sshd, path, name="shop"):
+        """By `siteops site add`. Returns its JSON, with `site_id` and `environment_id`."""
+        options = ("--ssh", sshd.destination, "--path", path, "--key", sshd.private_key_file, "--json")
+        return json.loads(self.run("site", "add", name, *options).stdout)
+
+    def finished(self, token, seconds=90):
+        return eventually(lambda: (job := self.api("GET", f"/my-jobs/{token}"))["status"] != "started" and job, seconds)
+
+    def _is_ready(self):
+        with suppress(requests.RequestException):
+            return requests.get(f"http://127.0.0.1:{self.port}/readyz", timeout=5).ok
