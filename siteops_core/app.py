@@ -1,26 +1,26 @@
 """Puts the features together."""
 
-from collections.abc import Mapping
+import importlib
+import pkgutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from pyramid.config import Configurator
 
 from siteops_core.base.installation import Installation
 
-FEATURES = (
-    "base",
-    "auth",
-    "accounts",
-    "users",
-    "activity",
-    "keys",
-    "providers",
-    "ingest",
-    "sites",
-    "jobs",
-    "commands",
-    "inventory",
-)
+ABOVE_THE_FEATURES = ("cli", "worker")
+
+
+def features() -> Iterator[ModuleType]:
+    """Every package here that has an `includeme`."""
+    for found in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        if found.ispkg and found.name not in ABOVE_THE_FEATURES:
+            package = importlib.import_module(f"siteops_core.{found.name}")
+            if hasattr(package, "includeme"):
+                yield package
 
 
 class App:
@@ -30,8 +30,8 @@ class App:
         self.installation = Installation(overrides)
         self.config = Configurator(autocommit=True, introspection=False)
         self.config.registry.installation = self.installation
-        for feature in FEATURES:
-            self.config.include(f"siteops_core.{feature}")
+        for feature in features():
+            self.config.include(feature)
 
     def wsgi(self) -> Any:
         self.config.include("siteops_core.base.web.health")

@@ -20,6 +20,7 @@ def pytest_configure():
     for name in [name for name in os.environ if name.startswith("SITEOPS_")]:
         del os.environ[name]
     os.environ["SITEOPS_CONFIG"] = os.devnull
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Many tests start a new Python, which would compile all again.
 
 
 def pytest_generate_tests(metafunc):

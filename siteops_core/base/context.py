@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import structlog
 from sqlalchemy import event
+from sqlalchemy.exc import InvalidRequestError
 from sqlalchemy.orm import ORMExecuteState, Session
 from transaction import TransactionManager
 from zope.sqlalchemy import mark_changed
 
 from siteops_core.base.caller import Caller
 from siteops_core.base.database import take_write_lock
+from siteops_core.base.errors import NotFound
 from siteops_core.base.events import Subscriber
 from siteops_core.base.tables import Record
 
@@ -51,7 +53,10 @@ class Context:
         """The row as it is now, kept from other writers until the commit. Use it before changing what you read."""
         self.take_write_lock()
         self.db.flush()
-        self.db.refresh(row, with_for_update={"key_share": True})
+        try:
+            self.db.refresh(row, with_for_update={"key_share": True})
+        except InvalidRequestError:
+            raise NotFound("The record has just been deleted.") from None
         return row
 
     def take_write_lock(self) -> None:
@@ -61,7 +66,10 @@ class Context:
         self.db.info["read_only"] = True
 
     def call_out(self) -> None:
-        """Commit and hand the connection back, before waiting for a vendor or a job. The next query starts anew."""
+        """Commit and hand the connection back. Even reading a row's attribute takes one again, so call it last of all.
+
+        A driver's HTTP client and `wait_for` do so themselves.
+        """
         if not self.may_call_out:
             raise RuntimeError("Waiting for something outside the database needs calls_out=True.")
         self.commit(keep_session=True)

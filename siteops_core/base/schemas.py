@@ -100,7 +100,7 @@ Count = Annotated[int, Field(ge=0, le=LARGEST_NUMBER), BeforeValidator(_not_a_fl
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=255), AfterValidator(_one_line)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255), AfterValidator(_one_line)]
 Email = Annotated[str, StringConstraints(strip_whitespace=True, max_length=254), AfterValidator(_email)]
-Secret = Annotated[str, Field(max_length=20_000)]
+Secret = Annotated[str, Field(max_length=20_000, pattern=r"^[^\x00]*$")]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 
 TimeText = Annotated[datetime, PlainSerializer(as_text, return_type=str)]

@@ -6,10 +6,11 @@ from typing import Any
 import requests
 import structlog
 from pydantic_core import to_json
-from sqlalchemy import delete, select, update
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import delete, exists, select, update
+from sqlalchemy.orm import Mapped, aliased, mapped_column
 
 from siteops_core.base.clock import now
+from siteops_core.base.context import Context
 from siteops_core.base.errors import Problem
 from siteops_core.base.installation import Installation
 from siteops_core.base.recurring import chore
@@ -20,42 +21,50 @@ from siteops_core.ingest.cli_token import cli_token
 log = structlog.get_logger()
 TIMEOUT = timedelta(seconds=30)
 RETRY_AFTER = timedelta(seconds=3)
-REFUSED_FOR_GOOD = {
-    "command_invalid",
-    "invalid_command",
-    "not_found",
-    "rest_body_too_large",
-    "rest_invalid_json",
-    "rest_invalid_param",
-    "rest_missing_callback_param",
-}
+MOST_FAULTS = 10
+WORTH_RETRYING = {"token_invalid", "rest_no_route", "conflict", "throttled"}
 
 
 class PendingReport(Record):
     __tablename__ = "pending_reports"
 
     report_id: Mapped[int] = mapped_column(primary_key=True)
+    topic: Mapped[str] = mapped_column(index=True)
+    """Reports on one topic arrive in the order that they were made, so a retry never overwrites newer data."""
     body: Mapped[dict[str, Any]] = mapped_column(EncryptedJson)
     attempts: Mapped[int] = mapped_column(default=0)
     due_at: Mapped[datetime] = mapped_column(index=True)
 
 
+_earlier = aliased(PendingReport)
+_IS_NEXT = ~exists().where(_earlier.topic == PendingReport.topic, _earlier.report_id < PendingReport.report_id)
+
+
 def report(installation: Installation, command: str, **fields: object) -> bool:
-    """False means that the report is kept and will be retried. It may arrive twice, so its command must allow that."""
-    pending = PendingReport(body={"command": command, **fields}, due_at=now() + 2 * TIMEOUT)
+    """False means that the report is kept, and will be stored later. It is stored once, however often it is sent."""
+    topic = f"{command} {fields.get('site_id')} {fields.get('environment')}"
+    pending = PendingReport(topic=topic, body={"command": command, **fields})
     with installation.writing() as ctx:
+        must_wait = ctx.db.scalar(select(exists().where(PendingReport.topic == topic)))
+        pending.due_at = now() if must_wait else now() + 2 * TIMEOUT
         ctx.db.add(pending)
-    return _deliver(installation, pending)
+    return not must_wait and _deliver(installation, pending)
+
+
+def settle_report(ctx: Context, report_id: object) -> bool:
+    """For the service, in the transaction that stores the report. False if an earlier delivery has done so."""
+    this = delete(PendingReport).where(PendingReport.report_id == (report_id if type(report_id) is int else 0))
+    return ctx.db.scalar(this.returning(PendingReport.report_id)) is not None
 
 
 @chore(every=timedelta(seconds=1))
 def retry_reports(installation: Installation) -> None:
-    is_due = PendingReport.due_at <= now()
+    is_due = (PendingReport.due_at <= now()) & _IS_NEXT
     with installation.reading() as ctx:
         report_ids = ctx.db.scalars(select(PendingReport.report_id).where(is_due).order_by(PendingReport.due_at)).all()
     for report_id in report_ids:
         with installation.writing() as ctx:
-            claim = update(PendingReport).where(PendingReport.report_id == report_id, is_due)
+            claim = update(PendingReport).where(PendingReport.report_id == report_id, PendingReport.due_at <= now())
             pending = ctx.db.scalar(claim.values(due_at=now() + 2 * TIMEOUT).returning(PendingReport))
         try:
             if pending and not _deliver(installation, pending):
@@ -65,20 +74,23 @@ def retry_reports(installation: Installation) -> None:
 
 
 def _deliver(installation: Installation, pending: PendingReport) -> bool:
-    reply = _post(installation, pending.body)
-    arrived = "response" in reply
-    refused = reply.get("code") in REFUSED_FOR_GOOD
-    this = PendingReport.report_id == pending.report_id
+    reply = _post(installation, {**pending.body, "report_id": pending.report_id})
+    if "response" in reply:
+        return True
+    status = reply["data"].get("status") if isinstance(reply.get("data"), dict) else None
+    is_refused = status in range(400, 500) and reply.get("code") not in WORTH_RETRYING
+    is_hopeless = is_refused or (status == 500 and pending.attempts >= MOST_FAULTS)
     with installation.writing() as ctx:
-        if arrived or refused:
-            ctx.db.execute(delete(PendingReport).where(this))
+        if is_hopeless:
+            settle_report(ctx, pending.report_id)
         else:
             log.warning("a report is kept for later", command=pending.body["command"], reason=reply.get("message"))
+            this = update(PendingReport).where(PendingReport.report_id == pending.report_id)
             due_at = now() + RETRY_AFTER * min(pending.attempts + 1, 20)
-            ctx.db.execute(update(PendingReport).where(this).values(attempts=pending.attempts + 1, due_at=due_at))
-    if refused:
+            ctx.db.execute(this.values(attempts=pending.attempts + 1, due_at=due_at))
+    if is_hopeless:
         raise Problem(f"The service refused the result: {reply.get('message')}")
-    return arrived
+    return False
 
 
 def _post(installation: Installation, body: dict[str, Any]) -> dict[str, Any]:

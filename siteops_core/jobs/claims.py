@@ -4,16 +4,19 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+import structlog
 from sqlalchemy import delete, select, update
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.events import Subscriber
 from siteops_core.jobs import locks
 from siteops_core.jobs.models import Job, JobStatus, Output, Task, TaskState
 from siteops_core.jobs.operations import Operation
 from siteops_core.jobs.queues import enqueue
 from siteops_core.jobs.settings import JobSettings
 
+log = structlog.get_logger()
 MOST_ATTEMPTS = 3
 INTERRUPTED = "Interrupted: the worker stopped while this was running. It may be partly done, and was not run again."
 
@@ -85,7 +88,19 @@ def finish(ctx: Context, task: Task, outcome: Outcome) -> None:
         job.finished_at = now()
         job.status = JobStatus.COMPLETED if job.status is JobStatus.STARTED else job.status
     locks.release(ctx, task)
-    ctx.publish(TaskFinished(task))
+    announce_end(ctx, task)
+
+
+def announce_end(ctx: Context, task: Task) -> None:
+    """A subscriber's fault must not undo the ending, or the task would hold its locks for ever."""
+    ctx.db.flush()
+    for each in ctx.installation.declared.all(Subscriber):
+        if each.event is TaskFinished:
+            try:
+                with ctx.db.begin_nested():
+                    each.handle(ctx, TaskFinished(task))
+            except Exception:
+                log.exception("a subscriber failed on the end of a task", task_id=task.task_id)
 
 
 def interrupt(ctx: Context, task: Task) -> None:

@@ -37,7 +37,8 @@ class Job(Record):
 
     job_id: Mapped[int] = mapped_column(primary_key=True)
     token: Mapped[str] = mapped_column(unique=True)
-    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.user_id", ondelete="SET NULL"), index=True)
+    user_id: Mapped[int | None] = mapped_column(index=True)
+    """None for the system. It has no foreign key, so that a deleted user's job never becomes the system's."""
     operation: Mapped[str]
     status: Mapped[JobStatus] = mapped_column(default=JobStatus.STARTED, index=True)
     total: Mapped[int]

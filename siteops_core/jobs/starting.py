@@ -8,7 +8,7 @@ from sqlalchemy import update
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.secrets import random_token
-from siteops_core.jobs.claims import TaskFinished, touch
+from siteops_core.jobs.claims import announce_end, touch
 from siteops_core.jobs.locks import environment_lock, server_lock
 from siteops_core.jobs.models import Job, JobStatus, Lane, Task, TaskState
 from siteops_core.jobs.operations import Arguments, Operation
@@ -73,4 +73,4 @@ def cancel_job(ctx: Context, job: Job) -> None:
     if not job.remaining:
         job.finished_at = job.finished_at or now()
     for task in ended:
-        ctx.publish(TaskFinished(task))
+        announce_end(ctx, task)

@@ -77,7 +77,7 @@ class Work:
         target = self.environment
         data = {**data, "environment_id": target.environment_id}
         if not report(self.installation, command, site_id=target.site_id, environment=target.environment, data=data):
-            self.say("The service is not answering. The result is kept, and will be stored when it is back.")
+            self.say("The result is kept, and will be stored as soon as the service takes it.")
 
     def stop_if_cancelled(self) -> None:
         if self.cancelled.is_set():

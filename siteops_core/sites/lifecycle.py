@@ -79,4 +79,4 @@ def reactivate_site(ctx: Context, site: Site) -> None:
 
 def erase_site(ctx: Context, site: Site) -> None:
     record(ctx, site.subject, Action.DELETED, f"Erased the record of {site.name}")
-    ctx.db.delete(site)
+    ctx.db.delete(ctx.locked(site))

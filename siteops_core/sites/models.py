@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from siteops_core.activity.recording import Subject
 from siteops_core.base.caller import Right
+from siteops_core.base.errors import NotFound
 from siteops_core.base.tables import EncryptedJson, EncryptedText, Record, Timestamped
 
 PRODUCTION = "Production"
@@ -53,7 +54,9 @@ class Site(Timestamped, Record):
 
     @property
     def production(self) -> "Environment":
-        return next(each for each in self.environments if each.is_production)
+        if production := self.environment(PRODUCTION):
+            return production
+        raise NotFound("The site has just been erased.")
 
     @property
     def subject(self) -> Subject:

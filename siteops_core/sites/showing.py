@@ -10,6 +10,7 @@ from siteops_core.accounts.models import Account
 from siteops_core.accounts.schemas import CountingMetrics
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
+from siteops_core.base.errors import NotFound
 from siteops_core.base.events import subscriber
 from siteops_core.keys.formats import fingerprint
 from siteops_core.sites.access import reachable
@@ -38,6 +39,8 @@ _WHOLE_ENVIRONMENTS = (
 def environment_records(ctx: Context, site: Site) -> list[EnvironmentRecord]:
     environments = ctx.db.scalars(_WHOLE_ENVIRONMENTS, {"site_id": site.site_id})
     records = {each.environment_id: _environment_record(ctx, each) for each in environments}
+    if not records:
+        raise NotFound("The site has just been erased.")
     ctx.publish(ShowingEnvironments(records))
     return list(records.values())
 

@@ -102,7 +102,7 @@ class Worker:
         for running in tasks:
             if running.work.task.job_id in cancelled:
                 running.work.cancelled.set()
-            running.save()
+            _succeeds(running.save)
 
     def _renew_leases(self) -> None:
         began = time.monotonic()

@@ -5,20 +5,23 @@ import time
 from typing import Any, Self
 
 import structlog
+from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import joinedload
 
 from siteops_core.auth.models import User
-from siteops_core.base.caller import SYSTEM
+from siteops_core.base.caller import ANONYMOUS, SYSTEM, Caller
+from siteops_core.base.context import Context
 from siteops_core.base.errors import Problem
 from siteops_core.base.installation import Installation
 from siteops_core.jobs import claims
 from siteops_core.jobs.claims import Outcome
-from siteops_core.jobs.models import JobStatus
+from siteops_core.jobs.models import JobStatus, Task
 from siteops_core.jobs.operations import Operation
 from siteops_core.jobs.work import Connect, Work
 from siteops_core.sdk import Cancelled, ProviderError, SiteError, StepFailed
-from siteops_core.sites.models import Environment
+from siteops_core.sites.access import reachable
+from siteops_core.sites.models import Environment, Site
 from siteops_core.wordpress.text import storable
 
 log = structlog.get_logger()
@@ -26,8 +29,9 @@ FINISH_TRIES = 60
 
 
 class RunningTask:
-    def __init__(self, work: Work, arguments: Any) -> None:
+    def __init__(self, work: Work, arguments: Any, is_allowed: bool) -> None:
         self.work = work
+        self._is_allowed = is_allowed
         self._arguments = arguments
         self._saving = threading.Lock()
 
@@ -37,10 +41,10 @@ class RunningTask:
             task = claims.claim(ctx, task_id)
             if task is None:
                 return None
-            user = ctx.db.get(User, task.job.user_id) if task.job.user_id else None
+            caller = _starter(ctx, task)
             environment = ctx.db.get(Environment, task.environment_id or 0, options=[joinedload(Environment.site)])
-            work = Work(installation, task, user.as_caller if user else SYSTEM, environment, connect)
-            return cls(work, task.job.arguments)
+            work = Work(installation, task, caller, environment, connect)
+            return cls(work, task.job.arguments, _is_still_allowed(ctx, caller, task))
 
     def run(self) -> None:
         task = self.work.task
@@ -75,6 +79,8 @@ class RunningTask:
                 raise
 
     def _outcome(self) -> Outcome:
+        if not self._is_allowed:
+            return Outcome("Not run: whoever started the job no longer has access to this site.", "permission_denied")
         name = self.work.task.job.operation
         operation: Operation[Any, Any] | None = self.work.installation.declared.find(Operation, name)
         if operation is None:
@@ -92,3 +98,17 @@ class RunningTask:
         except Exception:
             log.exception("an operation failed unexpectedly")
             return Outcome(f"Something went wrong in the worker. Its log has it under task {self.work.task.task_id}.")
+
+
+def _starter(ctx: Context, task: Task) -> Caller:
+    if task.job.user_id is None:
+        return SYSTEM
+    user = ctx.db.get(User, task.job.user_id)
+    return user.as_caller if user else ANONYMOUS
+
+
+def _is_still_allowed(ctx: Context, caller: Caller, task: Task) -> bool:
+    """A task may have waited for hours since access was checked."""
+    if caller.is_admin or task.site_id is None:
+        return caller is not ANONYMOUS
+    return ctx.db.scalar(select(Site.site_id).where(Site.site_id == task.site_id, reachable(caller))) is not None

@@ -112,7 +112,7 @@ def test_an_endpoint_needs_a_permission():
 
 
 def test_a_placeholder_that_nothing_checks_stops_start_up(tmp_path):
-    def view(ctx: Context) -> Done: ...
+    def view(ctx: Context, thing_id: int) -> Done: ...
 
     app = App({"data_dir": tmp_path})
     model = app.installation.declared.find(Endpoint, ("GET", "/me"))

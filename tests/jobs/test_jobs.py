@@ -7,6 +7,8 @@ import requests
 from sqlalchemy import update
 
 from siteops_core.base.clock import now
+from siteops_core.base.events import Subscriber
+from siteops_core.jobs.claims import TaskFinished
 from siteops_core.jobs.models import Job, Lane
 from siteops_core.jobs.queues import Queues
 from tests.harness.clients import eventually
@@ -144,6 +146,27 @@ def test_a_worker_that_is_stopped_interrupts_what_does_not_finish(siteops, worke
     worker.stop()
 
     assert siteops.admin.get(f"/my-jobs/{token}")["results"][0]["error"].startswith("Interrupted")
+
+
+def test_queued_work_is_not_run_for_someone_who_has_lost_access(siteops, shop, tmp_path):
+    member = siteops.user(account=shop.account_id)
+    token = member.run("touch ran", shop.environment_id, **ASYNC)["token"]
+    siteops.admin.delete(f"/sites/{shop.site_id}")
+
+    siteops.start_worker()
+
+    assert "no longer has access" in member.finished(token)["results"][0]["error"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_faulty_subscriber_does_not_keep_a_task_from_ending(siteops, worker, shop, monkeypatch):
+    def faulty(ctx, event):
+        ctx.db.add(Job())
+        ctx.db.flush()
+
+    monkeypatch.setitem(siteops.installation.declared._by_kind[Subscriber], faulty, Subscriber(TaskFinished, faulty))
+
+    assert siteops.admin.run("true", shop.environment_id)["ok"]
 
 
 def test_old_jobs_are_purged(siteops, worker, shop):

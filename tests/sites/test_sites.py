@@ -45,6 +45,7 @@ def test_an_added_site_is_listed_and_found_by_id_or_slug(siteops):
         ({"account_id": True}, "account_id"),
         ({"shared_with": [10**12]}, "shared_with"),
         ({"key": 10**12}, "key"),
+        ({"environment_vars": '[{"key": "A", "value": "a\\u0000"}]'}, "environment_vars.0.value"),
         ({"provider": "nobody"}, "provider"),
         ({"environments": [{"environment": "Staging", "address": "a.test"}]}, "environments"),
         ({"environments": [{"environment": "Production", "port": "ssh"}]}, "environments.0.port"),

@@ -14,6 +14,7 @@ from pyramid.request import Request
 from pyramid.response import Response
 from pyramid.tweens import EXCVIEW
 from sqlalchemy import exc
+from sqlalchemy.orm.exc import ObjectDeletedError, StaleDataError
 
 from siteops_core.base.errors import BadRequest, Conflict, NotFound, Problem
 from siteops_core.base.web.endpoints import PLACEHOLDER, Endpoint
@@ -59,8 +60,8 @@ def _as_problem(error: Exception, request: Request) -> Problem:
             return NotFound("No route matches this method and path.", code="rest_no_route")
         case URLDecodeError():
             return BadRequest("The path must be UTF-8.")
-        case exc.IntegrityError():
-            log.warning("a write met a constraint", exc_info=error)
+        case exc.IntegrityError() | exc.NoResultFound() | StaleDataError() | ObjectDeletedError():
+            log.warning("a request met another's change", exc_info=error)
             return Conflict("Another change to the same records came first. Nothing was changed; try again.")
         case exc.OperationalError() | exc.TimeoutError():
             log.error("the database is unavailable", exc_info=error)

@@ -35,6 +35,10 @@ class EndpointView:
         unknown = {name for name, kind in endpoint.parameters.items() if name not in names and kind not in kinds}
         if loose := unused | (unknown - {"body", "query"}):
             raise SetupError(f"{endpoint.method} {endpoint.path}: nothing finds or takes {', '.join(sorted(loose))}.")
+        # Only finders check access. An id without one, such as a vendor's, must at least lie under a checked record.
+        ids = sorted(name for name in names if name.endswith("_id"))
+        if ids and not self._finders and endpoint.needs not in (Right.PUBLIC, Right.ADMIN):
+            raise SetupError(f"{endpoint.method} {endpoint.path}: no finder checks access to {ids[0]}.")
 
     def __call__(self, request: Request) -> Response:
         ctx = Context(

@@ -58,6 +58,29 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "jobs",
+        sa.Column("job_id", INTEGER, nullable=False),
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.Column("user_id", INTEGER, nullable=True),
+        sa.Column("operation", sa.Text(), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("total", INTEGER, nullable=False),
+        sa.Column("remaining", INTEGER, nullable=False),
+        sa.Column("revision", INTEGER, nullable=False),
+        sa.Column("progress", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("finished_at", sa.DateTime(), nullable=True),
+        sa.Column("arguments", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("job_id", name=op.f("pk_jobs")),
+        sa.UniqueConstraint("token", name=op.f("uq_jobs_token")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("jobs", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_jobs_finished_at"), ["finished_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_jobs_status"), ["status"], unique=False)
+        batch_op.create_index(batch_op.f("ix_jobs_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
         "outgoing_mail",
         sa.Column("mail_id", INTEGER, nullable=False),
         sa.Column("recipients", sa.JSON(none_as_null=True), nullable=False),
@@ -75,6 +98,7 @@ def upgrade() -> None:
     op.create_table(
         "pending_reports",
         sa.Column("report_id", INTEGER, nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
         sa.Column("body", sa.Text(), nullable=False),
         sa.Column("attempts", INTEGER, nullable=False),
         sa.Column("due_at", sa.DateTime(), nullable=False),
@@ -83,6 +107,7 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("pending_reports", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
         batch_op.create_index(batch_op.f("ix_pending_reports_due_at"), ["due_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_pending_reports_topic"), ["topic"], unique=False)
 
     op.create_table(
         "recurring_runs",
@@ -144,30 +169,6 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_application_passwords_user_id"), ["user_id"], unique=False)
 
     op.create_table(
-        "jobs",
-        sa.Column("job_id", INTEGER, nullable=False),
-        sa.Column("token", sa.Text(), nullable=False),
-        sa.Column("user_id", INTEGER, nullable=True),
-        sa.Column("operation", sa.Text(), nullable=False),
-        sa.Column("status", sa.String(40), nullable=False),
-        sa.Column("total", INTEGER, nullable=False),
-        sa.Column("remaining", INTEGER, nullable=False),
-        sa.Column("revision", INTEGER, nullable=False),
-        sa.Column("progress", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.Column("finished_at", sa.DateTime(), nullable=True),
-        sa.Column("arguments", sa.Text(), nullable=True),
-        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("fk_jobs_user_id"), ondelete="SET NULL"),
-        sa.PrimaryKeyConstraint("job_id", name=op.f("pk_jobs")),
-        sa.UniqueConstraint("token", name=op.f("uq_jobs_token")),
-        sqlite_autoincrement=True,
-    )
-    with op.batch_alter_table("jobs", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
-        batch_op.create_index(batch_op.f("ix_jobs_finished_at"), ["finished_at"], unique=False)
-        batch_op.create_index(batch_op.f("ix_jobs_status"), ["status"], unique=False)
-        batch_op.create_index(batch_op.f("ix_jobs_user_id"), ["user_id"], unique=False)
-
-    op.create_table(
         "memberships",
         sa.Column("membership_id", INTEGER, nullable=False),
         sa.Column("account_id", INTEGER, nullable=False),
@@ -203,6 +204,50 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "tasks",
+        sa.Column("task_id", INTEGER, nullable=False),
+        sa.Column("job_id", INTEGER, nullable=False),
+        sa.Column("site_id", INTEGER, nullable=True),
+        sa.Column("environment_id", INTEGER, nullable=True),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("queue", sa.Text(), nullable=False),
+        sa.Column("lane", sa.String(40), nullable=False),
+        sa.Column("priority", INTEGER, nullable=False),
+        sa.Column("locks", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("state", sa.String(40), nullable=False),
+        sa.Column("waits_for", sa.Text(), nullable=True),
+        sa.Column("queued_at", sa.DateTime(), nullable=False),
+        sa.Column("attempt", INTEGER, nullable=False),
+        sa.Column("lease_until", sa.DateTime(), nullable=True),
+        sa.Column("started_at", sa.DateTime(), nullable=True),
+        sa.Column("finished_at", sa.DateTime(), nullable=True),
+        sa.Column("ok", sa.Boolean(), nullable=False),
+        sa.Column("exit_code", INTEGER, nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("error_code", sa.Text(), nullable=True),
+        sa.Column("result", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.job_id"], name=op.f("fk_tasks_job_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("task_id", name=op.f("pk_tasks")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("tasks", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_tasks_environment_id"), ["environment_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_tasks_job_id"), ["job_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_tasks_state_waits_for"), ["state", "waits_for"], unique=False)
+
+    op.create_table(
+        "held_locks",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("slot", INTEGER, nullable=False),
+        sa.Column("task_id", INTEGER, nullable=False),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.task_id"], name=op.f("fk_held_locks_task_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("name", "slot", name=op.f("pk_held_locks")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("held_locks", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_held_locks_task_id"), ["task_id"], unique=False)
+
+    op.create_table(
         "sites",
         sa.Column("site_id", INTEGER, nullable=False),
         sa.Column("account_id", INTEGER, nullable=False),
@@ -235,36 +280,21 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_sites_provider_id"), ["provider_id"], unique=False)
 
     op.create_table(
-        "tasks",
-        sa.Column("task_id", INTEGER, nullable=False),
+        "task_output",
+        sa.Column("output_id", INTEGER, nullable=False),
         sa.Column("job_id", INTEGER, nullable=False),
-        sa.Column("site_id", INTEGER, nullable=True),
-        sa.Column("environment_id", INTEGER, nullable=True),
-        sa.Column("label", sa.Text(), nullable=False),
-        sa.Column("queue", sa.Text(), nullable=False),
-        sa.Column("lane", sa.String(40), nullable=False),
-        sa.Column("priority", INTEGER, nullable=False),
-        sa.Column("locks", sa.JSON(none_as_null=True), nullable=False),
-        sa.Column("state", sa.String(40), nullable=False),
-        sa.Column("waits_for", sa.Text(), nullable=True),
-        sa.Column("queued_at", sa.DateTime(), nullable=False),
-        sa.Column("attempt", INTEGER, nullable=False),
-        sa.Column("lease_until", sa.DateTime(), nullable=True),
-        sa.Column("started_at", sa.DateTime(), nullable=True),
-        sa.Column("finished_at", sa.DateTime(), nullable=True),
-        sa.Column("ok", sa.Boolean(), nullable=False),
-        sa.Column("exit_code", INTEGER, nullable=True),
-        sa.Column("error", sa.Text(), nullable=True),
-        sa.Column("error_code", sa.Text(), nullable=True),
-        sa.Column("result", sa.Text(), nullable=True),
-        sa.ForeignKeyConstraint(["job_id"], ["jobs.job_id"], name=op.f("fk_tasks_job_id"), ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("task_id", name=op.f("pk_tasks")),
+        sa.Column("task_id", INTEGER, nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.job_id"], name=op.f("fk_task_output_job_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["tasks.task_id"], name=op.f("fk_task_output_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("output_id", name=op.f("pk_task_output")),
         sqlite_autoincrement=True,
     )
-    with op.batch_alter_table("tasks", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
-        batch_op.create_index(batch_op.f("ix_tasks_environment_id"), ["environment_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_tasks_job_id"), ["job_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_tasks_state_waits_for"), ["state", "waits_for"], unique=False)
+    with op.batch_alter_table("task_output", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_task_output_job_id"), ["job_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_task_output_task_id"), ["task_id"], unique=False)
 
     op.create_table(
         "environments",
@@ -320,18 +350,6 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
-        "held_locks",
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("slot", INTEGER, nullable=False),
-        sa.Column("task_id", INTEGER, nullable=False),
-        sa.ForeignKeyConstraint(["task_id"], ["tasks.task_id"], name=op.f("fk_held_locks_task_id"), ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("name", "slot", name=op.f("pk_held_locks")),
-        sqlite_autoincrement=True,
-    )
-    with op.batch_alter_table("held_locks", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
-        batch_op.create_index(batch_op.f("ix_held_locks_task_id"), ["task_id"], unique=False)
-
-    op.create_table(
         "shares",
         sa.Column("share_id", INTEGER, nullable=False),
         sa.Column("account_id", INTEGER, nullable=False),
@@ -348,23 +366,6 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("shares", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
         batch_op.create_index(batch_op.f("ix_shares_site_id"), ["site_id"], unique=False)
-
-    op.create_table(
-        "task_output",
-        sa.Column("output_id", INTEGER, nullable=False),
-        sa.Column("job_id", INTEGER, nullable=False),
-        sa.Column("task_id", INTEGER, nullable=False),
-        sa.Column("text", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(["job_id"], ["jobs.job_id"], name=op.f("fk_task_output_job_id"), ondelete="CASCADE"),
-        sa.ForeignKeyConstraint(
-            ["task_id"], ["tasks.task_id"], name=op.f("fk_task_output_task_id"), ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("output_id", name=op.f("pk_task_output")),
-        sqlite_autoincrement=True,
-    )
-    with op.batch_alter_table("task_output", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
-        batch_op.create_index(batch_op.f("ix_task_output_job_id"), ["job_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_task_output_task_id"), ["task_id"], unique=False)
 
     op.create_table(
         "installs",
