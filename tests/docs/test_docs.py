@@ -1,0 +1,20 @@
+import re
+from pathlib import Path
+
+from scripts.reference import pages
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def test_the_reference_pages_are_what_the_code_gives():
+    outdated = [path.name for path, text in pages().items() if path.read_text() != text or "| None |" in text]
+
+    assert outdated == [], "Describe each setting, and run python scripts/reference.py"
+
+
+def test_every_link_between_pages_leads_somewhere():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
+
+    assert links
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
