@@ -1,5 +1,6 @@
 """The long-running processes: the service under gunicorn, the worker, and the parent that keeps both alive."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -42,6 +43,9 @@ def run_service(installation: Installation, service: Any, listener: socket.socke
         def load(self) -> Any:
             return service
 
+    # A fleet-wide reply makes some 50,000 objects, and by default every 700 start a collection.
+    gc.freeze()
+    gc.set_threshold(100_000)
     Server().run()
 
 

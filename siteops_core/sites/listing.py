@@ -1,98 +1,76 @@
-"""The lists that cover the whole fleet. They read plain rows, since objects would take most of their time."""
+"""The lists that cover the whole fleet. They are sorted here: quicker than in SQLite, and alike under any collation."""
 
-from collections import defaultdict
 from datetime import datetime, timedelta
-from typing import Any
+from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, Text, bindparam, cast, select
 
-from siteops_core.base.clock import as_text, now
+from siteops_core.base.caller import Caller
+from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.sql_json import Expression, JsonFlag, JsonList, JsonTime, Nested, json_member, json_object
+from siteops_core.base.web.replies import JsonItems
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import PRODUCTION, Environment, Site
-from siteops_core.sites.replies import EnvironmentListing, SiteListing, Target
+from siteops_core.sites.replies import EnvironmentListing, Target
 
 OUTDATED_AFTER = timedelta(hours=48)
-
-_SITES = select(
-    *(Site.site_id, Site.account_id, Site.customer_id, Site.name, Site.site, Site.provider, Site.provider_id),
-    *(Site.provider_site_id, Site.key_id, Site.details, Site.updated_at),
-).order_by(func.lower(Site.name), Site.site_id)
-
-_ENVIRONMENTS: Select[*tuple[Any, ...]] = select(
-    *(Environment.site_id, Environment.environment_id, Environment.environment, Environment.home_url),
-    *(Environment.core, Environment.php_version, Environment.subsite_count, Environment.storage, Environment.visits),
-    *(Environment.username, Environment.address, Environment.port, Environment.screenshot_base),
-    *(Environment.restic_cache, Environment.sync_error),
-)
 
 
 def outdated_before() -> datetime:
     return now() - OUTDATED_AFTER
 
 
-def site_listings(ctx: Context) -> list[SiteListing]:
-    in_reach = reachable(ctx.caller)
-    rows = ctx.db.connection().execute(_SITES.where(in_reach)).all()
-    environments = _environment_listings(ctx, in_reach)
-    limit = outdated_before()
-    return [
-        {
-            "site_id": site_id,
-            "account_id": payer,
-            "customer_id": customer,
-            "name": name,
-            "site": slug,
-            "provider": provider,
-            "provider_id": provider_id,
-            "provider_site_id": remote_id,
-            "key": key_id,
-            "core": own[0]["core"],
-            "home_url": own[0]["home_url"],
-            "username": own[0]["username"],
-            "subsites": own[0]["subsites"],
-            "storage": own[0]["storage"],
-            "visits": own[0]["visits"],
-            "removed": details.get("removed", False),
-            "labels": details.get("labels", []),
-            "console_errors": details.get("console_errors", ""),
-            "connection_errors": details.get("connection_errors", ""),
-            "outdated": updated_at < limit,
-            "updated_at": as_text(updated_at),
-            "environments": own,
-        }
-        for site_id, payer, customer, name, slug, provider, provider_id, remote_id, key_id, details, updated_at in rows
-        if (own := environments.get(site_id))
-    ]
+def site_listings(ctx: Context) -> JsonItems:
+    """Each is a `SiteListing`."""
+    rows = ctx.db.connection().execute(_listing_query(ctx.caller), {"outdated_before": outdated_before()}).all()
+    return JsonItems(listing for _, listing in sorted(rows, key=lambda row: row[0].lower()))
 
 
-def _environment_listings(ctx: Context, in_reach: ColumnElement[bool]) -> dict[int, list[EnvironmentListing]]:
-    """By site, with Production first."""
-    rows = ctx.db.connection().execute(_ENVIRONMENTS.join(Site).where(in_reach)).all()
-    by_site: defaultdict[int, list[EnvironmentListing]] = defaultdict(list)
-    for site_id, own_id, name, url, core, php, subsites, storage, visits, user, host, port, shot, cache, error in rows:
-        listing: EnvironmentListing = {
-            "environment_id": own_id,
-            "environment": name,
-            "home_url": url,
-            "core": core,
-            "php_version": php,
-            "subsites": subsites,
-            "storage": storage,
-            "visits": visits,
-            "username": user,
-            "address": host,
-            "port": str(port),
-            "screenshot": shot != "",
-            "screenshot_base": shot,
-            "restic_cache": cache,
-            "stale": error != "",
-        }
-        if name == PRODUCTION:
-            by_site[site_id].insert(0, listing)
-        else:
-            by_site[site_id].append(listing)
-    return by_site
+@lru_cache(maxsize=256)
+def _listing_query(caller: Caller) -> Select[str, str]:
+    """Building it takes longer than running it for a customer. It holds the caller's id, and none of their access."""
+    listing = json_object(
+        site_id=Site.site_id,
+        account_id=Site.account_id,
+        customer_id=Site.customer_id,
+        name=Site.name,
+        site=Site.site,
+        provider=Site.provider,
+        provider_id=Site.provider_id,
+        provider_site_id=Site.provider_site_id,
+        key=Site.key_id,
+        core=Environment.core,
+        home_url=Environment.home_url,
+        username=Environment.username,
+        subsites=Environment.subsite_count,
+        storage=Environment.storage,
+        visits=Environment.visits,
+        removed=JsonFlag(Site.details["removed"].as_boolean()),
+        labels=json_member(Site.details, "labels", "[]"),
+        console_errors=json_member(Site.details, "console_errors", '""'),
+        connection_errors=json_member(Site.details, "connection_errors", '""'),
+        outdated=JsonFlag(Site.updated_at < bindparam("outdated_before")),
+        updated_at=JsonTime(Site.updated_at),
+        environments=_environments_of_site(),
+    )
+    with_production = select(Site.name, cast(listing, Text)).join(Environment)
+    return with_production.where(Environment.environment == PRODUCTION, reachable(caller)).order_by(Site.site_id)
+
+
+def _environments_of_site() -> Expression:
+    as_stored = [name for name in EnvironmentListing.__annotations__ if hasattr(Environment, name) and name != "port"]
+    columns = (getattr(Environment, name) for name in (*as_stored, "subsite_count", "port", "sync_error"))
+    own = select(*columns).where(Environment.site_id == Site.site_id).correlate(Site)
+    each = own.order_by(Environment.environment != PRODUCTION, Environment.environment_id).subquery().c
+    listing = json_object(
+        **{name: each[name] for name in as_stored},
+        subsites=each.subsite_count,
+        port=cast(each.port, Text),
+        screenshot=JsonFlag(each.screenshot_base != ""),
+        stale=JsonFlag(each.sync_error != ""),
+    )
+    return Nested(select(JsonList(listing)).scalar_subquery())
 
 
 def targets(ctx: Context, *conditions: ColumnElement[bool]) -> list[Target]:
@@ -100,9 +78,9 @@ def targets(ctx: Context, *conditions: ColumnElement[bool]) -> list[Target]:
         select(Site.site_id, Site.name, Environment.environment, Environment.environment_id, Environment.home_url)
         .join(Environment)
         .where(reachable(ctx.caller), *conditions)
-        .order_by(func.lower(Site.name), Environment.environment_id)
+        .order_by(Environment.environment_id)
     )
     return [
         {"site_id": site_id, "name": name, "environment": environment, "environment_id": own_id, "home_url": url}
-        for site_id, name, environment, own_id, url in rows.all()
+        for site_id, name, environment, own_id, url in sorted(rows.all(), key=lambda row: row[1].lower())
     ]

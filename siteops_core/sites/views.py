@@ -5,6 +5,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.replies import JsonItems
 from siteops_core.sites import lifecycle, showing
 from siteops_core.sites.access import reach_site
 from siteops_core.sites.details import edit_site_details
@@ -24,8 +25,8 @@ from siteops_core.sites.schemas import DetailsChange, NewSite, SiteQuery, Wanted
 ID_OR_SLUG = {"site_id": "[A-Za-z0-9-]+"}
 
 
-@endpoint("GET", "/sites", needs=Right.SITES)
-def list_sites(ctx: Context) -> list[SiteListing]:
+@endpoint("GET", "/sites", needs=Right.SITES, described_as=list[SiteListing])
+def list_sites(ctx: Context) -> JsonItems:
     """The caller's active sites, by name."""
     return site_listings(ctx)
 

@@ -1,4 +1,7 @@
 import pytest
+from pydantic import TypeAdapter
+
+from siteops_core.sites.replies import SiteListing
 
 
 def new_site(account, **changes):
@@ -60,6 +63,23 @@ def test_a_wrong_field_is_named_and_nothing_is_added(siteops, changes, field):
 
     assert error["errors"][0].startswith(f"{field}: ")
     assert (len(siteops.admin.get("/sites")), len(siteops.admin.get("/accounts"))) == (1, 1)
+
+
+def test_the_listing_has_exactly_its_described_fields_whatever_they_hold(siteops):
+    site = siteops.add_site("zebra", name='Zébra "\\ shop', staging={})
+    siteops.add_site("aardvark")
+    siteops.admin.post(f"/sites/{site.site_id}/environments", {"environment": "dev"})
+    details = {"labels": [{"text": "[1]"}], "console_errors": "[]", "removed": True}
+    siteops.admin.post(f"/sites/{site.site_id}", {"details": details})
+
+    listed = siteops.admin.get("/sites")
+
+    assert TypeAdapter(list[SiteListing]).validate_python(listed, strict=True) == listed
+    assert [each["name"] for each in listed] == ["aardvark.example.test", 'Zébra "\\ shop']
+    assert listed[1].items() >= details.items() and listed[1]["outdated"] is False
+    assert listed[1]["updated_at"] == siteops.admin.get("/sites/zebra")["updated_at"]
+    assert [each["environment"] for each in listed[1]["environments"]] == ["Production", "Staging", "Dev"]
+    assert siteops.admin.get("/sites?per_page=1&page=2") == listed[1:]
 
 
 def test_no_route_can_be_mistaken_for_a_slug(siteops):

@@ -38,7 +38,11 @@ class Endpoint:
     patterns: Mapping[str, str]
     body_limit: int
     media_type: str
-    paged: bool
+    returns: Any
+
+    @cached_property
+    def paged(self) -> bool:
+        return self.method == "GET" and get_origin(self.returns) is list
 
     @cached_property
     def placeholders(self) -> list[str]:
@@ -56,8 +60,7 @@ class Endpoint:
 
     @cached_property
     def reply(self) -> TypeAdapter[Any] | None:
-        is_json = self.media_type == "application/json"
-        return TypeAdapter(get_type_hints(self.view, include_extras=True)["return"]) if is_json else None
+        return TypeAdapter(self.returns) if self.media_type == "application/json" else None
 
 
 def _is_plain(kind: Any) -> bool:
@@ -77,6 +80,7 @@ def endpoint(
     patterns: Mapping[str, str] | None = None,
     body_limit: int = DEFAULT_BODY_LIMIT,
     media_type: str = "application/json",
+    described_as: Any = None,
 ) -> Callable[[Function], Function]:
     """Declare a route. The view's annotations say the rest.
 
@@ -103,7 +107,7 @@ def endpoint(
             patterns=patterns or {},
             body_limit=body_limit,
             media_type=media_type,
-            paged=method == "GET" and get_origin(get_type_hints(view)["return"]) is list,
+            returns=described_as or get_type_hints(view, include_extras=True)["return"],
         )
         return declare(view, (method, PLACEHOLDER.sub("{}", path)), declared)
 

@@ -21,6 +21,10 @@ class Paging(Input):
     per_page: Annotated[int, Field(ge=1, le=10_000)] = 100
 
 
+class JsonItems(list[str]):
+    """A list reply whose items are JSON text already. Its endpoint gives their type in `described_as`."""
+
+
 def json_reply(body: bytes, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     headerlist = [("Content-Type", "application/json"), ("Cache-Control", "no-store"), *(headers or {}).items()]
     return Response(body=body, status=status, headerlist=headerlist)

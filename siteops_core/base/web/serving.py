@@ -12,7 +12,7 @@ from siteops_core.base.errors import Forbidden, Problem, SetupError, invalid_inp
 from siteops_core.base.installation import Installation
 from siteops_core.base.web.endpoints import Authenticator, Endpoint, Finder, Lookup, Mode
 from siteops_core.base.web.inputs import client_address, read_body, read_query, refuse_unstorable
-from siteops_core.base.web.replies import json_reply, page_of
+from siteops_core.base.web.replies import JsonItems, json_reply, page_of
 
 
 class EndpointView:
@@ -101,6 +101,8 @@ class EndpointView:
         if self._endpoint.reply is None:
             return result
         headers: dict[str, str] = {}
+        is_written = isinstance(result, JsonItems)
         if self._endpoint.paged:
             result, headers = page_of(result, request, query)
-        return json_reply(self._endpoint.reply.dump_json(result, by_alias=True), self._endpoint.status, headers)
+        body = f"[{','.join(result)}]".encode() if is_written else self._endpoint.reply.dump_json(result, by_alias=True)
+        return json_reply(body, self._endpoint.status, headers)
