@@ -1,4 +1,4 @@
-"""Finds provider drivers by slug."""
+"""Installed drivers, the connections that hold their credentials, and the ways to get a driver."""
 
 from pyramid.config import Configurator
 

@@ -47,11 +47,14 @@ class Registry:
     def driver_class(self, slug: str, kind: type[Kind]) -> type[Kind]:
         found = self.installed.get(slug.strip().lower().replace("-", "_"))
         if found is None:
-            known = ", ".join(sorted(name for name, each in self.installed.items() if issubclass(each.driver, kind)))
+            known = ", ".join(each.slug for each in self.of_kind(kind))
             raise Invalid("provider", f"{slug} is not installed. Installed: {known or 'none'}", code="unknown_provider")
         if not issubclass(found.driver, kind):
-            raise NotSupported(f"is not a {' or '.join(kind.kinds())} provider", provider=found.driver.slug)
+            raise NotSupported(f"This is no {' or '.join(kind.kinds())} provider.", provider=found.driver.slug)
         return found.driver
+
+    def of_kind(self, kind: type[Kind]) -> list[type[Kind]]:
+        return [each.driver for _, each in sorted(self.installed.items()) if issubclass(each.driver, kind)]
 
     def _load(self, name: str, entry: EntryPoint) -> None:
         others = self.plugins.get_plugins()

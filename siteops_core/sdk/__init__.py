@@ -1,48 +1,45 @@
-"""All that a provider plugin may import."""
+"""All that a provider plugin may import. `X as X` marks a name as public."""
 
+# ruff: noqa: I001
 from siteops_core.sdk.connection import (
-    Cancelled,
-    Chunk,
-    Finished,
-    RemoteProcess,
-    SiteConnection,
-    SiteError,
-    Step,
-    StepFailed,
+    Cancelled as Cancelled,
+    Chunk as Chunk,
+    Finished as Finished,
+    RemoteProcess as RemoteProcess,
+    SiteConnection as SiteConnection,
+    SiteError as SiteError,
+    Step as Step,
+    StepFailed as StepFailed,
 )
-from siteops_core.sdk.drivers import Driver, Hosting, NoCredentials
+from siteops_core.sdk.drivers import Driver as Driver, Values as Values, ability as ability
 from siteops_core.sdk.errors import (
-    CredentialsRefused,
-    NotSupported,
-    OutcomeUnknown,
-    ProviderError,
-    RateLimited,
-    VendorRefused,
-    VendorUnavailable,
+    CredentialsRefused as CredentialsRefused,
+    NotSupported as NotSupported,
+    OutcomeUnknown as OutcomeUnknown,
+    ProviderError as ProviderError,
+    RateLimited as RateLimited,
+    VendorRefused as VendorRefused,
+    VendorUnavailable as VendorUnavailable,
 )
-from siteops_core.sdk.hooks import hookimpl
-from siteops_core.sdk.http import HttpClient, Reply
+from siteops_core.sdk.hooks import hookimpl as hookimpl
+from siteops_core.sdk.http import HttpClient as HttpClient, Reply as Reply
+from siteops_core.sdk.state import MemoryState as MemoryState, State as State
 
-__all__ = [
-    "Cancelled",
-    "Chunk",
-    "CredentialsRefused",
-    "Driver",
-    "Finished",
-    "Hosting",
-    "HttpClient",
-    "NoCredentials",
-    "NotSupported",
-    "OutcomeUnknown",
-    "ProviderError",
-    "RateLimited",
-    "RemoteProcess",
-    "Reply",
-    "SiteConnection",
-    "SiteError",
-    "Step",
-    "StepFailed",
-    "VendorRefused",
-    "VendorUnavailable",
-    "hookimpl",
-]
+# Hosting, analytics and marketplaces
+from siteops_core.sdk.hosting import (
+    Hosting as Hosting,
+    Hostname as Hostname,
+    Login as Login,
+    Progress as Progress,
+    RemoteEnvironment as RemoteEnvironment,
+    RemoteSite as RemoteSite,
+    SiteOrder as SiteOrder,
+    Stage as Stage,
+    VerificationRecord as VerificationRecord,
+)
+
+# Domains and mail
+
+# Security
+
+# Payments

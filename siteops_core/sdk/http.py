@@ -7,10 +7,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypedDict, TypeVar, Unpack
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 import requests
+from pydantic import TypeAdapter, ValidationError
 from requests.auth import AuthBase
 from urllib3.exceptions import MaxRetryError
 
@@ -29,6 +30,7 @@ _PUBLIC_HEADERS = frozenset({"accept", "accept-encoding", "connection", "content
 _RETRY_WAITS = (0.25, 1.0)
 _LONGEST_WAIT = 10.0
 _MOST_REDIRECTS = 5
+Shape = TypeVar("Shape")
 
 
 class CallOptions(TypedDict, total=False):
@@ -64,6 +66,20 @@ class Reply:
             sent = "an HTML page" if body.startswith("<") else "broken JSON" if body else "an empty reply"
             message = f"Expected JSON but got {sent} (HTTP {self.status}). Try again later."
             raise VendorUnavailable(message, provider=self.provider) from None
+
+    def read(self, shape: type[Shape], *keys: str) -> Shape:
+        """What lies under `keys` in the body, as a pydantic model, `list[Model]`, `str` or any other type.
+
+        Raises `VendorUnavailable` when it is missing or has another shape, so that it is never taken for "nothing".
+        """
+        found = self.json()
+        for key in keys:
+            found = found.get(key) if isinstance(found, dict) else None
+        try:
+            return TypeAdapter(shape).validate_python(found)
+        except ValidationError as error:
+            place = ".".join(map(str, (*keys, *error.errors()[0]["loc"]))) or "the top"
+            raise VendorUnavailable(f"The reply has an unexpected shape at {place}.", provider=self.provider) from None
 
 
 class HttpClient:

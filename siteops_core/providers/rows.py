@@ -1,0 +1,90 @@
+"""Adding, changing, showing and deleting provider rows."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import delete
+
+from siteops_core.activity.models import Action
+from siteops_core.activity.recording import record
+from siteops_core.auth.models import User
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Forbidden, Invalid
+from siteops_core.providers.credentials import checked, from_pairs, masked
+from siteops_core.providers.models import SHARED, DriverState, Provider
+from siteops_core.providers.registry import Registry
+from siteops_core.providers.schemas import NewProvider, ProviderFields, ShownProvider
+from siteops_core.sdk import Driver
+
+IMPORT_ABILITIES = ("sites", "environments", "login")
+
+
+@dataclass(frozen=True)
+class DeletingProvider:
+    """Published before a row goes. A feature whose records point to it refuses, or unlinks them."""
+
+    provider: Provider
+
+
+def add_provider(ctx: Context, new: NewProvider) -> Provider:
+    driver = ctx.installation.part(Registry).driver_class(new.provider, Driver)
+    row = Provider(
+        user_id=_owner(ctx, new.user_id),
+        name=new.name,
+        provider=driver.slug,
+        credentials=checked(driver, from_pairs(new.credentials, {})),
+    )
+    ctx.db.add(row)
+    ctx.db.flush()
+    record(ctx, row.subject, Action.CREATED, f"Added the provider {row.name}", provider=row.provider)
+    return row
+
+
+def change_provider(ctx: Context, row: Provider, sent: ProviderFields) -> None:
+    driver = ctx.installation.part(Registry).driver_class(sent.provider or row.provider, Driver)
+    if driver.slug != ctx.locked(row).provider:
+        raise Invalid("provider", "cannot be changed, since records hold this vendor's ids. Add another provider")
+    row.name = sent.name or row.name
+    if sent.user_id is not None:
+        row.user_id = _owner(ctx, sent.user_id)
+    if sent.credentials is not None:
+        row.credentials = checked(driver, from_pairs(sent.credentials, row.credentials))
+    record(ctx, row.subject, Action.UPDATED, f"Changed the provider {row.name}", fields=sorted(sent.sent()))
+
+
+def store_token(ctx: Context, row: Provider, token: str) -> None:
+    driver = ctx.installation.part(Registry).driver_class(row.provider, Driver)
+    row.credentials = checked(driver, {**ctx.locked(row).credentials, "token": token.strip()})
+    record(ctx, row.subject, Action.UPDATED, f"Stored a new token for the provider {row.name}")
+
+
+def delete_provider(ctx: Context, row: Provider) -> None:
+    ctx.publish(DeletingProvider(ctx.locked(row)))
+    record(ctx, row.subject, Action.DELETED, f"Deleted the provider {row.name}")
+    ctx.db.execute(delete(DriverState).filter_by(connection=str(row.provider_id)))
+    ctx.db.delete(row)
+
+
+def shown(ctx: Context, row: Provider) -> ShownProvider:
+    installed = ctx.installation.part(Registry).installed.get(row.provider)
+    driver = installed.driver if installed else None
+    return ShownProvider(
+        provider_id=row.provider_id,
+        user_id=row.user_id,
+        name=row.name,
+        provider=row.provider,
+        credentials=masked(driver, row.credentials),
+        supports_import=driver is not None and driver.can(*IMPORT_ABILITIES),
+        created_at=row.created_at,
+        updated_at=row.updated_at,
+    )
+
+
+def _owner(ctx: Context, wanted: int | None) -> int:
+    own = ctx.caller.user_id or SHARED
+    if wanted is None or wanted == own:
+        return own
+    if not ctx.caller.is_admin:
+        raise Forbidden("Only an administrator may share a provider, or give it to another user.")
+    if wanted != SHARED and ctx.db.get(User, wanted) is None:
+        raise Invalid("user_id", f"there is no user {wanted}")
+    return wanted

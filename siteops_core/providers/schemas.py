@@ -1,0 +1,88 @@
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from siteops_core.base.schemas import (
+    BlankIsEmptyList,
+    Count,
+    Input,
+    Line,
+    Name,
+    NumberAsText,
+    Reply,
+    Secret,
+    TimeText,
+)
+
+
+class Credential(Input):
+    name: Line = ""
+    value: Annotated[Secret, NumberAsText, BeforeValidator(lambda value: "" if value is None else value)] = ""
+
+
+Credentials = Annotated[list[Credential], Field(max_length=50), BlankIsEmptyList]
+
+
+class NewProvider(Input):
+    name: Name
+    provider: Name
+    """The slug of an installed driver."""
+    credentials: Credentials = []
+    user_id: Count | None = None
+    """The owner; by default the caller. An administrator may name another, or 0 to share the row with everyone."""
+
+
+class ProviderFields(Input):
+    name: Name | None = None
+    provider: Name | None = None
+    credentials: Credentials | None = None
+    """The whole set. A value sent back masked is kept."""
+    user_id: Count | None = None
+
+
+class AddProvider(Input):
+    provider: NewProvider
+
+
+class ChangeProvider(Input):
+    provider: ProviderFields
+
+
+class SessionToken(Input):
+    token: Annotated[Secret, Field(min_length=1)]
+
+
+class ShownCredential(Reply):
+    name: str
+    value: str
+
+
+class ShownProvider(Reply):
+    provider_id: int
+    user_id: int
+    name: str
+    provider: str
+    credentials: list[ShownCredential]
+    supports_import: bool
+    created_at: TimeText
+    updated_at: TimeText
+
+
+class ProviderAdded(Reply):
+    provider_id: int
+
+
+class CredentialField(Reply):
+    name: str
+    description: str
+    required: bool
+    secret: bool
+
+
+class ProviderType(Reply):
+    slug: str
+    description: str
+    kinds: list[str]
+    abilities: list[str]
+    credentials: list[CredentialField]
+    distribution: str
