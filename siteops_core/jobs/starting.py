@@ -62,15 +62,20 @@ def start_job(
 
 def cancel_job(ctx: Context, job: Job) -> None:
     """Tasks that have not begun end now. A worker ends the running ones, with their remote processes."""
-    touch(ctx, job.job_id)
+    touch(ctx, job.job_id).status = JobStatus.CANCELLED
+    drop_unbegun_tasks(ctx, job.job_id, "Cancelled.", "cancelled")
+
+
+def drop_unbegun_tasks(ctx: Context, job_id: int, error: str, error_code: str) -> None:
+    job = touch(ctx, job_id)
     not_begun = Task.state.in_([TaskState.QUEUED, TaskState.WAITING])
-    end = update(Task).where(Task.job_id == job.job_id, not_begun)
+    end = update(Task).where(Task.job_id == job_id, not_begun)
     ended = ctx.db.scalars(
-        end.values(state=TaskState.DONE, error="Cancelled.", error_code="cancelled", finished_at=now()).returning(Task)
+        end.values(state=TaskState.DONE, error=error, error_code=error_code, finished_at=now()).returning(Task)
     ).all()
-    job.status = JobStatus.CANCELLED
     job.remaining -= len(ended)
     if not job.remaining:
         job.finished_at = job.finished_at or now()
+        job.status = JobStatus.COMPLETED if job.status is JobStatus.STARTED else job.status
     for task in ended:
         announce_end(ctx, task)

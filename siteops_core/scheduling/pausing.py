@@ -1,0 +1,41 @@
+"""The operator's switch that holds back every scheduled change to sites."""
+
+from sqlalchemy import select, update
+
+from siteops_core.activity.models import Action
+from siteops_core.activity.recording import Subject, record
+from siteops_core.base.clock import now
+from siteops_core.base.context import Context
+from siteops_core.base.stored_values import store_value, stored_value
+from siteops_core.jobs.starting import drop_unbegun_tasks
+from siteops_core.scheduling.models import Turn
+from siteops_core.scheduling.schedules import Schedule
+
+PAUSED = "scheduled_changes_paused"
+_SUBJECT = Subject("schedule", None, "Scheduled changes")
+
+
+def is_paused(ctx: Context) -> bool:
+    return bool(stored_value(ctx, PAUSED))
+
+
+def pause(ctx: Context) -> None:
+    """Work that is queued is taken back. What has begun runs to its end, since half a change is worse than a whole."""
+    if not is_paused(ctx):
+        store_value(ctx, PAUSED, True)
+        record(ctx, _SUBJECT, Action.DISABLED, "Paused scheduled changes to sites")
+    jobs = select(Turn.job_id).where(Turn.schedule.in_(_changing(ctx))).distinct().order_by(Turn.job_id)
+    for job_id in filter(None, ctx.db.scalars(jobs).all()):
+        drop_unbegun_tasks(ctx, job_id, "Not run: scheduled changes were paused.", PAUSED)
+
+
+def resume(ctx: Context) -> None:
+    if is_paused(ctx):
+        store_value(ctx, PAUSED, False)
+        held_back = update(Turn).where(Turn.schedule.in_(_changing(ctx)), Turn.owed_since < now())
+        ctx.db.execute(held_back.values(owed_since=now()))
+        record(ctx, _SUBJECT, Action.ENABLED, "Resumed scheduled changes to sites")
+
+
+def _changing(ctx: Context) -> list[str]:
+    return [each.name for each in ctx.installation.declared.all(Schedule) if each.changes_sites]
