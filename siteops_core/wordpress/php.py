@@ -28,7 +28,7 @@ from siteops_core.wordpress.text import storable
 
 _REMOTE = Path(__file__).parent / "remote"
 _SHARED = tuple(_REMOTE / name for name in ("reply.php", "names.php", "folders.php", "boot.php"))
-_COMMAND = "exec php -d display_errors=stderr -d log_errors=0 -d html_errors=0"
+PHP_COMMAND = "exec php -d display_errors=stderr -d log_errors=0 -d html_errors=0"
 _COMMAND_NOT_FOUND = 127
 _STEPS = (Step.PHP, Step.WORDPRESS, Step.DATABASE)
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(0000|[dD][89a-fA-F])")
@@ -65,12 +65,17 @@ def run_php(
     output_limit: int = DEFAULT_OUTPUT_LIMIT,
 ) -> Any:
     """Return what the script's `main` returned, which is untrusted, or raise `StepFailed` or `ScriptFailed`."""
-    code = b"".join(map(_source, (*_SHARED, *includes, script, _REMOTE / "run.php")))
+    files = (*includes, script)
     request = {"boot": boot, "arguments": dict(arguments or {})}
-    reply = _exchange(connection, code, request, timeout, output_limit)
+    reply = _exchange(connection, files, request, timeout, output_limit)
     if isinstance(reply.get("mu_plugins"), str):
         # The configuration names its own must-use folder, and only a fresh process can overrule a constant.
-        reply = _exchange(connection, code, request | {"mu_plugins": reply["mu_plugins"]}, timeout, output_limit)
+        reply = _exchange(connection, files, request | {"mu_plugins": reply["mu_plugins"]}, timeout, output_limit)
+    return result_in(reply)
+
+
+def result_in(reply: Mapping[str, Any]) -> Any:
+    """The result, or the failure as an exception."""
     if "result" in reply:
         return reply["result"]
     failed, reason = str(reply.get("failed", Step.PHP)), _excerpt(str(reply.get("reason", "The result is missing.")))
@@ -86,13 +91,23 @@ def _source(file: Path) -> bytes:
     return file.read_bytes().removeprefix(b"<?php")
 
 
+def program_of(files: Sequence[Path], request: Mapping[str, Any], marker: str) -> bytes:
+    """The files as one program, with no opening tag."""
+    code = b"".join(map(_source, (*_SHARED, *files, _REMOTE / "run.php")))
+    data = base64.b64encode(json.dumps({**request, "marker": marker}, allow_nan=False).encode())
+    return b"namespace SiteOps; const REQUEST = '%b';%b" % (data, code)
+
+
 def _exchange(
-    connection: SiteConnection, code: bytes, request: Mapping[str, Any], timeout: float, output_limit: int
+    connection: SiteConnection, files: Sequence[Path], request: Mapping[str, Any], timeout: float, output_limit: int
 ) -> dict[str, Any]:
     marker = secrets.token_hex(16)
-    data = base64.b64encode(json.dumps({**request, "marker": marker}, allow_nan=False).encode())
-    program = b"<?php namespace SiteOps; const REQUEST = '%b';%b" % (data, code)
-    finished = connection.run(_COMMAND, stdin=program, timeout=timeout, output_limit=output_limit)
+    program = b"<?php " + program_of(files, request, marker)
+    return reply_in(connection.run(PHP_COMMAND, stdin=program, timeout=timeout, output_limit=output_limit), marker)
+
+
+def reply_in(finished: Finished, marker: str) -> dict[str, Any]:
+    """What the program printed between its markers."""
     _, _, rest = finished.stdout.partition(f"<{marker}>".encode())
     payload, closed, _ = rest.partition(f"</{marker}>".encode())
     if not closed:
