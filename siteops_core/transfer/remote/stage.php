@@ -1,0 +1,23 @@
+<?php
+// The folder in which uploads wait. It is on the site's own disk, so that putting them in place is a rename.
+// Its name cannot be guessed, and its files are only numbered, so the web server will neither show nor run them.
+
+namespace SiteOps;
+
+const STAGE_PREFIX = '.siteops-transfer-';
+
+function stage_of(array $arguments): string
+{
+    return decode_name($arguments['folder']) . '/' . STAGE_PREFIX . $arguments['stage'];
+}
+
+function remove_stage(string $stage): void
+{
+    if (is_link($stage) || !is_dir($stage)) {
+        return;
+    }
+    foreach (array_diff(@scandir($stage) ?: [], ['.', '..']) as $name) {
+        @unlink("$stage/$name");
+    }
+    @rmdir($stage);
+}
