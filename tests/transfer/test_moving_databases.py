@@ -45,7 +45,10 @@ def test_a_database_comes_back_byte_for_byte_or_is_left_alone(lab, new_wordpress
         assert "lacks the collation utf8mb4_0901_ai_ci" in other.notes[0]
     with pytest.raises(SiteError, match="Could not create wp_odd"), staged(changed(b"bit(9)", b"novelty")):
         pass
-    with pytest.raises(SiteError, match="would change a value"), staged(changed(b"`words` text", b"`words` char(2)")):
+    with (
+        pytest.raises(SiteError, match="would change a value"),
+        staged(changed(b"`old` varchar(20)", b"`old` char(2)")),
+    ):
         pass
     without_rows = (each for each in read_dump(file) if each.kind is not Kind.ROWS)
     with pytest.raises(SiteError, match="but 0 arrived"), staged(without_rows, rows=dump.rows):

@@ -11,7 +11,7 @@ function main(array $arguments): array
     require_prefix($arguments['prefix']);
     drop_tables_beside();
     $others = array_diff(array_column(all_tables(), 0), array_column(own_tables(false), 0));
-    $has_enum = $notes = $kinds = [];
+    $enums = $notes = $kinds = [];
     foreach (received() as $body) {
         [$heading, $sql] = explode("\n", $body, 2);
         [$kind, $name, $beside] = json_decode($heading, true);
@@ -20,17 +20,18 @@ function main(array $arguments): array
                 fail('unchanged', "The table $name belongs to another WordPress in this database, so nothing was loaded.");
             }
             query('CREATE TABLE ' . quoted($beside) . ' ' . with_known_collations($sql, $notes), "create $name");
-            $has_enum[$beside] = stripos($sql, ' enum(') !== false;
+            preg_match_all('/`([^`]+)` enum\(/i', $sql, $found);
+            $enums[$beside] = $found[1];
         } elseif ($kind === 'rows') {
             query('INSERT INTO ' . quoted($beside) . " $sql", "fill $name");
-            refuse_changed_values($name, $has_enum[$beside]);
+            refuse_changed_values($name, $enums[$beside]);
         } else {
             $kinds[$kind] = true;
         }
     }
     try_rights($kinds);
     $counts = [];
-    foreach (array_keys($has_enum) as $beside) {
+    foreach (array_keys($enums) as $beside) {
         $counts[$beside] = (int) rows('SELECT COUNT(*) AS n FROM ' . quoted($beside), 'count rows')[0]['n'];
     }
     return ['rows' => (object) $counts, 'notes' => array_keys($notes)];
@@ -54,11 +55,12 @@ function with_known_collations(string $sql, array &$notes): string
 }
 
 // The empty value that an enum takes for a wrong one is reported as cut, and yet arrives as it was.
-function refuse_changed_values(string $table, bool $has_enum): void
+function refuse_changed_values(string $table, array $enums): void
 {
     foreach (database()->warning_count ? rows('SHOW WARNINGS', "fill $table") : [] as $warning) {
         $code = (int) $warning['Code'];
-        if (in_array($code, VALUE_CHANGED, true) && $warning['Level'] !== 'Note' && !($has_enum && $code === VALUE_CUT)) {
+        $is_enum = $code === VALUE_CUT && array_filter($enums, fn ($column) => strpos($warning['Message'], "'$column'"));
+        if (in_array($code, VALUE_CHANGED, true) && $warning['Level'] !== 'Note' && !$is_enum) {
             fail('unchanged', "This server would change a value in $table: $warning[Message]. The live tables are unchanged.");
         }
     }
