@@ -77,6 +77,8 @@ class Settings(SettingsGroup):
     """Private names, addresses or ranges that a URL or address from a user or a site may point to."""
     trusted_proxies: CommaList = []
     """Addresses or ranges of the proxies whose `X-Forwarded-For` header is believed."""
+    requests_per_minute: int = Field(default=30_000, ge=1)
+    """The most that one service process takes from one user, or from one address that is not signed in."""
     web_processes: int = Field(default=2, ge=1, le=64)
     """Service processes that `serve` starts."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"

@@ -14,6 +14,7 @@ from typing import Any
 import structlog
 from gunicorn.app.base import BaseApplication
 
+from siteops_core.base.counting import Counts
 from siteops_core.base.installation import Installation
 from siteops_core.jobs.settings import JobSettings
 from siteops_core.worker.consumer import Worker
@@ -33,6 +34,7 @@ def run_service(installation: Installation, service: Any, listener: socket.socke
         "limit_request_line": 8190,
         "loglevel": "warning",
         "control_socket_disable": True,
+        "post_fork": lambda arbiter, process: installation.part(Counts).keep_saving(),
     }
 
     class Server(BaseApplication):  # type: ignore[misc]
@@ -55,6 +57,7 @@ def run_worker(installation: Installation, queue: str, closing: socket.socket | 
     stop = _on_stop_signal()
     worker = Worker(installation, queue)
     worker.start()
+    installation.part(Counts).keep_saving()
     stop.wait()
     worker.stop()
 

@@ -1,11 +1,10 @@
 """The lists that cover the whole fleet. They are sorted here: quicker than in SQLite, and alike under any collation."""
 
 from datetime import datetime, timedelta
-from functools import lru_cache
+from functools import cache
 
 from sqlalchemy import ColumnElement, Select, Text, bindparam, cast, select
 
-from siteops_core.base.caller import Caller
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.sql_json import Expression, JsonFlag, JsonList, JsonTime, Nested, json_member, json_object
@@ -23,13 +22,13 @@ def outdated_before() -> datetime:
 
 def site_listings(ctx: Context) -> JsonItems:
     """Each is a `SiteListing`."""
-    rows = ctx.db.connection().execute(_listing_query(ctx.caller), {"outdated_before": outdated_before()}).all()
+    query = _all_listings().where(reachable(ctx.caller))
+    rows = ctx.db.connection().execute(query, {"outdated_before": outdated_before()}).all()
     return JsonItems(listing for _, listing in sorted(rows, key=lambda row: row[0].lower()))
 
 
-@lru_cache(maxsize=256)
-def _listing_query(caller: Caller) -> Select[str, str]:
-    """Building it takes longer than running it for a customer. It holds the caller's id, and none of their access."""
+@cache
+def _all_listings() -> Select[str, str]:
     listing = json_object(
         site_id=Site.site_id,
         account_id=Site.account_id,
@@ -55,7 +54,7 @@ def _listing_query(caller: Caller) -> Select[str, str]:
         environments=_environments_of_site(),
     )
     with_production = select(Site.name, cast(listing, Text)).join(Environment)
-    return with_production.where(Environment.environment == PRODUCTION, reachable(caller)).order_by(Site.site_id)
+    return with_production.where(Environment.environment == PRODUCTION).order_by(Site.site_id)
 
 
 def _environments_of_site() -> Expression:

@@ -61,6 +61,7 @@ class Worker:
 
     def stop(self) -> None:
         """Take no new task, let the running ones finish for a while, and interrupt the rest."""
+        log.info("worker stopping", running=len(self._running))
         self._end_loops(self._draining)
         self._join_busy(self._settings.drain_seconds)
         for running in self._running.copy():

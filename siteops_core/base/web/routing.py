@@ -16,7 +16,9 @@ from pyramid.tweens import EXCVIEW
 from sqlalchemy import exc
 from sqlalchemy.orm.exc import ObjectDeletedError, StaleDataError
 
+from siteops_core.base.counting import Counts
 from siteops_core.base.errors import BadRequest, Conflict, NotFound, Problem
+from siteops_core.base.installation import Installation
 from siteops_core.base.web.endpoints import PLACEHOLDER, Endpoint
 from siteops_core.base.web.replies import problem_reply, provider_problem
 from siteops_core.base.web.serving import EndpointView
@@ -85,11 +87,16 @@ def request_tween(handler: Handler, registry: Registry) -> Handler:
         with structlog.contextvars.bound_contextvars(request_id=request_id):
             response = handler(request)
             response.headerlist += [("X-Request-Id", request_id), ("X-Content-Type-Options", "nosniff")]
-            # The route's name is logged in place of the path, which may hold a token.
-            route = request.matched_route and request.matched_route.name
-            log.info(
-                "request", route=route, status=response.status_code, ms=round((time.perf_counter() - started) * 1e3)
-            )
+            _note(registry.installation, request, response.status_code, time.perf_counter() - started)
         return response
 
     return handle
+
+
+def _note(installation: Installation, request: Request, status: int, seconds: float) -> None:
+    """By the route's name, since the path may hold a token."""
+    route = request.matched_route.name if request.matched_route else "none"
+    log.info("request", route=route, status=status, ms=round(seconds * 1e3))
+    counts = installation.part(Counts)
+    counts.add("requests", route=route, status=str(status))
+    counts.add("request_seconds", seconds, route=route)

@@ -12,6 +12,7 @@ from siteops_core.base.errors import Forbidden, Problem, SetupError, invalid_inp
 from siteops_core.base.installation import Installation
 from siteops_core.base.web.endpoints import Authenticator, Endpoint, Finder, Lookup, Mode
 from siteops_core.base.web.inputs import client_address, read_body, read_query, refuse_unstorable
+from siteops_core.base.web.rate_limit import RateLimit
 from siteops_core.base.web.replies import JsonItems, json_reply, page_of
 
 
@@ -58,6 +59,7 @@ class EndpointView:
     def _admit(self, ctx: Context, request: Request) -> None:
         callers = (each.identify(ctx, request) for each in self._authenticators)
         ctx.caller = next(filter(None, callers), ANONYMOUS)
+        self._installation.part(RateLimit).admit(ctx.caller.user_id or ctx.address)
         if self._endpoint.needs is Right.PUBLIC:
             return
         if ctx.caller is ANONYMOUS:

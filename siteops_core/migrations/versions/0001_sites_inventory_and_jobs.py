@@ -127,6 +127,14 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "totals",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("labels", sa.Text(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("name", "labels", name=op.f("pk_totals")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "users",
         sa.Column("user_id", INTEGER, nullable=False),
         sa.Column("username", sa.Text(), nullable=False),
