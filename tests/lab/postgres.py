@@ -5,6 +5,7 @@ import os
 import pwd
 import secrets
 import signal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,6 @@ SETTINGS = {
     "listen_addresses": HOST,
     "unix_socket_directories": "",
     "fsync": "off",
-    "synchronous_commit": "off",
     "full_page_writes": "off",
     "max_connections": "300",
     "dynamic_shared_memory_type": "mmap",
@@ -40,13 +40,20 @@ class Postgres:
         login = ["--username=lab", "--auth=md5", "--pwfile=password"]
         run(initdb, "--pgdata=data", "--no-sync", "--encoding=UTF8", "--locale=C.UTF-8", *login, **options)
         settings = [f"--{name}={value}" for name, value in SETTINGS.items()]
-        self._daemon = Daemon(
+        self._start = partial(
+            Daemon,
             [initdb.with_name("postgres"), "-D", "data", "-p", str(self.port), *settings],
             log=folder / "log",
             ready_text="ready to accept connections",
             stop_signal=signal.SIGQUIT,
             **options,
         )
+        self._daemon = self._start()
+
+    def restart(self) -> None:
+        """As after a crash: every connection is cut, and the server recovers from its log."""
+        self._daemon.stop()
+        self._daemon = self._start()
 
     def new_database(self, template: str | None = None) -> str:
         """The URL of a new database. `template` is the URL of one to copy, to which nobody may be connected."""
