@@ -39,8 +39,15 @@ def require_owner(ctx: Context, row: Provider) -> None:
 
 
 def shared_row(ctx: Context, slug: str) -> Provider | None:
-    """Of several, the oldest."""
-    rows = select(Provider).where(Provider.provider == slug, Provider.user_id == SHARED)
+    return _oldest(ctx, slug, SHARED)
+
+
+def own_row(ctx: Context, slug: str) -> Provider | None:
+    return _oldest(ctx, slug, ctx.caller.user_id) if ctx.caller.user_id else None
+
+
+def _oldest(ctx: Context, slug: str, user_id: int) -> Provider | None:
+    rows = select(Provider).filter_by(provider=slug, user_id=user_id)
     return ctx.db.scalar(rows.order_by(Provider.provider_id).limit(1))
 
 

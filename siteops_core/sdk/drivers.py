@@ -15,7 +15,10 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class Values(BaseModel):
-    """The base of a driver's `Credentials` and `Options`. Give each field a docstring; a `SecretStr` is never shown."""
+    """A pydantic base for a driver's `Credentials`, its `Options`, and the shapes that it gives to `Reply.read`.
+
+    A field's docstring explains it to users. A `SecretStr` is never shown, and a number counts as a `str`.
+    """
 
     model_config = ConfigDict(
         use_attribute_docstrings=True,

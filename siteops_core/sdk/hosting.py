@@ -127,6 +127,11 @@ class Hosting(Driver):
         raise NotImplementedError
 
     @ability
+    def invite(self, site_id: str, emails: Sequence[str]) -> None:
+        """Let people manage the site in the vendor's own panel. It must do no harm if repeated."""
+        raise NotImplementedError
+
+    @ability
     def create_staging(self, production: RemoteEnvironment) -> str | None:
         """Start a `Staging` environment as a copy of production."""
         raise NotImplementedError

@@ -1,0 +1,95 @@
+"""Listing the sites of a connection, and importing them."""
+
+from sqlalchemy import select
+
+from siteops_core.accounts.access import reach_account
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Invalid
+from siteops_core.hosting.connections import Host, host_from, remote_environments, remote_sites, require_abilities
+from siteops_core.hosting.linking import add_hosted_site, read_login
+from siteops_core.hosting.schemas import Import, Imported, ListedSite, NotImported
+from siteops_core.inventory.operations import start_sync
+from siteops_core.providers.access import owns, require_owner
+from siteops_core.providers.models import Provider
+from siteops_core.providers.registry import Registry
+from siteops_core.providers.rows import IMPORT_ABILITIES
+from siteops_core.sdk import CredentialsRefused, Driver, Hosting, ProviderError, RateLimited, RemoteSite
+from siteops_core.sites.access import reachable
+from siteops_core.sites.models import PRODUCTION, STAGING, Site
+
+
+def listed_sites(ctx: Context, row: Provider) -> list[ListedSite]:
+    driver = ctx.installation.part(Registry).driver_class(row.provider, Driver)
+    if not (issubclass(driver, Hosting) and driver.can("sites")):
+        return []
+    sites = sorted(visible_sites(ctx, host_from(ctx, row.provider, row)), key=lambda each: each.name.lower())
+    return [
+        ListedSite.model_validate(
+            {**each.extra, "remote_id": each.id, "name": each.name, "label": each.name, "status": each.status}
+        )
+        for each in sites
+    ]
+
+
+def visible_sites(ctx: Context, host: Host) -> list[RemoteSite]:
+    """The operator's connection holds other customers' sites, so a customer sees only those that they reach."""
+    sites = remote_sites(ctx, host)
+    if ctx.caller.is_admin or (host.row and owns(ctx.caller, host.row)):
+        return sites
+    reached = set(ctx.db.scalars(select(Site.provider_site_id).where(host.holds_site, reachable(ctx.caller))))
+    return [each for each in sites if each.id in reached]
+
+
+def import_sites(ctx: Context, row: Provider, wanted: Import) -> Imported:
+    """Each site is committed by itself, so after a failure the same request carries on with the rest."""
+    require_owner(ctx, row)
+    reach_account(ctx, wanted.account_id, Right.SITES)
+    host = host_from(ctx, row.provider, row)
+    require_abilities(type(host.driver), *IMPORT_ABILITIES)
+    listed = {each.id: each for each in remote_sites(ctx, host)}
+    ids = list(dict.fromkeys(each.remote_id for each in wanted.sites))
+    if unknown := [each for each in ids if each not in listed]:
+        raise Invalid("sites", f"{row.provider} lists no site with the id {unknown[0]}")
+
+    added: list[int] = []
+    failures: dict[str, ProviderError] = {}
+    stopped: ProviderError | None = None
+    for remote in (listed[each] for each in ids if not _is_known(ctx, row, each)):
+        if stopped:
+            failures[remote.id] = stopped
+            continue
+        try:
+            added += _import_site(ctx, row, host, remote, wanted.account_id)
+        except ProviderError as error:
+            failures[remote.id] = error
+            stopped = error if isinstance(error, RateLimited | CredentialsRefused) else None
+    if failures and not added:
+        raise next(iter(failures.values()))
+
+    skipped = len(ids) - len(added) - len(failures)
+    rest = f" {len(failures)} failed; send the same request again for those." if failures else ""
+    return Imported(
+        imported=len(added),
+        skipped=skipped,
+        message=f"Imported {len(added)} and skipped {skipped} already known.{rest}",
+        site_ids=added,
+        failed=[NotImported(remote_id=each, error=str(error)) for each, error in failures.items()],
+    )
+
+
+def _import_site(ctx: Context, row: Provider, host: Host, remote: RemoteSite, account_id: int) -> list[int]:
+    environments = remote_environments(host.driver, remote.id)
+    logins = {
+        name: read_login(host.driver, each) for name, each in environments.items() if name in (PRODUCTION, STAGING)
+    }
+    if _is_known(ctx, ctx.locked(row), remote.id):
+        return []
+    accounts = {"account_id": account_id, "customer_id": account_id}
+    site = add_hosted_site(ctx, host, remote, logins, updates_enabled=False, **accounts)
+    start_sync(ctx, site.environments)
+    return [site.site_id]
+
+
+def _is_known(ctx: Context, row: Provider, remote_id: str) -> bool:
+    return ctx.db.scalar(select(Site.site_id).filter_by(provider=row.provider, provider_site_id=remote_id)) is not None

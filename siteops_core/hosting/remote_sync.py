@@ -1,0 +1,121 @@
+"""Reading a site's connection details anew from its host."""
+
+from typing import Any
+
+from sqlalchemy import select
+
+from siteops_core.activity.models import Action
+from siteops_core.activity.recording import record
+from siteops_core.base.context import Context
+from siteops_core.base.errors import BadRequest
+from siteops_core.hosting.connections import Host, driver_class, host_of, remote_environments, remote_id, remote_sites
+from siteops_core.hosting.linking import LOGIN_FIELDS, read_login
+from siteops_core.hosting.schemas import Change, ConnectReport, SyncReport
+from siteops_core.inventory.operations import start_sync
+from siteops_core.providers.credentials import MASK
+from siteops_core.providers.rows import IMPORT_ABILITIES
+from siteops_core.sdk import RemoteEnvironment
+from siteops_core.sites.environments import add_environment, set_fields
+from siteops_core.sites.models import STAGING, Environment, Site
+from siteops_core.sites.showing import environment_records
+
+
+def sync_with_host(ctx: Context, site: Site, *, dry_run: bool) -> SyncReport:
+    if reason := _reason_to_skip(ctx, site):
+        return SyncReport(status="skipped", message=reason)
+    host = host_of(ctx, site)
+    site_id = site.provider_site_id or _id_by_name(ctx, host, site)
+    if not site_id:
+        message = f"{site.provider} does not list exactly one unlinked site named {site.name}. Set provider_site_id."
+        return SyncReport(status="skipped", message=message)
+
+    remote = remote_environments(host.driver, site_id)
+    logins = {
+        each: read_login(host.driver, remote[each.environment])
+        for each in site.environments
+        if each.environment in remote
+    }
+    changes = [change for environment, login in logins.items() for change in _differences(environment, login)]
+    if not site.provider_site_id:
+        changes.insert(0, Change(environment="", field="provider_site_id", before="", after=site_id))
+    warnings = [
+        f"{site.provider} has no {each.environment} environment." for each in site.environments if each not in logins
+    ]
+    if STAGING in remote and not site.environment(STAGING):
+        warnings.append(f"{site.provider} has a Staging environment that is not connected.")
+
+    if not changes:
+        return SyncReport(status="in-sync", message="The connection details match.", warnings=warnings)
+    report = SyncReport(
+        status="updated", message=f"{len(changes)} value(s) would change.", changes=changes, warnings=warnings
+    )
+    if not dry_run:
+        _apply(ctx, host, site, site_id, logins)
+        report.message, report.environments = f"Changed {len(changes)} value(s).", environment_records(ctx, site)
+    return report
+
+
+def connect_environment(ctx: Context, site: Site, name: str) -> ConnectReport:
+    if name != STAGING:
+        raise BadRequest("Only a Staging environment can be connected.", code="unsupported_environment")
+    if site.environment(name):
+        return ConnectReport(status="exists", message=f"{site.name} already has a {name} environment.")
+    if reason := _reason_to_skip(ctx, site):
+        return ConnectReport(status="skipped", message=reason)
+    host = host_of(ctx, site)
+    remote = remote_environments(host.driver, remote_id(site)).get(name)
+    if remote is None:
+        return ConnectReport(status="none", message=f"{site.provider} has no {name} environment for {site.name}.")
+    linked = link_environment(ctx, host, site, remote)
+    start_sync(ctx, [linked])
+    message = f"Connected {linked.label}."
+    return ConnectReport(status="connected", message=message, environments=environment_records(ctx, site))
+
+
+def link_environment(ctx: Context, host: Host, site: Site, remote: RemoteEnvironment) -> Environment:
+    """Add it to the site, or give the one of that name the host's connection details."""
+    login = read_login(host.driver, remote)
+    if environment := ctx.locked(site).environment(remote.name):
+        set_fields(environment, login, login_is_trusted=host.is_trusted)
+        return environment
+    return add_environment(ctx, site, remote.name, login, login_is_trusted=host.is_trusted)
+
+
+def _reason_to_skip(ctx: Context, site: Site) -> str:
+    if not driver_class(ctx, site.provider).can(*IMPORT_ABILITIES):
+        return f"{site.provider} does not tell connection details."
+    return "The site has environment variables, so its connection is set by hand." if site.environment_vars else ""
+
+
+def _id_by_name(ctx: Context, host: Host, site: Site) -> str:
+    names = {site.name.lower(), site.site}
+    matches = [each.id for each in remote_sites(ctx, host) if each.name.lower() in names]
+    if len(matches) != 1 or ctx.db.scalar(
+        select(Site.site_id).where(host.holds_site, Site.provider_site_id == matches[0])
+    ):
+        return ""
+    return matches[0]
+
+
+def _differences(environment: Environment, login: dict[str, Any]) -> list[Change]:
+    def shown(field: str, value: object) -> str:
+        return MASK if field == "password" and value else str(value)
+
+    pairs = [(field, getattr(environment, field), login[field]) for field in LOGIN_FIELDS if field in login]
+    return [
+        Change(environment=environment.environment, field=field, before=shown(field, old), after=shown(field, new))
+        for field, old, new in pairs
+        if old != new
+    ]
+
+
+def _apply(ctx: Context, host: Host, site: Site, site_id: str, logins: dict[Environment, dict[str, Any]]) -> None:
+    if ctx.locked(site).provider_site_id != site_id:
+        site.provider_site_id = site_id
+        record(ctx, site.subject, Action.UPDATED, f"Found {site.name} at {site.provider}", provider_site_id=site_id)
+    for environment, login in logins.items():
+        fields = {name: login[name] for name in LOGIN_FIELDS if name in login}
+        if changed := set_fields(ctx.locked(environment), fields, login_is_trusted=host.is_trusted):
+            said = f"Corrected the connection settings of {environment.label} from {site.provider}"
+            record(ctx, site.subject, Action.UPDATED, said, environment=environment.environment, fields=changed)
+            start_sync(ctx, [environment])
