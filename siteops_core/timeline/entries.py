@@ -63,6 +63,14 @@ def timeline_of(
     return read_entries(ctx, chosen, about=Site.site_id.in_(site_ids) if public_only else None, limit=limit)
 
 
+def timelines(ctx: Context, site_ids: Collection[int]) -> dict[int, list[Entry]]:
+    by_site: dict[int, list[Entry]] = {site_id: [] for site_id in site_ids}
+    for entry in timeline_of(ctx, site_ids):
+        for website in entry.websites:
+            by_site.get(website.site_id, []).append(entry)
+    return by_site
+
+
 def is_shown_to(caller: Caller) -> ColumnElement[bool]:
     return true() if caller.is_admin else ProcessLog.public | (ProcessLog.user_id == (caller.user_id or 0))
 

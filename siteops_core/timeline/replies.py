@@ -42,3 +42,28 @@ class Entry(Reply):
     completed_at: TimeText | None
     files: list[ChangedFile]
     websites: list[Website]
+
+
+class ProcessRow(Reply):
+    process_id: int
+    user_id: int | None
+    name: str
+    description: str
+    """Markdown."""
+    time_estimate: str
+    repeat_interval: str
+    repeat_quantity: str
+    roles: str
+    created_at: TimeText
+    updated_at: TimeText
+
+
+class ProcessPage(Reply):
+    process_id: int
+    name: str
+    description: str
+    """Sanitized HTML."""
+    repeat: str
+    repeat_quantity: str
+    roles: str
+    time_estimate: str
