@@ -4,6 +4,7 @@ from sqlalchemy import func, select
 
 from siteops_core.base.checks import Unwell, check
 from siteops_core.base.clock import now
+from siteops_core.base.context import Context
 from siteops_core.base.installation import Installation
 from siteops_core.ingest.client import PendingReport
 from siteops_core.jobs.models import Task, TaskState, WorkerPresence
@@ -11,11 +12,16 @@ from siteops_core.jobs.settings import JobSettings
 from siteops_core.sites.models import DEFAULT_QUEUE, Site
 
 
+def served_queues(ctx: Context) -> list[str]:
+    """The queue of each worker that is running."""
+    lately = now() - timedelta(seconds=ctx.installation.configured(JobSettings).lease_seconds)
+    return list(ctx.db.scalars(select(WorkerPresence.queue).where(WorkerPresence.seen_at > lately)))
+
+
 @check("worker")
 def check_workers(installation: Installation) -> str:
-    lately = now() - timedelta(seconds=installation.configured(JobSettings).lease_seconds)
     with installation.reading() as ctx:
-        served = ctx.db.scalars(select(WorkerPresence.queue).where(WorkerPresence.seen_at > lately)).all()
+        served = served_queues(ctx)
         needed = {DEFAULT_QUEUE, *ctx.db.scalars(select(Site.queue).distinct())}
     if unserved := sorted(needed.difference(served)):
         commands = " and ".join(f"`siteops worker --queue {queue}`" for queue in unserved)

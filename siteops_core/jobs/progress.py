@@ -1,0 +1,150 @@
+"""What is running, and how far it has come."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy.orm import undefer
+
+from siteops_core.base.clock import now
+from siteops_core.base.context import Context
+from siteops_core.base.schemas import Reply, UnixTime
+from siteops_core.jobs.models import Job, JobStatus, Lane, Task, TaskState
+from siteops_core.jobs.operations import operation
+from siteops_core.jobs.work import Work
+
+LATELY = timedelta(hours=1)
+MOST_FINISHED = 100
+LISTEN_FOR = timedelta(minutes=10)
+
+
+class RunningJob(Reply):
+    process_id: int
+    """The job's id."""
+    command: str
+    status: JobStatus
+    percentage: int
+    created_at: UnixTime
+    completed_at: UnixTime | None
+
+
+class FleetRun(Reply):
+    pid: int
+    """The job's id."""
+    command: str
+    args: str
+    """The beginning of the code, for freeform code."""
+    target: str
+    running: bool
+    completed: int
+    """Those that failed count too."""
+    failed: int
+    total: int
+    percent: float
+    parallel: int
+    """Tasks at work now."""
+    started_at: UnixTime
+    elapsed_seconds: int
+    elapsed: str
+    eta: str
+    """The time left at the pace so far. Empty until a first target is done."""
+
+
+class FinishedTarget(Reply):
+    site: str
+    exit_code: int
+    timestamp: UnixTime
+
+
+class FleetRunDetail(FleetRun):
+    completed_sites: list[FinishedTarget]
+    pending_sites: list[str]
+
+
+def running_jobs(ctx: Context) -> list[RunningJob]:
+    shown = select(Job).where(~exists().where(Task.job_id == Job.job_id, Task.lane == Lane.LOOKUP))
+    if not ctx.caller.is_admin:
+        shown = shown.where(Job.user_id == (ctx.caller.user_id or 0))
+    ended = shown.where(Job.finished_at > now() - LATELY).order_by(Job.finished_at.desc()).limit(MOST_FINISHED)
+    jobs = {*ctx.db.scalars(shown.where(Job.finished_at.is_(None))), *ctx.db.scalars(ended)}
+    return [
+        RunningJob(
+            process_id=job.job_id,
+            command=job.operation,
+            status=job.status,
+            percentage=int(_percent(job.total - job.remaining, job.total)),
+            created_at=job.created_at,
+            completed_at=job.finished_at,
+        )
+        for job in sorted(jobs, key=lambda job: -job.job_id)
+    ]
+
+
+def fleet_runs(ctx: Context, chosen: ColumnElement[bool]) -> list[FleetRun]:
+    counted = select(
+        Task.job_id,
+        func.count().filter(Task.state == TaskState.DONE),
+        func.count().filter(Task.state == TaskState.DONE, ~Task.ok),
+        func.count().filter(Task.state == TaskState.RUNNING),
+    )
+    counts = {job_id: rest for job_id, *rest in ctx.db.execute(counted.join(Job).where(chosen).group_by(Task.job_id))}
+    jobs = ctx.db.scalars(select(Job).where(chosen).options(undefer(Job.arguments)).order_by(Job.job_id.desc()))
+    return [_fleet_run(job, *counts.get(job.job_id, [0, 0, 0])) for job in jobs]
+
+
+def in_detail(run: FleetRun, tasks: Sequence[Task]) -> FleetRunDetail:
+    finished = [
+        FinishedTarget(site=task.label, exit_code=task.exit_code or int(not task.ok), timestamp=task.finished_at)
+        for task in tasks
+        if task.finished_at
+    ]
+    return FleetRunDetail(
+        **dict(run),
+        completed_sites=sorted(finished, key=lambda each: each.timestamp),
+        pending_sites=[task.label for task in tasks if not task.finished_at],
+    )
+
+
+def _fleet_run(job: Job, completed: int, failed: int, parallel: int) -> FleetRun:
+    elapsed = ((job.finished_at or now()) - job.created_at).total_seconds()
+    return FleetRun(
+        pid=job.job_id,
+        command=job.operation,
+        args=job.arguments[:200] if job.operation == "run-code" and job.arguments else "",
+        target=f"{job.total} environment{'' if job.total == 1 else 's'}",
+        running=job.status is JobStatus.STARTED,
+        completed=completed,
+        failed=failed,
+        total=job.total,
+        percent=round(_percent(completed, job.total), 1),
+        parallel=parallel,
+        started_at=job.created_at,
+        elapsed_seconds=int(elapsed),
+        elapsed=as_duration(elapsed),
+        eta=as_duration(elapsed / completed * (job.total - completed)) if completed else "",
+    )
+
+
+def _percent(completed: int, total: int) -> float:
+    return 100 * completed / total if total else 100
+
+
+def as_duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60}h {minutes % 60}m"
+    return f"{minutes}m {rest}s" if minutes else f"{rest}s"
+
+
+@operation("listen-processes", lane=Lane.LOOKUP, locks=())
+def listen(work: Work, _: None) -> None:
+    until, told = now() + LISTEN_FOR, set[str]()
+    while now() < until:
+        with work.reading() as ctx:
+            lines = [job.model_dump_json() for job in reversed(running_jobs(ctx))]
+        for line in lines:
+            if line not in told:
+                work.say(line)
+        told = set(lines)
+        work.cancelled.wait(0.5)
+        work.stop_if_cancelled()
