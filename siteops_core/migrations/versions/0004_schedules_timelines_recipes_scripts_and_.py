@@ -11,6 +11,20 @@ INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "archived_logs",
+        sa.Column("environment_id", INTEGER, nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("epoch", INTEGER, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("size", INTEGER, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("environment_id", "type", "epoch", name=op.f("pk_archived_logs")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("archived_logs", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_archived_logs_created_at"), ["created_at"], unique=False)
+
+    op.create_table(
         "processes",
         sa.Column("process_id", INTEGER, nullable=False),
         sa.Column("user_id", INTEGER, nullable=True),
@@ -26,6 +40,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("process_id", name=op.f("pk_processes")),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "recipes",
+        sa.Column("recipe_id", INTEGER, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=True),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("public", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.user_id"], name=op.f("fk_recipes_user_id"), ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("recipe_id", name=op.f("pk_recipes")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("recipes", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_recipes_user_id"), ["user_id"], unique=False)
+
     op.create_table(
         "process_logs",
         sa.Column("process_log_id", INTEGER, nullable=False),
@@ -99,6 +129,38 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_process_log_sites_site_id"), ["site_id"], unique=False)
 
     op.create_table(
+        "log_bookmarks",
+        sa.Column("environment_id", INTEGER, autoincrement=False, nullable=False),
+        sa.Column("bookmarks", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["environment_id"],
+            ["environments.environment_id"],
+            name=op.f("fk_log_bookmarks_environment_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("environment_id", name=op.f("pk_log_bookmarks")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "placed_logins",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("environment_id", INTEGER, nullable=False),
+        sa.Column("clear_at", sa.DateTime(), nullable=False),
+        sa.Column("attempts", INTEGER, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["environment_id"],
+            ["environments.environment_id"],
+            name=op.f("fk_placed_logins_environment_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_placed_logins")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("placed_logins", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_placed_logins_clear_at"), ["clear_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_placed_logins_environment_id"), ["environment_id"], unique=False)
+
+    op.create_table(
         "schedule_turns",
         sa.Column("environment_id", INTEGER, nullable=False),
         sa.Column("schedule", sa.Text(), nullable=False),
@@ -125,3 +187,30 @@ def upgrade() -> None:
     with op.batch_alter_table("schedule_turns", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
         batch_op.create_index(batch_op.f("ix_schedule_turns_job_id"), ["job_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_schedule_turns_schedule_due_at"), ["schedule", "due_at"], unique=False)
+
+    op.create_table(
+        "scheduled_scripts",
+        sa.Column("script_id", INTEGER, nullable=False),
+        sa.Column("environment_id", INTEGER, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("run_at", sa.DateTime(), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["environment_id"],
+            ["environments.environment_id"],
+            name=op.f("fk_scheduled_scripts_environment_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.user_id"], name=op.f("fk_scheduled_scripts_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("script_id", name=op.f("pk_scheduled_scripts")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("scheduled_scripts", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_scheduled_scripts_environment_id"), ["environment_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_scheduled_scripts_status_run_at"), ["status", "run_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_scheduled_scripts_user_id"), ["user_id"], unique=False)
