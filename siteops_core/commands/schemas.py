@@ -1,12 +1,20 @@
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, ConfigDict, Field, model_validator
 
 from siteops_core.base.schemas import BlankIsEmptyList, Ids, Input, OneOrMany, OptionalId
 from siteops_core.jobs.schemas import Waitable
 from siteops_core.sites.fields import Flag, Text
 
+
+def _not_blank(code: str) -> str:
+    if not code.strip():
+        raise ValueError("must not be empty")
+    return code
+
+
 Script = Annotated[str, Field(max_length=1_000_000)]
+Code = Annotated[Script, AfterValidator(_not_blank)]
 
 
 class TargetChoice(Input):
@@ -51,3 +59,23 @@ class CommandCall(Waitable):
     environment: Text = ""
     """Production (the default), Staging or Both."""
     background: Flag = False
+
+
+class ToolRun(Waitable):
+    tool: Text = ""
+    environments: Targets = []
+    params: Annotated[dict[str, Any], BeforeValidator(lambda value: value or {})] = {}
+    """`business_name` and `business_link` for deactivate, `www` for apply-https, `domain` for launch."""
+
+
+class CodeValue(Input):
+    value: Code
+
+
+class ManageArguments(Input):
+    value: Literal["command"]
+    input: Code
+
+
+class Manage(Input):
+    arguments: ManageArguments

@@ -1,10 +1,11 @@
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
-from siteops_core.base.errors import Invalid, Problem
+from siteops_core.base.errors import BadRequest, Invalid, Problem
 from siteops_core.base.web.endpoints import endpoint
+from siteops_core.commands.bulk_tools import command_for_tool
 from siteops_core.commands.named import command_named
 from siteops_core.commands.operations import run_code
-from siteops_core.commands.schemas import CodeRun, CommandCall
+from siteops_core.commands.schemas import CodeRun, CommandCall, ToolRun
 from siteops_core.commands.targets import chosen_targets, site_targets
 from siteops_core.jobs.results import answer
 from siteops_core.jobs.schemas import JobState, Queued
@@ -35,3 +36,13 @@ def run_named_command(ctx: Context, body: CommandCall) -> JobState | Queued | st
         errors = [result.error for result in reply.results or () if result.error]
         raise Problem(" ".join(errors), code="cli_error", status=502, extra=reply.model_dump(exclude={"status"}))
     return reply.response or ""
+
+
+@endpoint("POST", "/sites/bulk-tools", needs=Right.SITES, calls_out=True)
+def run_bulk_tool(ctx: Context, body: ToolRun) -> JobState | Queued:
+    """Run one tool, such as `backup` or `deactivate`, on environments."""
+    if not (body.tool and body.environments):
+        raise BadRequest("Send a tool and at least one environment.", code="missing_data")
+    command, fields = command_for_tool(ctx, body.tool, body.params)
+    job = command.start(ctx, chosen_targets(ctx, body.environments), fields)
+    return answer(ctx, job, in_background=body.in_background)

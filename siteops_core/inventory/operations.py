@@ -9,7 +9,6 @@ from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.installation import Installation
 from siteops_core.base.settings import SettingsGroup, WebAddress
-from siteops_core.commands.named import site_command
 from siteops_core.inventory.checksums import API_URL, DOWNLOADS_URL, ChecksumLists
 from siteops_core.inventory.collector import collect
 from siteops_core.jobs.models import Job, Lane
@@ -41,7 +40,6 @@ def checksum_lists(installation: Installation) -> ChecksumLists:
     )
 
 
-@site_command("sync-data")
 def start_sync(ctx: Context, targets: Sequence[Environment]) -> Job:
     return start_job(ctx, sync_environment, None, targets)
 
