@@ -19,6 +19,7 @@ class SiteCommand:
     function: Callable[..., Job]
     raw: bool
     admin_only: bool
+    never_waits: bool
 
     def start(self, ctx: Context, targets: Sequence[Environment], fields: Mapping[str, Any]) -> Job:
         model = parameter_types(self.function).get("inputs")
@@ -29,12 +30,14 @@ class SiteCommand:
         return self.function(ctx, targets, *inputs)
 
 
-def site_command(name: str, *, raw: bool = False, admin_only: bool = False) -> Callable[[Function], Function]:
+def site_command(
+    name: str, *, raw: bool = False, admin_only: bool = False, never_waits: bool = False
+) -> Callable[[Function], Function]:
     """Declare `function(ctx, targets[, inputs]) -> Job`, where `inputs` is a model of the request's other fields.
 
-    A `raw` command that is waited for replies with its output alone.
+    A `raw` command that is waited for replies with its output alone. One that `never_waits` always gives a token.
     """
-    return lambda function: declare(function, name, SiteCommand(name, function, raw, admin_only))
+    return lambda function: declare(function, name, SiteCommand(name, function, raw, admin_only, never_waits))
 
 
 def command_named(ctx: Context, name: str) -> SiteCommand:

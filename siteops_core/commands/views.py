@@ -28,7 +28,7 @@ def run_named_command(ctx: Context, body: CommandCall) -> JobState | Queued | st
     """Run a named command, such as `sync-data`, on sites."""
     command = command_named(ctx, body.command)
     job = command.start(ctx, site_targets(ctx, body.post_id, body.environment), body.model_extra or {})
-    reply = answer(ctx, job, in_background=body.in_background or body.background)
+    reply = answer(ctx, job, in_background=body.in_background or body.background or command.never_waits)
     if not (command.raw and isinstance(reply, JobState)):
         return reply
     if not reply.ok:

@@ -107,6 +107,12 @@ class EnvironmentRecord(Reply):
     stale: bool = False
     """The last sync failed, for the reason in `sync_error`; the inventory is that of `synced_at`."""
     sync_error: str
+    last_backup_at: TimeText | None = None
+    """When the newest good backup was taken."""
+    backup_error: str = ""
+    """Why the last attempt failed, until one succeeds."""
+    last_drill: dict[str, Any] | None = None
+    last_proved_restorable_at: TimeText | None = None
     monitor_enabled: int
     updates_enabled: int
     updates_exclude_plugins: list[str]
