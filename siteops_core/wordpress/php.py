@@ -10,6 +10,7 @@ import json
 import re
 import secrets
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -42,6 +43,14 @@ class Boot(StrEnum):
     FULL = "full"
 
 
+@dataclass(frozen=True)
+class Wrapper:
+    """A shell script that runs PHP, and cleans up even if that is killed. The command follows its own arguments."""
+
+    script: Path
+    arguments: Sequence[str]
+
+
 class WordPressNotFound(StepFailed):
     """The home folder holds no WordPress, or none that is configured."""
 
@@ -63,14 +72,16 @@ def run_php(
     includes: Sequence[Path] = (),
     timeout: float = DEFAULT_TIMEOUT,
     output_limit: int = DEFAULT_OUTPUT_LIMIT,
+    wrapper: Wrapper | None = None,
 ) -> Any:
     """Return what the script's `main` returned, which is untrusted, or raise `StepFailed` or `ScriptFailed`."""
     files = (*includes, script)
     request = {"boot": boot, "arguments": dict(arguments or {})}
-    reply = _exchange(connection, files, request, timeout, output_limit)
+    reply = _exchange(connection, files, request, timeout, output_limit, wrapper)
     if isinstance(reply.get("mu_plugins"), str):
         # The configuration names its own must-use folder, and only a fresh process can overrule a constant.
-        reply = _exchange(connection, files, request | {"mu_plugins": reply["mu_plugins"]}, timeout, output_limit)
+        request |= {"mu_plugins": reply["mu_plugins"]}
+        reply = _exchange(connection, files, request, timeout, output_limit, wrapper)
     return result_in(reply)
 
 
@@ -99,11 +110,19 @@ def program_of(files: Sequence[Path], request: Mapping[str, Any], marker: str) -
 
 
 def _exchange(
-    connection: SiteConnection, files: Sequence[Path], request: Mapping[str, Any], timeout: float, output_limit: int
+    connection: SiteConnection,
+    files: Sequence[Path],
+    request: Mapping[str, Any],
+    timeout: float,
+    output_limit: int,
+    wrapper: Wrapper | None,
 ) -> dict[str, Any]:
     marker = secrets.token_hex(16)
     program = b"<?php " + program_of(files, request, marker)
-    return reply_in(connection.run(PHP_COMMAND, stdin=program, timeout=timeout, output_limit=output_limit), marker)
+    script = wrapper.script.read_text() if wrapper else PHP_COMMAND
+    arguments = [*wrapper.arguments, "sh", "-c", PHP_COMMAND] if wrapper else []
+    finished = connection.run(script, arguments=arguments, stdin=program, timeout=timeout, output_limit=output_limit)
+    return reply_in(finished, marker)
 
 
 def reply_in(finished: Finished, marker: str) -> dict[str, Any]:
