@@ -1,0 +1,112 @@
+"""Packages that are named by version or address. The worker fetches each once, so every site gets the same bytes."""
+
+import hashlib
+import re
+import zipfile
+import zlib
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+from siteops_core.base.clock import now
+from siteops_core.base.fetching import FetchFailed, fetch
+from siteops_core.base.file_store import FileStore
+from siteops_core.base.installation import Installation
+from siteops_core.base.recurring import recurring
+from siteops_core.inventory.checksums import DOWNLOADS_URL
+from siteops_core.inventory.operations import DirectorySettings
+from siteops_core.jobs.work import Failed, Work
+from siteops_core.updates.models import Kind
+from siteops_core.updates.schemas import Release
+
+FOLDER = "update-packages"
+MOST_BYTES, MOST_UNPACKED, MOST_FILES = 300_000_000, 2_000_000_000, 200_000
+KEPT = timedelta(days=14)
+_HEADER_BYTES = 8192
+_VERSION_HEADER = rb"(?im)^(?:[ \t]*<\?php)?[ \t/*#@]*Version:[ \t]*([\w.+-]+)"
+_SIGNS = {
+    Kind.PLUGIN: (r"([^/]+/)?[^/]+\.php", rb"(?i)Plugin Name:", _VERSION_HEADER),
+    Kind.THEME: (r"([^/]+/)?style\.css", rb"(?i)Theme Name:", _VERSION_HEADER),
+    Kind.CORE: (r"wordpress/wp-includes/version\.php", rb"\$wp_version", rb"(?m)^\$wp_version = '([\w.+-]+)'"),
+}
+"""The name of the file that has the version, what else that file must hold, and how the version is written."""
+
+
+class BadPackage(Failed):
+    """The package cannot be had, or is not what was asked for."""
+
+
+@dataclass(frozen=True)
+class Package:
+    path: Path
+    version: str
+
+
+def comes_from_directory(installation: Installation, source: str) -> bool:
+    """A paid plugin may share its slug with another author's in the directory."""
+    mirror = urlsplit(installation.configured(DirectorySettings).wordpress_downloads_url).hostname
+    return source in ("", mirror, "w.org", "wordpress.org", "downloads.wordpress.org")
+
+
+def package_for(work: Work, release: Release, batch: str) -> Package:
+    """All who name the same `batch` share one download."""
+    url, allowed = _address(work.installation, release)
+    store = FileStore(work.installation)
+    key = f"{FOLDER}/{hashlib.sha256(f'{batch} {url}'.encode()).hexdigest()}.zip"
+    if not store.path(key).exists():
+        with store.writing(key) as file:
+            try:
+                status = fetch(url, allowed_hosts=allowed, timeout=600, max_bytes=MOST_BYTES, write=file.write).status
+            except FetchFailed as failure:
+                raise BadPackage(f"The package could not be fetched. {failure}") from None
+            if status != 200:
+                raise BadPackage(f"The package could not be fetched: its address answers with status {status}.")
+            file.flush()
+            _version_in(Path(file.name), release)
+    return Package(store.path(key), _version_in(store.path(key), release))
+
+
+def _address(installation: Installation, release: Release) -> tuple[str, list[str]]:
+    allowed = installation.settings.allow_private_hosts
+    if release.package_url:
+        return release.package_url, allowed
+    directory = installation.configured(DirectorySettings).wordpress_downloads_url
+    if installation.settings.offline and directory == DOWNLOADS_URL:
+        raise BadPackage("The site is not offered this version, and SITEOPS_OFFLINE is set. Give a package_url.")
+    name = f"release/wordpress-{release.version}" if release.type is Kind.CORE else None
+    path = quote(name or f"{release.type}/{release.slug}.{release.version}")
+    return f"{directory}/{path}.zip", [*allowed, urlsplit(directory).hostname or ""]
+
+
+def _version_in(path: Path, release: Release) -> str:
+    name, sign, version = _SIGNS[release.type]
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _refuse_if_unsafe(archive.infolist())
+            files = [each for each in archive.namelist() if re.fullmatch(name, each)]
+            files.sort(key=lambda each: Path(each).stem != release.slug)
+            heads = (archive.open(each).read(_HEADER_BYTES) for each in files)
+            found = next(filter(None, (re.search(version, head) for head in heads if re.search(sign, head))), None)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
+        raise BadPackage("The package is not a zip file that can be read.") from None
+    if found is None:
+        raise BadPackage(f"The package holds no {release.type} with a version.")
+    if release.version not in (None, held := found[1].decode()):
+        raise BadPackage(f"The package holds version {held[:64]}, not {release.version}.")
+    return held[:64]
+
+
+def _refuse_if_unsafe(members: list[zipfile.ZipInfo]) -> None:
+    if len(members) > MOST_FILES or sum(each.file_size for each in members) > MOST_UNPACKED:
+        raise BadPackage(f"The package unpacks to more than {MOST_FILES:,} files or {MOST_UNPACKED:,} bytes.")
+    if any(each.filename.startswith("/") or ".." in re.split(r"[/\\]", each.filename) for each in members):
+        raise BadPackage("The package has paths that lead out of its folder.")
+
+
+@recurring("purge-update-packages", every=timedelta(days=1))
+def purge_packages(installation: Installation) -> None:
+    """Delete downloaded packages and update screenshots after two weeks."""
+    for file in FileStore(installation).path(FOLDER).glob("*"):
+        if file.stat().st_mtime < (now() - KEPT).timestamp():
+            file.unlink(missing_ok=True)

@@ -1,0 +1,78 @@
+"""What each environment allows: its switch, exclusions, core policy and maintenance window."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from siteops_core.activity.models import Action
+from siteops_core.activity.recording import record
+from siteops_core.base.clock import now
+from siteops_core.base.context import Context
+from siteops_core.sites.models import Environment
+from siteops_core.updates.models import CorePolicy, Kind, UpdateRules
+from siteops_core.updates.schemas import Component, Rules, Window
+from siteops_core.wordpress.versions import compare, version_key
+
+SWITCHED_OFF = "Updates are switched off for this environment."
+WINDOW_CLOSED = "The maintenance window is closed."
+
+
+def rules_of(ctx: Context, environments: Sequence[Environment]) -> dict[int, Rules]:
+    """By environment id."""
+    wanted = select(UpdateRules).where(UpdateRules.environment_id.in_([each.environment_id for each in environments]))
+    stored = {row.environment_id: row for row in ctx.db.scalars(wanted)}
+    return {each.environment_id: _rules(each, stored.get(each.environment_id)) for each in environments}
+
+
+def _rules(environment: Environment, row: UpdateRules | None) -> Rules:
+    return Rules.model_construct(
+        updates_enabled=environment.updates_enabled,
+        updates_exclude_plugins=environment.updates_exclude_plugins,
+        updates_exclude_themes=environment.updates_exclude_themes,
+        updates_core=row.core if row else CorePolicy.ALL,
+        updates_window=Window.model_validate(row.window) if row and row.window else None,
+    )
+
+
+def change_rules(ctx: Context, environment: Environment, rules: Rules) -> None:
+    ctx.locked(environment)
+    environment.updates_enabled = rules.updates_enabled
+    environment.updates_exclude_plugins = rules.updates_exclude_plugins
+    environment.updates_exclude_themes = rules.updates_exclude_themes
+    row = ctx.db.get(UpdateRules, environment.environment_id)
+    row = row or UpdateRules(environment_id=environment.environment_id, core=CorePolicy.ALL)
+    if "updates_core" in rules.model_fields_set:
+        row.core = rules.updates_core
+    if "updates_window" in rules.model_fields_set:
+        row.window = rules.updates_window.model_dump() if rules.updates_window else None
+    ctx.db.add(row)
+    said = f"Saved the update settings of {environment.label}"
+    record(ctx, environment.site.subject, Action.UPDATED, said, **rules.model_dump(mode="json", exclude_unset=True))
+
+
+def in_window(rules: Rules) -> bool:
+    return rules.updates_window is None or rules.updates_window.is_open(now())
+
+
+def why_not_now(rules: Rules) -> str | None:
+    if not rules.updates_enabled:
+        return SWITCHED_OFF
+    return None if in_window(rules) else WINDOW_CLOSED
+
+
+def why_excluded(rules: Rules, component: Component, installed: str, version: str | None) -> str | None:
+    """`version` is None while it is not known."""
+    if component.type is not Kind.CORE:
+        excluded = rules.updates_exclude_plugins if component.type is Kind.PLUGIN else rules.updates_exclude_themes
+        slugs = {each.partition("/")[0].removesuffix(".php").casefold() for each in excluded}
+        is_excluded = component.slug.removesuffix(".php").casefold() in slugs
+        return "It is excluded from updates in this environment." if is_excluded else None
+    if rules.updates_core is CorePolicy.NONE:
+        return "Core is excluded from updates in this environment."
+    if rules.updates_core is CorePolicy.MINOR and version and version_key(version)[:2] != version_key(installed)[:2]:
+        return "This environment takes only minor releases of core."
+    return None
+
+
+def why_not_newer(installed: str, version: str | None) -> str | None:
+    return f"It already has version {installed}." if version and compare(installed, version) >= 0 else None

@@ -1,0 +1,196 @@
+"""The safe update: check the site, update one component, check again, and put that component back if it broke."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import joinedload, selectinload
+
+from siteops_core.activity.models import Action
+from siteops_core.activity.recording import record
+from siteops_core.base.clock import now
+from siteops_core.jobs.models import Task
+from siteops_core.jobs.work import Failed, Work
+from siteops_core.quicksaves.repository import Repository
+from siteops_core.quicksaves.taking import save_and_sync, take_quicksave
+from siteops_core.sdk import SiteError, StepFailed
+from siteops_core.updates import undoing
+from siteops_core.updates.appearance import photograph, why_looks_broken
+from siteops_core.updates.health import SITE_STEPS, Health, check_health, let_settle
+from siteops_core.updates.models import Kind, Outcome, Update, UpdateLog
+from siteops_core.updates.packages import Package
+from siteops_core.updates.schemas import Component, UpdateResult
+from siteops_core.updates.upgrader import Installed, Upgrader, installed_version, settle, survey
+from siteops_core.wordpress.php import Boot, ScriptFailed
+
+INTERRUPTED = "It was interrupted, and put back."
+UPGRADER_ENDS_WITHIN = 4
+"""Seconds after its connection closed. See guard.sh."""
+
+
+class Unfit(Failed):
+    """The site was not touched, as nothing could be told from checking it afterwards."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"The site was already unhealthy. {reason}", code="unhealthy")
+
+
+class Run:
+    """One task's updates. A task that starts again first puts back what it had left half done."""
+
+    def __init__(self, work: Work, backup: Callable[[Work], str | None], *, force: bool, by_sight: bool) -> None:
+        self._work, self._backup, self._force, self._by_sight = work, backup, force, by_sight
+        self._health: Health | None = None
+        self._log: UpdateLog | None = None
+        self.results: list[UpdateResult] = []
+        self.left_broken = False
+        self._resume()
+
+    def survey(self, look_for: list[Kind]) -> Upgrader:
+        try:
+            return survey(self._work.connection, look_for)
+        except StepFailed as failure:
+            if failure.step not in SITE_STEPS:
+                raise
+            if not self._force:
+                raise Unfit(f"Loading WordPress: {failure.reason}") from None
+        return survey(self._work.connection, look_for, Boot.CORE)
+
+    def result_for(self, component: Component) -> UpdateResult | None:
+        return next((each for each in self.results if (each.type, each.slug) == (component.type, component.slug)), None)
+
+    def update(self, upgrader: Upgrader, installed: Installed, version: str, package: Package | None) -> UpdateResult:
+        before = self._health or check_health(self._work, self._work.connection)
+        if not self._force and (reason := before.why_unfit()):
+            raise Unfit(reason)
+        picture = photograph(self._work, before) if self._by_sight else None
+        update = self._begin(installed, version, before)
+        try:
+            self._health = self._try(upgrader, update, package, before, picture)
+        except Exception:
+            self._rescue(update)
+            raise
+        self.left_broken = self._health.what_broke_since(before, with_logs=False) is not None
+        return self._tell(update)
+
+    def finish(self) -> None:
+        """Take the second quicksave, and close the log."""
+        if self._log is None:
+            return
+        work, after = self._work, save_and_sync(self._work)
+        repository = Repository(work.installation, work.environment.environment_id)
+        summary = repository.summary(self._log.hash_before, after.hash) if after else ""
+        with work.writing() as ctx:
+            log = ctx.db.get_one(UpdateLog, self._log.update_log_id)
+            log.finished_at, log.status = now(), summary
+            if after:
+                log.hash_after, log.core = after.hash, after.core
+                log.plugin_count, log.theme_count = after.plugin_count, after.theme_count
+            for each in self.results:
+                action = Action.UPDATED if each.status is Outcome.UPDATED else Action.FAILED
+                said = f"{work.environment.label}: {sentence(each)}"
+                record(ctx, work.environment.site.subject, action, said, environment_id=log.environment_id)
+
+    def _try(
+        self, upgrader: Upgrader, update: Update, package: Package | None, before: Health, picture: bytes | None
+    ) -> Health:
+        work, connection = self._work, self._work.connection
+        try:
+            upgrader.install(connection, update, package)
+        except ScriptFailed as failure:
+            return undoing.undo(work, update, f"WordPress's upgrader failed: {failure}", Outcome.FAILED)
+        except StepFailed as failure:
+            return undoing.undo(work, update, f"WordPress's upgrader broke off: {failure.reason}", Outcome.FAILED)
+        try:
+            version = installed_version(connection, update)
+            settle(connection, update)
+        except StepFailed as failure:
+            return undoing.undo(work, update, f"Loading WordPress: {failure.reason}")
+        if version != update.version:
+            reason = f"The upgrader reported success, but the version is {version or 'unreadable'}."
+            return undoing.undo(work, update, reason, Outcome.FAILED)
+        let_settle(work)
+        after = check_health(work, connection, before)
+        update.database_changed = after.database not in ("", before.database)
+        if broken := after.what_broke_since(before) or why_looks_broken(work, after, picture):
+            return undoing.undo(work, update, broken)
+        undoing.conclude(work, update, Outcome.UPDATED)
+        return after
+
+    def _begin(self, installed: Installed, version: str, health: Health) -> Update:
+        work = self._work
+        backup_id = self._backup(work)
+        if self._log is None:
+            before = take_quicksave(work)
+            self._log = UpdateLog(
+                environment_id=before.environment_id,
+                task_id=work.task.task_id,
+                hash_before=before.hash,
+                hash_after=before.hash,
+                core=before.core,
+                core_previous=before.core,
+                plugin_count=before.plugin_count,
+                theme_count=before.theme_count,
+            )
+            with work.writing() as ctx:
+                ctx.db.add(self._log)
+        update = Update(
+            **installed.model_dump(include={"type", "slug", "file"}),
+            update_log_id=self._log.update_log_id,
+            version_before=installed.version,
+            version=version,
+            backup_id=backup_id,
+            health_before=health.model_dump(),
+        )
+        with work.writing() as ctx:
+            ctx.db.add(update)
+            ctx.db.flush()
+            ctx.db.refresh(update, ["log"])
+        return update
+
+    def _rescue(self, update: Update) -> None:
+        """After a cancel or a lost connection. If this fails too, the end of the task names the undo point."""
+        work = self._work
+        time.sleep(UPGRADER_ENDS_WITHIN)
+        with work.reading() as ctx:
+            is_ours = ctx.db.scalar(select(Task.attempt).where(Task.task_id == work.task.task_id)) == work.task.attempt
+        if is_ours:
+            with suppress(SiteError):
+                undoing.restore_files(work, work.connect(work.environment.environment_id, cancellable=False), update)
+                undoing.conclude(work, update, Outcome.FAILED, INTERRUPTED)
+                self._tell(update)
+
+    def _resume(self) -> None:
+        work = self._work
+        with work.reading() as ctx:
+            own = select(UpdateLog).where(UpdateLog.task_id == work.task.task_id)
+            self._log = ctx.db.scalar(own.options(selectinload(UpdateLog.updates).options(joinedload(Update.log))))
+        for update in self._log.updates if self._log else ():
+            if update.status is Outcome.STARTED or update.reason == INTERRUPTED:
+                undoing.restore_files(work, work.connection, update)
+                let_settle(work)
+                with work.writing() as ctx:
+                    ctx.db.execute(delete(Update).where(Update.update_id == update.update_id))
+            else:
+                self._tell(update)
+
+    def _tell(self, update: Update) -> UpdateResult:
+        self.results.append(result := UpdateResult.model_validate(update))
+        self._work.say(sentence(result))
+        return result
+
+
+def sentence(result: UpdateResult) -> str:
+    name = Component.model_construct(type=result.type, slug=result.slug).name
+    said = {
+        Outcome.UPDATED: f"Updated {name} from {result.version_before} to {result.version}.",
+        Outcome.ROLLED_BACK: f"Put {name} back from {result.version} to {result.version_before}.",
+        Outcome.SKIPPED: f"Skipped {name} {result.version}".rstrip() + ".",
+    }.get(result.status, f"Could not update {name} to {result.version or 'this package'}.")
+    return " ".join(filter(None, [said, result.reason, database_note(result.database_changed, result.backup_id)]))
+
+
+def database_note(changed: bool, backup_id: str | None) -> str:
+    remedy = f"Backup {backup_id} is from before that." if backup_id else "There is no backup from before that."
+    return f"The update changed the database. {remedy}" if changed else ""

@@ -1,0 +1,155 @@
+import re
+from datetime import datetime, time, timedelta
+from typing import Annotated, Literal, Self, get_args
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
+
+from siteops_core.base.schemas import BlankIsNone, Input, Line, NumberAsText, Reply, TimeText
+from siteops_core.quicksaves.schemas import Comparison, EpochText
+from siteops_core.sites.fields import Flag, SlugList, Text
+from siteops_core.updates.models import CorePolicy, Kind, Outcome
+
+CORE_SLUG = "wordpress"
+Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+DAYS = get_args(Day)
+
+
+def _zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError("must be a time zone such as Europe/Berlin") from None
+
+
+def _package_url(url: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/?#@]+\S*", url, re.IGNORECASE):
+        raise ValueError("must be an http or https address")
+    return url
+
+
+Clock = Annotated[str, Field(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$")]
+VersionText = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\w[\w.+-]{0,63}$"), NumberAsText]
+PackageUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000), AfterValidator(_package_url)]
+
+
+class Window(Input):
+    """When updates may begin. One that ends before it starts runs past midnight, and belongs to the day it starts."""
+
+    start: Clock
+    end: Clock
+    days: Annotated[list[Day], Field(min_length=1, max_length=7)] = list(DAYS)
+    timezone: Annotated[Line, AfterValidator(_zone)] = "UTC"
+
+    @model_validator(mode="after")
+    def _is_long_enough(self) -> Self:
+        start, end = (int(each[:2]) * 60 + int(each[3:]) for each in (self.start, self.end))
+        if 0 < (end - start) % (24 * 60) < 60:
+            raise ValueError("must be at least an hour long")
+        return self
+
+    def is_open(self, moment: datetime) -> bool:
+        local = moment.astimezone(ZoneInfo(self.timezone))
+        start, end = time.fromisoformat(self.start), time.fromisoformat(self.end)
+        if local.time() >= start:
+            return DAYS[local.weekday()] in self.days and (end <= start or local.time() < end)
+        return DAYS[(local - timedelta(days=1)).weekday()] in self.days and local.time() < end <= start
+
+
+class Rules(Input):
+    updates_enabled: bool
+    updates_exclude_plugins: SlugList = []
+    """Cleared if left out, as are the themes."""
+    updates_exclude_themes: SlugList = []
+    updates_core: CorePolicy = CorePolicy.ALL
+    """Kept if left out, as is the window."""
+    updates_window: Window | None = None
+
+
+class RulesChange(Input):
+    value: Rules
+
+
+class Component(Input):
+    type: Kind
+    slug: Text = ""
+    """Not needed for core."""
+
+    @model_validator(mode="after")
+    def _has_slug(self) -> Self:
+        self.slug = CORE_SLUG if self.type is Kind.CORE else self.slug
+        if not self.slug or "/" in self.slug:
+            raise ValueError(f"slug must name the {self.type}, such as akismet")
+        return self
+
+    @property
+    def name(self) -> str:
+        return "WordPress" if self.type is Kind.CORE else f"{self.type} {self.slug}"
+
+
+class Release(Component):
+    """What to install. With neither `version` nor `package_url` it is the update that the site is offered."""
+
+    version: Annotated[VersionText | None, BlankIsNone] = None
+    package_url: Annotated[PackageUrl | None, BlankIsNone] = None
+
+
+class RunOptions(Input):
+    force: Flag = False
+    """Update although updates are off, the window is closed or the site is unhealthy. Exclusions and holds stay."""
+
+
+class UpdateResult(Reply):
+    type: Kind
+    slug: str
+    status: Outcome
+    reason: str = ""
+    version_before: str = ""
+    version: str = ""
+    database_changed: bool = False
+    backup_id: str | None = None
+    """The last backup before it."""
+    update_id: int | None = None
+    """None if the site was not touched."""
+
+
+class _LogFacts(Reply):
+    hash_before: str
+    hash_after: str
+    started_at: EpochText
+    created_at: EpochText
+    updates: list[UpdateResult]
+
+
+class ListedLog(_LogFacts):
+    status: str
+    core: str
+    core_previous: str
+    theme_count: int
+    plugin_count: int
+    themes_changed: int
+    plugins_changed: int
+
+
+class FullLog(_LogFacts, Comparison):
+    pass
+
+
+class NewHold(Component):
+    version: VersionText
+    reason: Text = ""
+
+
+class HoldRecord(Reply):
+    hold_id: int
+    account_id: int | None
+    """None for the whole fleet."""
+    type: Kind
+    slug: str
+    version: str
+    reason: str
+    created_at: TimeText
+
+
+class Holds(Reply):
+    holds: list[HoldRecord]

@@ -1,0 +1,12 @@
+from pydantic import Field
+
+from siteops_core.base.settings import SettingsGroup
+
+
+class UpdateSettings(SettingsGroup):
+    """Updates"""
+
+    update_settle_seconds: float = Field(default=3, ge=0, le=600)
+    """The pause between changing a site and checking it. It must outlast the servers' `opcache.revalidate_freq`."""
+    update_most_pixels_changed: float = Field(default=0.3, ge=0, le=1)
+    """The share of the home page's pixels that a rollout may change. With 1 no screenshot is taken."""
