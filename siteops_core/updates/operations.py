@@ -29,14 +29,6 @@ WINDOW_USED_AT_MOST_EVERY = timedelta(hours=20)
 _WENT_WRONG = (Outcome.ROLLED_BACK, Outcome.FAILED)
 
 
-def latest_backup_id(work: Work) -> str | None:
-    return None
-
-
-def fresh_backup_id(work: Work) -> str | None:
-    return None
-
-
 @site_command("update-wp")
 def start_updates(ctx: Context, targets: Sequence[Environment], inputs: RunOptions) -> Job:
     return start_job(ctx, update_everything, inputs, targets)
@@ -75,7 +67,7 @@ def install_release(work: Work, release: Release, *, batch: str = "", thorough: 
     Tasks of one job, or of one `batch`, share the download. A `thorough` update takes a backup first, and compares
     screenshots too.
     """
-    run = Run(work, fresh_backup_id if thorough else latest_backup_id, force=False, by_sight=thorough)
+    run = Run(work, thorough=thorough)
     try:
         result = run.result_for(release) or _install(work, run, release, batch or f"job {work.task.job_id}")
     except Unfit as unfit:
@@ -110,7 +102,7 @@ def _install(work: Work, run: Run, release: Release, batch: str) -> UpdateResult
 
 
 def _update_as_offered(work: Work, *, force: bool, unattended: bool) -> None:
-    run, rules = Run(work, latest_backup_id, force=force, by_sight=False), _rules(work)
+    run, rules = Run(work, force=force), _rules(work)
     if not force and (reason := why_not_now(rules)):
         work.say(f"{reason} Send force to update all the same.")
         run.finish()

@@ -1,7 +1,6 @@
 """The safe update: check the site, update one component, check again, and put that component back if it broke."""
 
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from sqlalchemy import delete, select
@@ -39,8 +38,8 @@ class Unfit(Failed):
 class Run:
     """One task's updates. A task that starts again first puts back what it had left half done."""
 
-    def __init__(self, work: Work, backup: Callable[[Work], str | None], *, force: bool, by_sight: bool) -> None:
-        self._work, self._backup, self._force, self._by_sight = work, backup, force, by_sight
+    def __init__(self, work: Work, *, force: bool = False, thorough: bool = False) -> None:
+        self._work, self._force, self._thorough = work, force, thorough
         self._health: Health | None = None
         self._log: UpdateLog | None = None
         self.results: list[UpdateResult] = []
@@ -64,7 +63,7 @@ class Run:
         before = self._health or check_health(self._work, self._work.connection)
         if not self._force and (reason := before.why_unfit()):
             raise Unfit(reason)
-        picture = photograph(self._work, before) if self._by_sight else None
+        picture = photograph(self._work, before) if self._thorough else None
         update = self._begin(installed, version, before)
         try:
             self._health = self._try(upgrader, update, package, before, picture)
@@ -120,7 +119,6 @@ class Run:
 
     def _begin(self, installed: Installed, version: str, health: Health) -> Update:
         work = self._work
-        backup_id = self._backup(work)
         if self._log is None:
             before = take_quicksave(work)
             self._log = UpdateLog(
@@ -140,7 +138,6 @@ class Run:
             update_log_id=self._log.update_log_id,
             version_before=installed.version,
             version=version,
-            backup_id=backup_id,
             health_before=health.model_dump(),
         )
         with work.writing() as ctx:
