@@ -94,7 +94,8 @@ def _archive(work: Work, log: FoundLog, bookmarks: dict[str, Bookmark], room: in
     with store.writing(archived.key) as file:
         copied = _copy(work, log, start, room if is_packed else min(room, log.size - start), file)
         archived.size = file.tell()
-    bookmarks[log.identity] = Bookmark(start + copied, log.size if copied < room else None)
+    is_finished = copied < room if is_packed else start + copied == log.size
+    bookmarks[log.identity] = Bookmark(start + copied, log.size if is_finished else None)
     with work.writing() as ctx:
         ctx.db.merge(LogBookmarks(environment_id=archived.environment_id, bookmarks=dict(bookmarks)))
         if copied:
