@@ -6,7 +6,8 @@ from siteops_core.activity.models import Action
 from siteops_core.activity.recording import Subject, record
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
-from siteops_core.base.stored_values import store_value, stored_value
+from siteops_core.base.database import upsert
+from siteops_core.base.stored_values import StoredValue, store_value, stored_value
 from siteops_core.jobs.starting import drop_unbegun_tasks
 from siteops_core.scheduling.models import Turn
 from siteops_core.scheduling.schedules import Schedule
@@ -17,6 +18,12 @@ _SUBJECT = Subject("schedule", None, "Scheduled changes")
 
 def is_paused(ctx: Context) -> bool:
     return bool(stored_value(ctx, PAUSED))
+
+
+def may_start_changes(ctx: Context) -> bool:
+    """`not is_paused`, for a transaction that starts work: a pause waits for its commit, and so sees that work."""
+    ctx.db.execute(upsert(ctx.db, StoredValue).values(name=PAUSED, value=False).on_conflict_do_nothing())
+    return not ctx.db.scalar(select(StoredValue.value).filter_by(name=PAUSED).with_for_update(read=True))
 
 
 def pause(ctx: Context) -> None:

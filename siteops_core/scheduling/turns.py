@@ -16,7 +16,7 @@ from siteops_core.jobs.claims import TaskFinished
 from siteops_core.jobs.models import Job, Lane
 from siteops_core.jobs.starting import start_job
 from siteops_core.scheduling.models import Turn
-from siteops_core.scheduling.pausing import PAUSED, is_paused
+from siteops_core.scheduling.pausing import PAUSED, may_start_changes
 from siteops_core.scheduling.schedules import Schedule
 from siteops_core.scheduling.settings import ScheduleSettings
 from siteops_core.sites.models import Environment, Site
@@ -85,7 +85,7 @@ def _set_periods(ctx: Context, schedule: Schedule, periods: dict[int, int | None
 
 def _start_batch(installation: Installation, schedule: Schedule, due_by: datetime | None = None) -> Job | None:
     with installation.writing() as ctx:
-        if schedule.changes_sites and is_paused(ctx):
+        if schedule.changes_sites and not may_start_changes(ctx):
             return None
         due = (
             select(Turn, Environment)

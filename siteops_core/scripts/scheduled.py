@@ -20,7 +20,7 @@ from siteops_core.jobs.models import Lane
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Work
-from siteops_core.scheduling.pausing import is_paused
+from siteops_core.scheduling.pausing import may_start_changes
 from siteops_core.scripts.models import ScheduledScript, ScriptStatus
 from siteops_core.scripts.schemas import PendingScript
 from siteops_core.sites.access import reachable_environments
@@ -48,7 +48,7 @@ def start_due_scripts(installation: Installation) -> None:
     while True:
         with installation.writing() as ctx:
             due = _WAITING.where(ScheduledScript.run_at <= now()).limit(1).with_for_update(skip_locked=True)
-            if is_paused(ctx) or (script := ctx.db.scalar(due)) is None:
+            if not may_start_changes(ctx) or (script := ctx.db.scalar(due)) is None:
                 return
             _start(ctx, script)
 

@@ -157,3 +157,15 @@ def test_overdue_work_raises_one_alert_until_it_succeeds_again(siteops, chores, 
     assert json.loads(siteops.cli("schedule", "list", "--json").stdout)[0]["overdue"] == 2
     assert len(alerts_after(DAY, failing=True)) == len(alerts_after(DAY, failing=False)) == 1
     assert len(alerts_after(DAY, failing=True)) == 2
+
+
+def test_a_minute_with_nothing_due_takes_as_many_statements_however_large_the_fleet(siteops, chores):
+    counts = []
+    for number in range(3):
+        chores.site(f"site{number}")
+        chores.fall_behind(-DAY)
+        with siteops.statements() as seen:
+            chores.tick()
+        counts.append(len(seen))
+
+    assert len(set(counts)) == 1
