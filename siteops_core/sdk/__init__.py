@@ -39,6 +39,20 @@ from siteops_core.sdk.hosting import (
 )
 
 # Domains and mail
+from siteops_core.sdk.dns import (
+    Dns as Dns,
+    RecordChange as RecordChange,
+    RecordSet as RecordSet,
+    Zone as Zone,
+    quote_txt as quote_txt,
+    unquote_txt as unquote_txt,
+)
+from siteops_core.sdk.registrar import (
+    Contact as Contact,
+    RegisteredDomain as RegisteredDomain,
+    Registrar as Registrar,
+    Registration as Registration,
+)
 
 # Security
 

@@ -1,0 +1,79 @@
+"""Domains as the caller may see them, on their own and within sites and accounts."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+
+from siteops_core.accounts.access import holds
+from siteops_core.accounts.models import Account
+from siteops_core.accounts.schemas import CountingMetrics
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.base.events import subscriber
+from siteops_core.domains.access import reachable_domains
+from siteops_core.domains.models import Domain, DomainLink
+from siteops_core.domains.registrations import registration_of
+from siteops_core.domains.schemas import ConnectedSite, DomainListing, WholeDomain
+from siteops_core.sites.access import reachable
+from siteops_core.sites.models import Environment, Site
+from siteops_core.sites.replies import AccountName, DomainName, ShowingOverview
+
+
+@dataclass(frozen=True)
+class ShowingDomain:
+    """Features add to `details`."""
+
+    domain: Domain
+    details: dict[str, str]
+
+
+def listing(ctx: Context) -> list[DomainListing]:
+    columns = (Domain.domain_id, Domain.name, Domain.remote_id, Domain.provider_id, Domain.status, Domain.expires_at)
+    rows = ctx.db.execute(select(*columns).where(reachable_domains(ctx.caller)).order_by(Domain.name))
+    return [DomainListing.model_validate(row) for row in rows]
+
+
+def details_of(ctx: Context, domain: Domain) -> dict[str, str]:
+    ctx.publish(event := ShowingDomain(domain, {}))
+    return event.details
+
+
+def whole_domain(ctx: Context, domain: Domain) -> WholeDomain:
+    linked = [link.account_id for link in domain.links]
+    is_customer = Account.account_id.in_(select(Site.customer_id).where(reachable(ctx.caller, Right.DOMAINS)))
+    accounts = select(Account.account_id, Account.name).where(
+        Account.account_id.in_(linked), holds(ctx.caller, Right.LOGIN, Account.account_id) | is_customer
+    )
+    environments = (
+        select(Site.site_id.label("id"), Site.name, Environment.environment)
+        .join(Environment)
+        .where(Site.customer_id.in_(linked) | Site.account_id.in_(linked), reachable(ctx.caller))
+        .order_by(Site.name, Environment.environment_id)
+    )
+    provider = registration_of(ctx, domain)
+    return WholeDomain(
+        **dict(DomainListing.model_validate(domain)),
+        provider=provider,
+        accounts=[AccountName.model_validate(row) for row in ctx.db.execute(accounts.order_by(Account.name))],
+        connected_sites=[ConnectedSite.model_validate(row) for row in ctx.db.execute(environments)],
+        details=details_of(ctx, domain),
+    )
+
+
+def domains_of_account(ctx: Context, account_id: int | None) -> list[DomainName]:
+    linked = select(Domain.domain_id, Domain.name).join(DomainLink).where(DomainLink.account_id == account_id)
+    rows = ctx.db.execute(linked.where(reachable_domains(ctx.caller)).order_by(Domain.name))
+    return [DomainName.model_validate(row) for row in rows]
+
+
+@subscriber
+def add_domains_to_overview(ctx: Context, event: ShowingOverview) -> None:
+    event.overview.domains = domains_of_account(ctx, event.overview.site.customer_id)
+
+
+@subscriber
+def count_domains(ctx: Context, event: CountingMetrics) -> None:
+    counts = select(DomainLink.account_id, func.count()).join(Domain).where(reachable_domains(ctx.caller))
+    for account_id, count in ctx.db.execute(counts.group_by(DomainLink.account_id)):
+        if account_id in event.by_account:
+            event.by_account[account_id].domains = count

@@ -1,0 +1,185 @@
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel, SecretStr
+
+from siteops_core.sdk import (
+    Dns,
+    Driver,
+    NotSupported,
+    RecordChange,
+    RecordSet,
+    Values,
+    VendorUnavailable,
+    Zone,
+    hookimpl,
+    quote_txt,
+    unquote_txt,
+)
+
+AUTOMATIC, AUTOMATIC_SECONDS = 1, 300
+MOST_IN_BATCH = 200
+Step = tuple[str, dict[str, Any]]
+
+
+class Token(Values):
+    api_token: SecretStr
+    """A token with the rights Zone Edit and DNS Edit."""
+    account_id: str = ""
+    """The account that gets new zones. Needed if the token reaches several."""
+
+
+class StoredZone(BaseModel):
+    id: str
+    name: str
+    name_servers: list[str] = []
+
+
+class Stored(BaseModel):
+    """One value. Cloudflare has no record sets."""
+
+    id: str
+    type: str
+    name: str
+    ttl: int
+    content: str = ""
+    priority: int = 0
+    data: dict[str, Any] = {}
+    proxied: bool = False
+
+    @property
+    def value(self) -> str:
+        match self.type, self.data:
+            case "TXT", _:
+                return unquote_txt(self.content)
+            case "CNAME" | "NS" | "PTR", _:
+                return f"{self.content.rstrip('.')}."
+            case "MX", _:
+                return f"{self.priority} {self.content.rstrip('.')}."
+            case "SRV", {"priority": priority, "weight": weight, "port": port, "target": str(target)}:
+                return f"{priority} {weight} {port} {target.rstrip('.')}."
+            case "CAA", {"flags": flags, "tag": tag, "value": str(value)}:
+                return f"{flags} {tag} {quote_txt(value)}"
+        return self.content
+
+
+class Cloudflare(Dns):
+    """Cloudflare."""
+
+    slug = "cloudflare"
+    base_url = "https://api.cloudflare.com/client/v4"
+    Credentials = Token
+    record_types = Dns.record_types | {"ANAME"}
+
+    def headers(self) -> Mapping[str, str]:
+        return {"Authorization": f"Bearer {self.credentials.api_token.get_secret_value()}"}
+
+    def verify(self) -> None:
+        self.http.get("/zones", params={"per_page": 5}).read(list[StoredZone], "result")
+
+    def fit(self, record: RecordSet) -> RecordSet:
+        if record.type == "ANAME" and record.name:
+            raise NotSupported("Only the apex can have an ANAME record. Use a CNAME.", provider=self.slug)
+        if record.type == "SPF":
+            raise NotSupported("This provider has no SPF records. Put the policy in a TXT record.", provider=self.slug)
+        if record.disabled:
+            raise NotSupported("This provider cannot keep a disabled value.", provider=self.slug)
+        return replace(super().fit(record), ttl=min(max(record.ttl, 60), 86400))
+
+    def find_zone(self, name: str) -> str | None:
+        wanted = {"name": name, "account.id": self.credentials.account_id or None}
+        zones = self.http.get("/zones", params=wanted).read(list[StoredZone], "result")
+        return next((zone.id for zone in zones if name in (zone.name, zone.name.encode("idna").decode())), None)
+
+    def create_zone(self, name: str) -> str:
+        account = {"account": {"id": self.credentials.account_id}} if self.credentials.account_id else {}
+        return self.http.post("/zones", json={"name": name, "type": "full", **account}).read(str, "result", "id")
+
+    def read_zone(self, zone_id: str) -> Zone:
+        zone = self.http.get(f"/zones/{zone_id}").read(StoredZone, "result")
+        apex = zone.name.encode("idna").decode()
+        sets: defaultdict[tuple[str, str], list[Stored]] = defaultdict(list)
+        for page in itertools.count(1):
+            reply = self.http.get(f"/zones/{zone_id}/dns_records", params={"page": page, "per_page": 1000})
+            for each in reply.read(list[Stored], "result"):
+                name = each.name.lower().removesuffix(apex).removesuffix(".")
+                sets[name, "ANAME" if each.type == "CNAME" and not name else each.type].append(each)
+            if page >= reply.read(int, "result_info", "total_pages"):
+                break
+        sets.pop(("", "NS"), None)
+        records = [
+            RecordSet(
+                name=name,
+                type=kind,
+                ttl=min(AUTOMATIC_SECONDS if each.ttl == AUTOMATIC else each.ttl for each in stored),
+                values=frozenset(each.value for each in stored),
+                handle=stored,
+            )
+            for (name, kind), stored in sets.items()
+        ]
+        return Zone(id=zone.id, name=apex, nameservers=zone.name_servers, records=records)
+
+    def delete_zone(self, zone_id: str) -> None:
+        self.http.delete(f"/zones/{zone_id}", accept=[404])
+
+    def apply(self, zone: Zone, changes: Sequence[RecordChange]) -> Iterator[RecordChange]:
+        batch: list[Step] = []
+        start = 0
+        for index, change in enumerate(changes):
+            steps = list(_steps(zone, change))
+            if len(batch) + len(steps) > MOST_IN_BATCH:
+                self._send(zone, batch)
+                yield from changes[start:index]
+                batch, start = [], index
+            batch += steps
+        self._send(zone, batch)
+        yield from changes[start:]
+
+    def _send(self, zone: Zone, steps: list[Step]) -> None:
+        body = {verb: [each for its, each in steps if its == verb] for verb in ("deletes", "patches", "posts")}
+        if steps and not self.http.post(f"/zones/{zone.id}/dns_records/batch", json=body).read(bool, "success"):
+            raise VendorUnavailable("The changes were not made.", provider=self.slug)
+
+
+def _steps(zone: Zone, change: RecordChange) -> Iterator[Step]:
+    """Old values are patched into new ones where they can be, which keeps their proxy, comment and tags."""
+    before, after = change.before, change.after
+    stored: list[Stored] = before.handle if before else []
+    if before and after and before.type == after.type:
+        kept = [(each, each.value) for each in stored if each.value in after.values]
+        spare = [each for each in stored if each.value not in after.values]
+        added = sorted(after.values - before.values)
+    else:
+        kept, spare, added = [], list(stored), sorted(after.values) if after else []
+    if after:
+        while spare and added and before and before.type == after.type:
+            kept.append((spare.pop(), added.pop()))
+        for each, value in kept:
+            ttl = each.ttl if each.proxied or (before and before.ttl == after.ttl) else after.ttl
+            yield "patches", _written(zone, after, value) | {"id": each.id, "ttl": ttl}
+        is_proxied = any(each.proxied for each in stored) and after.type in ("A", "AAAA", "ANAME", "CNAME")
+        proxy = {"proxied": True, "ttl": AUTOMATIC} if is_proxied else {}
+        yield from (("posts", _written(zone, after, value) | proxy) for value in added)
+    yield from (("deletes", {"id": each.id}) for each in spare)
+
+
+def _written(zone: Zone, record: RecordSet, value: str) -> dict[str, Any]:
+    kind = "CNAME" if record.type == "ANAME" else record.type
+    fields: dict[str, Any] = {"type": kind, "name": zone.full_name(record.name), "ttl": record.ttl}
+    if kind == "TXT":
+        return fields | {"content": quote_txt(value)}
+    if kind == "CAA":
+        flags, tag, text = value.split(" ", 2)
+        return fields | {"data": {"flags": int(flags), "tag": tag, "value": unquote_txt(text)}}
+    *numbers, host = value.split()
+    host = host.removesuffix(".") or "."
+    named = dict(zip(("priority", "weight", "port"), map(int, numbers), strict=False))
+    return fields | ({"data": named | {"target": host}} if kind == "SRV" else named | {"content": host})
+
+
+@hookimpl
+def siteops_drivers() -> list[type[Driver]]:
+    return [Cloudflare]

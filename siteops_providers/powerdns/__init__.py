@@ -1,0 +1,158 @@
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel, SecretStr
+
+from siteops_core.sdk import (
+    Dns,
+    Driver,
+    NotSupported,
+    ProviderError,
+    RecordChange,
+    RecordSet,
+    Values,
+    Zone,
+    hookimpl,
+    quote_txt,
+    unquote_txt,
+)
+
+SERVER = "/api/v1/servers/localhost"
+BATCH_BYTES = 1_000_000
+"""The server refuses a body above 2 MB."""
+
+
+class Key(Values):
+    api_key: SecretStr
+    """The server's `api-key`."""
+
+
+class Options(Values):
+    nameservers: str | list[str] = ""
+    """A comma list of the hosts that serve new zones."""
+
+
+class Content(BaseModel):
+    content: str
+    disabled: bool = False
+
+
+class Rrset(BaseModel):
+    name: str
+    type: str
+    ttl: int
+    records: list[Content]
+
+
+class StoredZone(BaseModel):
+    id: str
+    name: str
+
+
+class WholeZone(StoredZone):
+    rrsets: list[Rrset]
+
+
+class PowerDns(Dns):
+    """PowerDNS Authoritative Server."""
+
+    slug = "powerdns"
+    Credentials = Key
+    Options = Options
+    record_types = Dns.record_types | {"ANAME", "SPF"}
+
+    def headers(self) -> Mapping[str, str]:
+        return {"X-API-Key": self.credentials.api_key.get_secret_value()}
+
+    def verify(self) -> None:
+        self.http.get(SERVER).read(str, "version")
+
+    def fit(self, record: RecordSet) -> RecordSet:
+        if record.type == "ANAME" and not self._expands_aliases:
+            message = "This server would not answer for an ANAME record. Turn on its expand-alias and resolver."
+            raise NotSupported(message, provider=self.slug)
+        return super().fit(record)
+
+    def find_zone(self, name: str) -> str | None:
+        zones = self.http.get(f"{SERVER}/zones", params={"zone": f"{name}."}).read(list[StoredZone])
+        return next((zone.id for zone in zones if zone.name.lower() == f"{name}."), None)
+
+    def create_zone(self, name: str) -> str:
+        hosts = [f"{host.rstrip('.')}." for host in re.findall(r"[\w.-]+", str(self.options.nameservers))]
+        if not hosts:
+            raise ProviderError("Set SITEOPS_PROVIDER_POWERDNS_NAMESERVERS first.", provider=self.slug)
+        content = f"{hosts[0]} hostmaster.{name}. 1 43200 3600 1209600 180"
+        soa = {"name": f"{name}.", "type": "SOA", "ttl": 3600, "records": [{"content": content, "disabled": False}]}
+        zone = {"name": f"{name}.", "kind": "Native", "nameservers": hosts, "rrsets": [soa]}
+        return self.http.post(f"{SERVER}/zones", json=zone).read(str, "id")
+
+    def read_zone(self, zone_id: str) -> Zone:
+        zone = self.http.get(f"{SERVER}/zones/{zone_id}").read(WholeZone)
+        sets = {(each.name, each.type): each for each in (_read(rrset, zone.name) for rrset in zone.rrsets)}
+        sets.pop(("", "SOA"), None)
+        own = sets.pop(("", "NS"), None)
+        return Zone(
+            id=zone.id,
+            name=zone.name.lower().rstrip("."),
+            nameservers=sorted(host.rstrip(".") for host in own.values) if own else [],
+            records=[each for each in sets.values() if each.handle],
+        )
+
+    def delete_zone(self, zone_id: str) -> None:
+        self.http.delete(f"{SERVER}/zones/{zone_id}", accept=[404])
+
+    def apply(self, zone: Zone, changes: Sequence[RecordChange]) -> Iterator[RecordChange]:
+        rrsets: list[dict[str, Any]] = []
+        start = size = 0
+        for end, change in enumerate(changes, 1):
+            steps = list(_steps(zone, change))
+            rrsets += steps
+            size += len(str(steps))
+            if size > BATCH_BYTES or end == len(changes):
+                self.http.patch(f"{SERVER}/zones/{zone.id}", json={"rrsets": rrsets})
+                yield from changes[start:end]
+                rrsets, start, size = [], end, 0
+
+    @cached_property
+    def _expands_aliases(self) -> bool:
+        listed = self.http.get(f"{SERVER}/config").read(list[dict[str, Any]])
+        settings = {each.get("name"): each.get("value") for each in listed}
+        return settings.get("expand-alias", "no") not in ("no", "off") and bool(settings.get("resolver"))
+
+
+def _read(rrset: Rrset, apex: str) -> RecordSet:
+    is_text = rrset.type in ("TXT", "SPF")
+    stored = {unquote_txt(each.content) if is_text else each.content: each for each in rrset.records}
+    return RecordSet(
+        name=rrset.name.lower().removesuffix(apex.lower()).removesuffix("."),
+        type="ANAME" if rrset.type == "ALIAS" else rrset.type,
+        ttl=rrset.ttl,
+        values=frozenset(value for value, each in stored.items() if not each.disabled),
+        disabled=frozenset(value for value, each in stored.items() if each.disabled),
+        handle={value: each.content for value, each in stored.items()},
+    )
+
+
+def _steps(zone: Zone, change: RecordChange) -> Iterator[dict[str, Any]]:
+    def address(record: RecordSet) -> dict[str, Any]:
+        return {"name": f"{zone.full_name(record.name)}.", "type": "ALIAS" if record.type == "ANAME" else record.type}
+
+    before, after = change.before, change.after
+    if before and (not after or address(before) != address(after)):
+        yield address(before) | {"changetype": "DELETE"}
+    if after:
+        # A value that stays is sent as it was stored, with its own division into strings.
+        stored = before.handle if before and before.type == after.type else {}
+        written = quote_txt if after.type in ("TXT", "SPF") else str
+        records = [
+            {"content": stored.get(value) or written(value), "disabled": value in after.disabled}
+            for value in sorted(after.values | after.disabled)
+        ]
+        yield address(after) | {"changetype": "REPLACE", "ttl": after.ttl, "records": records}
+
+
+@hookimpl
+def siteops_drivers() -> list[type[Driver]]:
+    return [PowerDns]

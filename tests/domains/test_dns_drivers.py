@@ -1,0 +1,77 @@
+import pytest
+
+from siteops_core.sdk.testing.dns import DnsContract
+from siteops_providers.cloudflare import Cloudflare
+from siteops_providers.dns_a import DnsA
+from siteops_providers.powerdns import PowerDns
+from tests.fakes.dns_vendors import FakeCloudflare, FakeConstellix
+from tests.fakes.server import Answer
+
+pytestmark = pytest.mark.one_database
+
+
+class TestPowerDns(DnsContract):
+    @pytest.fixture
+    def driver(self, powerdns_server):
+        options = {"nameservers": "ns1.example.net"}
+        return PowerDns({"api_key": powerdns_server.api_key}, base_url=powerdns_server.url, options=options)
+
+
+class TestDnsA(DnsContract):
+    @pytest.fixture
+    def driver(self):
+        with FakeConstellix() as vendor:
+            yield DnsA(vendor.credentials, base_url=vendor.url)
+
+
+class TestCloudflare(DnsContract):
+    @pytest.fixture
+    def driver(self):
+        with FakeCloudflare() as vendor:
+            yield Cloudflare(vendor.credentials, base_url=vendor.url)
+
+
+def test_the_soa_nameserver_counts_only_with_vanity_nameservers(siteops, constellix, add_domain):
+    siteops.configure(provider_dns_a_soa_nameserver="ns1.agency.example")
+    plain = constellix.zones[add_domain("plain.example").remote_id]
+    siteops.configure(provider_dns_a_vanity_id="7")
+    vain = constellix.zones[add_domain("vain.example").remote_id]
+
+    assert not {"soa", "vanityNameserver"} & plain.keys()
+    assert (vain["vanityNameserver"], vain["soa"]["primaryNameserver"]) == (7, "ns1.agency.example")
+
+
+def test_a_record_with_failover_is_shown_and_never_overwritten(constellix, add_domain):
+    domain = add_domain()
+    value = {"mode": "normal", "values": [{"value": "192.0.2.1", "order": 1}]}
+    stored = {"id": 9, "name": "www", "type": "A", "ttl": 30, "mode": "failover", "value": value}
+    constellix.records[domain.remote_id]["9"] = dict(stored)
+
+    assert domain.records()[0]["read_only"] == "it is in failover mode"
+    assert "failover" in domain.load("www 300 A 192.0.2.2", expect=400)["message"]
+    assert constellix.records[domain.remote_id] == {"9": stored}
+
+
+def test_a_change_of_type_that_fails_puts_the_old_record_back(siteops, constellix, add_domain):
+    domain = add_domain()
+    old = domain.add("A", "www", "192.0.2.1")
+    constellix.fault = lambda call: b"CNAME" in call.body and Answer(422, {"errors": {"value": ["Not today."]}})
+
+    refusal = siteops.admin.put(
+        f"{domain.dns}/records/{old['id']}", {"type": "CNAME", "value": "a.example"}, expect=400
+    )
+
+    assert (refusal["code"], "Not today." in refusal["message"], domain.records()) == ("dns_error", True, [old])
+
+
+def test_a_proxied_name_stays_proxied_through_every_change(siteops, cloudflare, add_domain):
+    domain = add_domain()
+    record = domain.add("A", "www", "192.0.2.1")
+    next(iter(cloudflare.records[domain.remote_id].values())).update(proxied=True, ttl=1)
+
+    for kind, value in (("A", ["192.0.2.2", "192.0.2.3"]), ("CNAME", ["front.example.net"])):
+        record = siteops.admin.put(f"{domain.dns}/records/{record['id']}", {"type": kind, "value": value})["data"]
+        stored = cloudflare.records[domain.remote_id].values()
+        assert sorted((each["content"], each["proxied"], each["ttl"]) for each in stored) == [
+            (v, True, 1) for v in value
+        ]
