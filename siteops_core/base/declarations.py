@@ -28,6 +28,9 @@ class Declarations:
     def find(self, kind: type[Kind], name: Hashable) -> Kind | None:
         return self._by_kind[kind].get(name)
 
+    def names(self, kind: type) -> list[Hashable]:
+        return list(self._by_kind[kind])
+
     def all(self, kind: type[Kind]) -> list[Kind]:
         return list(self._by_kind[kind].values())
 
