@@ -2,6 +2,7 @@
 
 from sqlalchemy import ColumnElement, SQLColumnExpression, false, select, true
 
+from siteops_core.accounts.members import level_of
 from siteops_core.accounts.models import Account, Level, Membership
 from siteops_core.base.caller import Caller, Right
 from siteops_core.base.context import Context
@@ -42,6 +43,11 @@ def reach_account(ctx: Context, account_id: int, right: Right, refusal: str = "p
     if ctx.caller.is_admin:
         raise NotFound(f"There is no account {account_id}.")
     raise Forbidden(f"You have no such access to account {account_id}.", code=refusal)
+
+
+def rights_in(ctx: Context, account_id: int) -> frozenset[Right]:
+    level = Level.OWNER if ctx.caller.is_admin else level_of(ctx, account_id, ctx.caller.user_id)
+    return frozenset(right for right, levels in LEVELS_WITH.items() if level in levels)
 
 
 @finder("account_id")

@@ -30,6 +30,24 @@ def set_level(ctx: Context, account: Account, user_id: int, level: Level) -> Non
     if level is Level.OWNER:
         owners = update(Membership).where(Membership.account_id == account.account_id, Membership.level == level)
         ctx.db.execute(owners.values(level=Level.FULL))
-    join = upsert(ctx.db, Membership).values(account_id=account.account_id, user_id=user_id, level=level)
+    insert = upsert(ctx.db, Membership).values(account_id=account.account_id, user_id=user_id, level=level)
     change = {"level": level, "updated_at": now()}
-    ctx.db.execute(join.on_conflict_do_update(index_elements=["user_id", "account_id"], set_=change))
+    ctx.db.execute(insert.on_conflict_do_update(index_elements=["user_id", "account_id"], set_=change))
+
+
+def join(ctx: Context, account_id: int, user_id: int, level: Level) -> bool:
+    """False for someone who is a member already, whose level stays as it is. An owner is made by `set_level`."""
+    insert = upsert(ctx.db, Membership).values(account_id=account_id, user_id=user_id, level=level)
+    return ctx.db.scalar(insert.on_conflict_do_nothing().returning(Membership.membership_id)) is not None
+
+
+def level_of(ctx: Context, account_id: int, user_id: int | None) -> Level | None:
+    return ctx.db.scalar(
+        select(Membership.level).where(Membership.account_id == account_id, Membership.user_id == (user_id or 0))
+    )
+
+
+def owner_id(ctx: Context, account_id: int) -> int | None:
+    return ctx.db.scalar(
+        select(Membership.user_id).where(Membership.account_id == account_id, Membership.level == Level.OWNER)
+    )

@@ -21,6 +21,8 @@ class User(Timestamped, Record):
     first_name: Mapped[str] = mapped_column(default="")
     last_name: Mapped[str] = mapped_column(default="")
     is_admin: Mapped[bool] = mapped_column(default=False)
+    earlier_email: Mapped[str | None]
+    """Set from when the user changes `email` until they prove that the new address is theirs."""
 
     @property
     def as_caller(self) -> Caller:

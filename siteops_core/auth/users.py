@@ -16,9 +16,12 @@ Username = Annotated[
 ]
 
 
+UserEmail = Annotated[Email, AfterValidator(str.lower)]
+
+
 class NewUser(Input):
     login: Username
-    email: Annotated[Email, AfterValidator(str.lower)]
+    email: UserEmail
     first_name: Line = ""
     last_name: Line = ""
 
@@ -43,6 +46,11 @@ def add_user(ctx: Context, new: NewUser, *, is_admin: bool = False) -> User:
 def user_named(ctx: Context, username_or_email: str) -> User | None:
     login = username_or_email.strip().lower()
     return ctx.db.scalar(select(User).where((User.username == login) | (User.email == login)))
+
+
+def holder_of(ctx: Context, email: str) -> User | None:
+    """The user who is known to own the address. Anyone can type a stranger's address into their profile."""
+    return ctx.db.scalar(select(User).where(User.email == email, User.earlier_email.is_(None)))
 
 
 def current_user(ctx: Context) -> User:

@@ -7,11 +7,9 @@ from sqlalchemy.orm import selectinload, undefer
 
 from siteops_core.accounts.access import holds
 from siteops_core.accounts.models import Account
-from siteops_core.accounts.schemas import CountingMetrics
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
-from siteops_core.base.events import subscriber
 from siteops_core.keys.formats import fingerprint
 from siteops_core.sites.access import reachable
 from siteops_core.sites.listing import outdated_before
@@ -142,11 +140,3 @@ def wordpress_users(site: Site) -> dict[str, list[Any]]:
         each.environment: sorted(each.users, key=lambda user: (user["roles"], user["user_login"].lower()))
         for each in site.environments
     }
-
-
-@subscriber
-def count_sites(ctx: Context, event: CountingMetrics) -> None:
-    counts = select(Site.account_id, func.count()).where(reachable(ctx.caller)).group_by(Site.account_id)
-    for account_id, count in ctx.db.execute(counts):
-        if account_id in event.by_account:
-            event.by_account[account_id].sites = count

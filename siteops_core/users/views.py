@@ -1,33 +1,49 @@
-from sqlalchemy import bindparam, select
-
-from siteops_core.accounts.models import Membership
 from siteops_core.auth.models import User
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
-from siteops_core.base.web.endpoints import endpoint
-from siteops_core.users.schemas import UserRecord
-
-_USER_IN_EACH_ACCOUNT = (
-    select(User, Membership.account_id)
-    .outerjoin(Membership)
-    .where(User.user_id == bindparam("user_id"))
-    .order_by(Membership.account_id)
-)
+from siteops_core.base.errors import Forbidden, NotFound
+from siteops_core.base.web.endpoints import Lookup, endpoint, finder
+from siteops_core.users import changing
+from siteops_core.users.schemas import InvitedUser, UserAdded, UserChange, UserRecord
+from siteops_core.users.showing import user_records
 
 
-@endpoint("GET", "/me", needs=Right.LOGIN)
-def get_me(ctx: Context) -> UserRecord:
-    """The signed-in user."""
-    rows = ctx.db.execute(_USER_IN_EACH_ACCOUNT, {"user_id": ctx.caller.user_id}).all()
-    user = rows[0][0]
-    return UserRecord(
-        user_id=user.user_id,
-        username=user.username,
-        name=user.name,
-        first_name=user.first_name,
-        last_name=user.last_name,
-        email=user.email,
-        roles=["administrator" if user.is_admin else "subscriber"],
-        account_ids=[account_id for _, account_id in rows if account_id],
-        created_at=user.created_at,
-    )
+@finder("person_id")
+def find_user(ctx: Context, lookup: Lookup) -> User:
+    """It is not named `user_id`, which in a site's routes is a WordPress user."""
+    if not ctx.caller.is_admin and lookup.id != ctx.caller.user_id:
+        raise Forbidden("Only an administrator may see other users.", code=lookup.refusal)
+    if user := ctx.db.get(User, lookup.id):
+        return user
+    raise NotFound(f"There is no user {lookup.id}.")
+
+
+@endpoint("GET", "/users", needs=Right.LOGIN)
+def list_users(ctx: Context) -> list[UserRecord]:
+    """All users, by name. The list is empty for anyone but an administrator."""
+    return user_records(ctx) if ctx.caller.is_admin else []
+
+
+@endpoint("POST", "/users", needs=Right.ADMIN)
+def create_user(ctx: Context, body: InvitedUser) -> UserAdded:
+    """Add a user, and mail them a link to choose a password."""
+    return UserAdded(user_id=changing.create(ctx, body).user_id)
+
+
+@endpoint("GET", "/users/{person_id}", needs=Right.ADMIN)
+def get_user(ctx: Context, user: User) -> UserRecord:
+    """A user."""
+    return user_records(ctx, User.user_id == user.user_id)[0]
+
+
+@endpoint("PUT", "/users/{person_id}", needs=Right.ADMIN)
+def update_user(ctx: Context, user: User, body: UserChange) -> UserRecord:
+    """Change a user's names, address or accounts."""
+    changing.change(ctx, user, body)
+    return get_user(ctx, user)
+
+
+@endpoint("GET", "/users/{person_id}/accounts", needs=Right.LOGIN)
+def list_user_accounts(ctx: Context, user: User) -> list[int]:
+    """The ids of a user's accounts, for that user or an administrator."""
+    return get_user(ctx, user).account_ids
