@@ -16,7 +16,7 @@ from siteops_core.base.installation import Installation
 from siteops_core.base.recurring import chore
 from siteops_core.base.stored_values import internal_url
 from siteops_core.base.tables import EncryptedJson, Record
-from siteops_core.ingest.cli_token import cli_token
+from siteops_core.ingest.cli_token import WORKER_HEADER, cli_token, worker_pass
 
 log = structlog.get_logger()
 TIMEOUT = timedelta(seconds=30)
@@ -96,13 +96,14 @@ def _deliver(installation: Installation, pending: PendingReport) -> bool:
 def _post(installation: Installation, body: dict[str, Any]) -> dict[str, Any]:
     with installation.reading() as ctx:
         url, token = f"{internal_url(ctx)}{ctx.settings.api_root}/api", cli_token(ctx)
+        headers = {"Content-Type": "application/json", WORKER_HEADER: worker_pass(ctx)}
     with requests.Session() as session:
         session.proxies = {"http": "", "https": "", "all": ""}
         try:
             reply = session.post(
                 url,
                 data=to_json({**body, "token": token}),
-                headers={"Content-Type": "application/json"},
+                headers=headers,
                 timeout=TIMEOUT.total_seconds(),
                 allow_redirects=False,
             ).json()

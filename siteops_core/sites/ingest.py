@@ -11,6 +11,7 @@ from siteops_core.base.errors import Invalid, NotFound
 from siteops_core.base.schemas import BlankIsNone, Count, FromJsonText, Input, Name, OptionalId, Secret
 from siteops_core.base.web.inputs import refuse_unstorable
 from siteops_core.ingest.commands import Answer, Data, Posted, ingest_command
+from siteops_core.ingest.rows import own_slug
 from siteops_core.sites import lifecycle
 from siteops_core.sites.details import apply_site_details
 from siteops_core.sites.fields import SiteName, Slug, Text
@@ -83,8 +84,8 @@ def update_site(ctx: Context, site: Site, data: SiteColumns, posted: Posted) -> 
         lifecycle.require_free_slug(ctx, data.site)
     require_accounts(ctx, "account_id", data.account_id)
     require_accounts(ctx, "customer_id", data.customer_id)
-    if data.provider not in (None, site.provider):
-        site.provider = lifecycle.hosting_slug(ctx, data.provider)
+    if data.provider and (provider := own_slug(ctx, data.provider)) != site.provider:
+        site.provider = lifecycle.hosting_slug(ctx, provider)
     for name in ("name", "site", "status", "provider_site_id", "account_id", "customer_id", "token"):
         setattr(site, name, getattr(data, name) or getattr(site, name))
     if data.details:
