@@ -33,7 +33,12 @@ def trial(siteops, request):
         victim = Tenant("victim", siteops, request.getfixturevalue, cleanup)
         with siteops.installation.writing() as ctx:
             ctx.db.add(Share(account_id=partner_account, site_id=victim.site.site_id))
-        others = [Visitor("a user with no account", loner), sharer(partner)]
+        del victim.browser.headers["X-WP-Nonce"]
+        others = [
+            Visitor("a user with no account", loner),
+            Visitor("the owner's cookie without its nonce", victim.browser, is_signed_in=False),
+            sharer(partner),
+        ]
         yield Trial(siteops, rows, victim, rows.keep(), stranger, others)
 
 

@@ -12,7 +12,8 @@ NOT_UNDERSTOOD = {"rest_no_route", "rest_invalid_param", "rest_missing_callback_
 OTHER_NAMES = {
     "customer_id": "account_id",
     "payer_id": "account_id",
-    "billing_user_id": "user_id",
+    "user_id": "member_id",
+    "billing_user_id": "member_id",
     "post_id": "site_id",
     "source_environment_id": "environment_id",
     "target_environment_id": "environment_id",
