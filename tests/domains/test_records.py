@@ -18,6 +18,8 @@ def test_a_record_is_served_replaced_and_deleted_with_its_history(siteops, power
     other = add_domain("example.org")
     other.add("CNAME", "www", "example.net")
     siteops.admin.delete(f"{other.dns}/records/{record['id']}", expect=404)
+    removal = {"record_updates": [{"record_status": "remove-record", "record_id": record["id"]}]}
+    assert siteops.admin.post(f"/dns/{other.remote_id}/bulk", removal)[0]["errors"] and other.records()
     siteops.admin.delete(f"{domain.dns}/records/{record['id']}")
 
     rows = [row for row in siteops.activity("entity_type=dns_record") if row["entity_name"] == "example.com"]

@@ -42,7 +42,8 @@ def dns_record(tenant):
     return tenant.owner.post(f"/dns/{tenant['domain_id']}/records", text, expect=201)["data"]["id"]
 
 
-_REMOVAL = {"record_status": "remove-record", "record_id": "{record_id}"}
+# A bulk reply repeats the record id that was sent, so the refusal of a foreign one is in the tests of records.
+_NEW = {"record_status": "new-record", "record_type": "A", "record_name": "bulk", "record_value": "192.0.2.1"}
 SAMPLES = {
     "POST /domains": Sample(
         {"name": "new.example", "site_id": "{paying_site_id}", "create_dns_zone": False}, needs=Right.DOMAINS
@@ -51,7 +52,7 @@ SAMPLES = {
     "POST /domains/import": Sample({"domain": "{domain_name}", "zone": "www A 192.0.2.1"}),
     "POST /dns/{domain_id}/records": Sample({"type": "A", "name": "", "value": "192.0.2.1"}),
     "PUT /dns/{domain_id}/records/{record_id}": Sample({"type": "TXT", "name": "note", "value": "other"}),
-    "POST /dns/{remote_id}/bulk": Sample({"record_updates": [_REMOVAL]}),
+    "POST /dns/{remote_id}/bulk": Sample({"record_updates": [_NEW]}),
     "GET /domain/{domain_id}/{switch}": Sample(path={"switch": "lock_maybe"}, answers=404),
     "POST /domain/{domain_id}/contacts": Sample({"contacts": {"owner": asdict(CONTACT)}}),
     "POST /domain/{domain_id}/nameservers": Sample({"nameservers": ["a.example.net", "b.example.net"]}),
