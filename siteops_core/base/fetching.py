@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cache
 from http.client import HTTPConnection, HTTPException, HTTPResponse
 from urllib.parse import quote, urljoin, urlsplit
@@ -31,6 +32,12 @@ class UrlRefused(FetchFailed):
 
 
 @dataclass(frozen=True, slots=True)
+class Certificate:
+    issued_at: datetime
+    expires_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Fetched:
     """The last reply, whatever its status. `url` is where the redirects ended."""
 
@@ -38,6 +45,8 @@ class Fetched:
     status: int
     headers: Mapping[str, str] = field(repr=False)
     body: bytes = field(repr=False)
+    certificates: tuple[Certificate, ...] = ()
+    """One for each step of the way that used TLS."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,13 +80,16 @@ def fetch(
     deadline = time.monotonic() + timeout
     sent = dict(CaseInsensitiveDict({"User-Agent": "SiteOps", **(headers or {})}))
     target = _parse(url)
+    certificates: tuple[Certificate, ...] = ()
     for _ in range(max_redirects + 1):
-        with _exchange(target, allowed, deadline, method, sent, body) as response:
+        with _exchange(target, allowed, deadline, method, sent, body) as (response, certificate):
+            certificates += (certificate,) if certificate else ()
             location = response.getheader("Location")
             if not (max_redirects and location and response.status in _REDIRECTS):
                 content = bytearray()
                 _read(response, write or content.extend, max_bytes, truncate)
-                return Fetched(url, response.status, CaseInsensitiveDict(response.getheaders()), bytes(content))
+                received = CaseInsensitiveDict(response.getheaders())
+                return Fetched(url, response.status, received, bytes(content), certificates)
             if response.status in (301, 302, 303) and method != "HEAD":
                 method, body = "GET", None
             # http.client reads headers as Latin-1; quoting gives the server its own bytes back.
@@ -108,7 +120,7 @@ def _keeps_credentials(before: _Target, after: _Target) -> bool:
 @contextmanager
 def _exchange(
     target: _Target, allowed: Iterable[str], deadline: float, method: str, headers: dict[str, str], body: bytes | None
-) -> Iterator[HTTPResponse]:
+) -> Iterator[tuple[HTTPResponse, Certificate | None]]:
     try:
         addresses = resolve_public(target.host, target.port, allowed)
         with closing(HTTPConnection(target.host, target.port)) as connection:
@@ -117,14 +129,22 @@ def _exchange(
             with _cut_off(connection.sock, deadline):
                 if target.secure:
                     connection.sock = _tls().wrap_socket(connection.sock, server_hostname=target.host)
+                certificate = _certificate(connection.sock)
                 connection.request(method, target.path, body, headers)
                 with connection.getresponse() as response:
-                    yield response
+                    yield response, certificate
             _time_left(deadline)
     except AddressRefused as refusal:
         raise UrlRefused(str(refusal)) from None
     except (OSError, HTTPException, ValueError) as error:
         raise FetchFailed(f"Could not fetch from {target.host}: {_cause(error, deadline)}.") from None
+
+
+def _certificate(connected: socket.socket) -> Certificate | None:
+    if not (isinstance(connected, ssl.SSLSocket) and (peer := connected.getpeercert())):
+        return None
+    times = (ssl.cert_time_to_seconds(str(peer[name])) for name in ("notBefore", "notAfter"))
+    return Certificate(*(datetime.fromtimestamp(each, UTC) for each in times))
 
 
 def _connect(addresses: list[str], port: int, deadline: float) -> socket.socket:
