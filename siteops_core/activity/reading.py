@@ -12,7 +12,7 @@ from siteops_core.activity.models import Activity
 from siteops_core.activity.schemas import ActivityItem, ActivityPage, ActivityQuery
 from siteops_core.auth.models import User
 from siteops_core.auth.users import avatar_url
-from siteops_core.base.caller import Right
+from siteops_core.base.caller import Caller, Right
 from siteops_core.base.context import Context
 
 _STORED = [
@@ -49,10 +49,11 @@ def activity_page(ctx: Context, query: ActivityQuery) -> ActivityPage:
     return ActivityPage(items=items, total=total, page=query.page, pages=math.ceil(total / query.per_page))
 
 
-def readable(ctx: Context) -> ColumnElement[bool]:
-    if ctx.caller.is_admin:
+def readable(ctx: Context, reader: Caller | None = None) -> ColumnElement[bool]:
+    reader = reader or ctx.caller
+    if reader.is_admin:
         return true()
-    memberships = ctx.db.scalars(select(Membership).where(Membership.user_id == ctx.caller.user_id)).all()
+    memberships = ctx.db.scalars(select(Membership).where(Membership.user_id == reader.user_id)).all()
     ways = []
     for level in {membership.level for membership in memberships}:
         accounts = [membership.account_id for membership in memberships if membership.level is level]
