@@ -27,6 +27,7 @@ _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-sta
 _FLAGS = (
     "--disable-gpu",
     "--disable-sync",
+    "--autofill-server-url=about:blank",  # Or Chromium would tell Google of each form that it meets.
     # These close the ways around the proxy: UDP, and any name that Chromium would look up for itself.
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -55,7 +56,7 @@ class Shot:
     errors: list[tuple[str, str, str]] = field(default_factory=list)
     """The source, URL and text of each console error."""
     loads: list[tuple[str, str]] = field(default_factory=list)
-    """The tag (`script` or `iframe`) and URL of all code that the page asked for."""
+    """The tag (`page`, `script` or `iframe`) and URL of all code that ran as the page, or was framed by it."""
 
 
 def why_no_browser(installation: Installation) -> str | None:
@@ -175,9 +176,13 @@ def _listen(page: "Page", shot: Shot) -> None:
             shot.errors.append(error)
 
     def note_load(request: "Request") -> None:
-        is_frame = request.is_navigation_request() and request.frame.parent_frame is not None
-        if (is_frame or request.resource_type == "script") and len(shot.loads) < MOST_LOADS:
-            shot.loads.append(("iframe" if is_frame else "script", storable(request.url[:500])))
+        if request.is_navigation_request():
+            parent = request.frame.parent_frame
+            tag = "page" if parent is None else "iframe" if parent is page.main_frame else None
+        else:
+            tag = "script" if request.resource_type == "script" and request.frame is page.main_frame else None
+        if tag and len(shot.loads) < MOST_LOADS:
+            shot.loads.append((tag, storable(request.url[:500])))
 
     page.on("request", note_load)
     page.on("pageerror", lambda error: note_error("exception", shot.url, f"{error.name}: {error.message}"))

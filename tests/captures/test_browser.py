@@ -8,11 +8,12 @@ from tests.fakes.pages import Pages
 from tests.fakes.server import Answer
 
 pytestmark = pytest.mark.one_database
+FORM = '<form style="opacity:0"><input name="email"><input name="address"><input type="password"></form>'
 
 
 def test_screenshots_show_how_much_of_a_page_changed(siteops, chromium):
     half_red = '<body style="margin:0"><div style="height:400px;background:red"></div>'
-    with Pages({"/": "<body></body>", "/half": half_red}) as web:
+    with Pages({"/": "<body></body>", "/half": half_red + FORM}) as web:
         urls = [web.url, web.url, f"{web.url}/half", "ftp://127.0.0.1/"]
         first, again, changed, not_web = take_screenshots(siteops.installation, urls)
 

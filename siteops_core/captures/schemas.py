@@ -1,0 +1,54 @@
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+
+from siteops_core.base.schemas import BlankIsEmptyList, BlankIsNone, Input, Line, Reply, Secret, TimeText
+
+MOST_PAGES = 100
+
+
+def as_path(page: str) -> str:
+    """A pasted URL loses its host, so that no page lies on another site. Ingest joins paths with commas."""
+    parts = urlsplit(page.strip())
+    path = "/" + parts.path.replace("\\", "/").lstrip("/") + (f"?{parts.query}" if parts.query else "")
+    return path.replace(",", "%2C").replace(" ", "%20")
+
+
+PagePath = Annotated[str, StringConstraints(max_length=2048, pattern=r"^[^\x00-\x1f\x7f]*$"), AfterValidator(as_path)]
+
+
+class PageChoice(Input):
+    page: PagePath
+
+
+class BasicLogin(Input):
+    username: Annotated[Line, Field(pattern="^[^:]*$")] = ""
+    password: Secret = ""
+
+
+class CaptureChoices(Input):
+    pages: Annotated[
+        list[Annotated[PageChoice, BeforeValidator(lambda each: {"page": each} if isinstance(each, str) else each)]],
+        Field(max_length=MOST_PAGES),
+        BlankIsEmptyList,
+    ]
+    auth: Annotated[BasicLogin | None, BlankIsNone] = None
+    """Left out, the stored one stays. An empty username removes it."""
+
+
+class CapturedPage(Reply):
+    name: str
+    image: str
+    image_url: str
+
+
+class CaptureRecord(Reply):
+    capture_id: int
+    site_id: int
+    environment_id: int
+    created_at: TimeText
+    created_at_friendly: str
+    git_commit: str
+    image_base_url: str
+    pages: list[CapturedPage]
