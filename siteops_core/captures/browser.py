@@ -18,7 +18,7 @@ from siteops_core.sdk import Cancelled
 from siteops_core.wordpress.text import storable
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, HttpCredentials, Page, Request
+    from playwright.async_api import Browser, Error, HttpCredentials, Page, Request
 
 WIDTH, HEIGHT, MOST_HEIGHT = 1280, 800, 10_000
 MOST_ERRORS, MOST_LOADS, MOST_HTML = 50, 500, 2_000_000
@@ -184,8 +184,12 @@ def _listen(page: "Page", shot: Shot) -> None:
         if tag and len(shot.loads) < MOST_LOADS:
             shot.loads.append((tag, storable(request.url[:500])))
 
+    def note_exception(error: "Error") -> None:
+        # Chromium adds this word for a script of another origin.
+        note_error("exception", shot.url, f"{error.name}: {error.message}".removeprefix("Uncaught "))
+
     page.on("request", note_load)
-    page.on("pageerror", lambda error: note_error("exception", shot.url, f"{error.name}: {error.message}"))
+    page.on("pageerror", note_exception)
     page.on(
         "console",
         lambda said: note_error("console", said.location["url"], said.text) if said.type == "error" else None,
