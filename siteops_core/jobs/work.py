@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
-from functools import cached_property
 from typing import Any
 
 from siteops_core.base.caller import Caller
@@ -44,6 +43,7 @@ class Work:
         self.on_exit = ExitStack()
         self._environment = environment
         self._connect = connect
+        self._connection: SiteConnection | None = None
         self._room = min(MOST_OUTPUT_PER_TASK, max(MOST_OUTPUT_PER_JOB // task.job.total, LEAST_OUTPUT_PER_TASK))
         self._printed = 0
         self._unsaved: list[str] = []
@@ -57,9 +57,12 @@ class Work:
             raise Failed("The environment no longer exists.")
         return self._environment
 
-    @cached_property
+    @property
     def connection(self) -> SiteConnection:
-        return self.connect(self.environment.environment_id)
+        # Not cached_property: in Python 3.11 all instances share its lock, so one slow login would hold up every other.
+        if self._connection is None:
+            self._connection = self.connect(self.environment.environment_id)
+        return self._connection
 
     def connect(self, environment_id: int, *, cancellable: bool = True) -> SiteConnection:
         """A line to any environment. One that is not `cancellable` is for cleaning up after a cancel."""

@@ -1,4 +1,5 @@
 import json
+import socket
 
 import pytest
 from sqlalchemy import select
@@ -40,6 +41,21 @@ def test_a_fleet_run_shows_its_progress_and_can_be_killed(siteops, worker, sshd,
     eventually(lambda: member.get("/running")[0]["completed_at"])
     assert siteops.admin.get("/progress") == []
     siteops.admin.get("/progress/0", expect=404)
+
+
+@pytest.mark.one_database
+def test_a_host_that_hangs_delays_no_other(siteops, worker, sshd, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        login = {"address": "127.0.0.1", "port": silent.getsockname()[1], "username": "u", "password": "p"}
+        targets = [siteops.add_site(production=login).environment_id for _ in range(40)]
+        targets.append(siteops.enrol(sshd, tmp_path).environment_id)
+
+        token = siteops.admin.run("touch reached", *targets, **{"async": True})["token"]
+
+        eventually((tmp_path / "reached").exists)
+        [run] = siteops.admin.get("/progress")
+        assert run["completed"] < 40
+        siteops.admin.delete(f"/my-jobs/{token}")
 
 
 def test_old_listeners_give_way_to_new_ones(siteops):
