@@ -45,6 +45,7 @@ def requests_to_time(fleet):
         ),
         ("GET /site-filters", fleet.admin, "GET", "/site-filters", None, 2045 / 50),
         ("GET /activity-logs", fleet.admin, "GET", "/activity-logs", None, 48 / 6),
+        ("POST /cli/connect", fleet.admin, "POST", "/cli/connect", dict, 143),
         ("POST /api sync-data", None, "POST", "/api", sync_posts(fleet).__next__, 37 / 4),
     ]
 

@@ -40,6 +40,19 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_browser_sessions_user_id"), ["user_id"], unique=False)
 
     op.create_table(
+        "imported_accounts",
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("account_id", INTEGER, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.account_id"], name=op.f("fk_imported_accounts_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("source", name=op.f("pk_imported_accounts")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("imported_accounts", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_imported_accounts_account_id"), ["account_id"], unique=False)
+
+    op.create_table(
         "invites",
         sa.Column("invite_id", INTEGER, nullable=False),
         sa.Column("account_id", INTEGER, nullable=False),

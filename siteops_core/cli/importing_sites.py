@@ -1,0 +1,54 @@
+import sys
+from typing import BinaryIO
+
+import click
+
+from siteops_core.base.errors import BadRequest
+from siteops_core.cli.groups import site
+from siteops_core.cli.opening import open_installation
+from siteops_core.cli.terminal import print_table, printable
+from siteops_core.site_import.plan import Plan, carry_out
+from siteops_core.site_import.saved_replies import plan_saved_reply
+from siteops_core.site_import.spreadsheets import plan_spreadsheet
+from siteops_core.site_import.tables import decoded
+
+LARGEST_FILE = 256 * 1024 * 1024
+
+
+@site.command("import")
+@click.argument("file", type=click.File("rb"))
+@click.option("--dry-run", is_flag=True, help="Check the file and show what would be added.")
+def import_sites(file: BinaryIO, dry_run: bool) -> None:
+    """Add the sites of a CSV, or of a saved reply to POST /cli/connect. If a row is wrong, nothing is stored."""
+    if len(content := file.read(LARGEST_FILE + 1)) > LARGEST_FILE:
+        raise BadRequest("The file is larger than 256 MB. Split it.")
+    text, installation = decoded(content), open_installation()
+    with installation.reading() as ctx:
+        plan = (plan_saved_reply if text.lstrip().startswith("{") else plan_spreadsheet)(ctx, text)
+    plan.refuse_if_faulty()
+    if dry_run:
+        _print_sites(plan)
+    elif steps := len(plan.sites) + len(plan.environments) or len(plan.accounts):
+        bar = click.progressbar(length=steps, label="Importing", file=sys.stderr, show_pos=True)
+        with bar, installation.writing() as ctx:
+            carry_out(ctx, plan, bar.update)
+    for note in plan.notes:
+        click.echo(printable(note))
+    environments = len(plan.environments) + sum(len(each.new.environments) for each in plan.sites)
+    counts = f"sites: {len(plan.sites):,}, environments: {environments:,}, accounts: {len(plan.accounts):,}"
+    click.echo(f"{'Would add' if dry_run else 'Added'} {counts}. Here already: {plan.already_here:,}.")
+
+
+def _print_sites(plan: Plan) -> None:
+    rows = [
+        (
+            *(each.new.name, each.new.site, each.payer.name, where.environment),
+            f"{where.username}@{where.address}:{where.port}" if where.address else "",
+            where.home_directory,
+            "yes" if where.password else "no",
+        )
+        for each in plan.sites
+        for where in each.new.environments
+    ]
+    if rows:
+        print_table(["Site", "Slug", "Account", "Environment", "Login", "Folder", "Password"], rows)
