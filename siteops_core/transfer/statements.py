@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from siteops_core.sdk import SiteError
 
@@ -76,7 +76,7 @@ def table_statements(name: str, definition: bytes) -> list[Statement]:
 
 
 class DumpWriter:
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         file.write(_OPENING)
 

@@ -1,0 +1,84 @@
+"""Tells the operator of failed backups and a disk that is filling up."""
+
+import shutil
+from datetime import timedelta
+from pathlib import Path
+
+from sqlalchemy import select
+
+from siteops_core.auth.operator import alert_operator
+from siteops_core.backups.models import Repository
+from siteops_core.backups.repositories import repository_of
+from siteops_core.backups.restic import MISSING
+from siteops_core.backups.settings import BackupsSettings
+from siteops_core.backups.taking import back_up
+from siteops_core.backups.trial_database import find_programs
+from siteops_core.base.checks import Unwell, check
+from siteops_core.base.clock import now
+from siteops_core.base.context import Context
+from siteops_core.base.events import subscriber
+from siteops_core.base.installation import Installation
+from siteops_core.base.mail import Mail
+from siteops_core.base.recurring import recurring
+from siteops_core.base.stored_values import store_value, stored_value
+from siteops_core.jobs.claims import TaskFinished
+from siteops_core.sites.models import Environment
+
+MOST_LISTED = 100
+_LAST_WARNED = "low_disk_warned_on"
+
+
+@subscriber
+def note_failed_backup(ctx: Context, event: TaskFinished) -> None:
+    task = event.task
+    if task.job.operation != back_up.name or task.ok or task.error_code in ("cancelled", "permission_denied"):
+        return
+    if environment := ctx.db.get(Environment, task.environment_id or 0):
+        repository_of(ctx, environment).error = task.error or "It failed."
+
+
+@recurring("alert-failed-backups", every=timedelta(minutes=15))
+def alert_failed_backups(installation: Installation) -> None:
+    """Send the operator one mail about all backups that have begun to fail."""
+    with installation.writing() as ctx:
+        news = select(Repository).where(Repository.error != "", ~Repository.is_reported).order_by(Repository.label)
+        if not (failing := ctx.db.scalars(news.with_for_update()).all()):
+            return
+        for repository in failing:
+            repository.is_reported = True
+        which = failing[0].label if len(failing) == 1 else f"{len(failing):,} environments"
+        note = "Earlier backups are kept. Each environment is reported once, until it has a good backup again."
+        bullets = [f"{each.label}: {each.error}" for each in failing[:MOST_LISTED]]
+        alert_operator(ctx, Mail(f"Backup failed: {which}", [note], bullets=bullets))
+
+
+@recurring("alert-low-disk", every=timedelta(hours=1))
+def alert_low_disk(installation: Installation) -> None:
+    """Mail the operator, once a day, while the disk that holds backups is nearly full."""
+    if not (low := _low_disks(installation)):
+        return
+    with installation.writing() as ctx:
+        if stored_value(ctx, _LAST_WARNED) != (today := now().date().isoformat()):
+            store_value(ctx, _LAST_WARNED, today)
+            advice = "Backups and restores fail when it runs out. Add space, or keep fewer backups."
+            alert_operator(ctx, Mail("Disk space for backups is low", [advice], bullets=low))
+
+
+@check("backups")
+def check_backups(installation: Installation) -> str:
+    if shutil.which("restic") is None:
+        raise Unwell(MISSING)
+    if low := _low_disks(installation):
+        raise Unwell(f"{' '.join(low)} Add space, or lower SITEOPS_LOW_DISK_GB.")
+    if find_programs() is None:
+        return "restic is installed. Restore drills check only files, until mariadb-server is installed too."
+    return "restic is installed, and so is MariaDB for restore drills."
+
+
+def _low_disks(installation: Installation) -> list[str]:
+    settings = installation.configured(BackupsSettings)
+    folders = [installation.settings.data_dir, Path(settings.backup_location.get_secret_value())]
+    free = {
+        folder: shutil.disk_usage(folder).free / 1e9 for folder in folders if folder.is_absolute() and folder.is_dir()
+    }
+    return [f"{folder} has {left:.1f} GB free." for folder, left in free.items() if left < settings.low_disk_gb]

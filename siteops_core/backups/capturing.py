@@ -1,0 +1,123 @@
+"""Bringing an environment's mirror and dump up to date, for a backup or a snapshot."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from siteops_core.backups.contents import DATABASE_FILE, MAIN_PART, Contents, SavedDatabase, SavedPart
+from siteops_core.backups.places import workshop
+from siteops_core.backups.repositories import last_good_backup
+from siteops_core.backups.settings import BackupsSettings
+from siteops_core.jobs.work import Failed, Work
+from siteops_core.sdk import SiteConnection, Step, StepFailed
+from siteops_core.sites.models import Environment
+from siteops_core.transfer.dumping import dump_database
+from siteops_core.transfer.layout import Layout, Part, find_layout
+from siteops_core.transfer.pulling import Progress, pull
+from siteops_core.transfer.trees import File, on_local_disk, sha256_of
+from siteops_core.wordpress.php import Boot, WordPressNotFound, run_php
+
+REMOTE = Path(__file__).parent / "remote"
+SITE_IS_BROKEN = (Step.WORDPRESS, Step.DATABASE)
+
+
+@dataclass
+class Capture:
+    folder: Path
+    """Laid out as a backup is."""
+    contents: Contents
+    bytes_moved: int = 0
+    faults: list[str] = field(default_factory=list)
+
+
+def progress_of(work: Work, phase: str) -> Progress:
+    def show(current: int, total: int) -> None:
+        work.show_progress(phase=phase, current=current, total=total, percent=current * 100 // max(total, 1))
+
+    return show
+
+
+def home_of(connection: SiteConnection) -> str:
+    return str(run_php(connection, REMOTE / "home.php", boot=Boot.NONE))
+
+
+def connection_to(work: Work, environment: Environment) -> SiteConnection:
+    is_own = environment.environment_id == work.task.environment_id
+    return work.connection if is_own else work.connect(environment.environment_id)
+
+
+@contextmanager
+def captured(
+    work: Work, environment: Environment, *, salvage: bool = False, expected: dict[str, Part] | None = None
+) -> Iterator[Capture]:
+    """With `salvage`, a site that is broken gives what it has: the `expected` parts, or else its home folder."""
+    connection, folder = connection_to(work, environment), workshop(work, environment) / "mirror"
+    layout, faults = _look(work, environment, connection, salvage)
+    home = layout.home if layout else home_of(connection)
+    capture = Capture(folder, Contents(home=home, layout=layout, parts={}), faults=faults)
+    parts = expected or (layout.parts if layout else {MAIN_PART: Part(home)})
+    if layout and expected:
+        parts = layout.parts | expected
+    try:
+        with on_local_disk():
+            folder.mkdir(parents=True, exist_ok=True)
+            # The database comes first: a file that it does not know yet does less harm than a missing one that it does.
+            if layout:
+                _dump(connection, capture, salvage)
+            for name, part in parts.items():
+                selection = part.selection(_excluded(work, home, layout))
+                is_optional = salvage or name in ("mu_plugins", "uploads")
+                progress = progress_of(work, "downloading")
+                pulled = pull(
+                    connection, part.folder, folder / name, selection, may_be_missing=is_optional, progress=progress
+                )
+                saved = SavedPart(folder=part.folder, selection=selection, manifest=pulled.manifest)
+                capture.contents.parts[name] = saved
+                capture.bytes_moved += pulled.bytes_moved
+            if not (salvage or any(capture.contents.files())):
+                raise Failed(f"{home} holds no files. Check the site's path.")
+            yield capture
+    finally:
+        (folder / DATABASE_FILE).unlink(missing_ok=True)
+
+
+def _look(
+    work: Work, environment: Environment, connection: SiteConnection, salvage: bool
+) -> tuple[Layout | None, list[str]]:
+    try:
+        return find_layout(connection), []
+    except StepFailed as error:
+        with work.reading() as ctx:
+            last = last_good_backup(ctx, environment.environment_id)
+        # A place that never held WordPress is a plain site. One that did has lost it.
+        if isinstance(error, WordPressNotFound) and not (environment.core or (last and last.database_bytes)):
+            return None, []
+        if salvage and error.step in SITE_IS_BROKEN:
+            return None, [str(error)]
+        raise
+
+
+def _dump(connection: SiteConnection, capture: Capture, salvage: bool) -> None:
+    file = capture.folder / DATABASE_FILE
+    try:
+        dump = dump_database(connection, file)
+    except StepFailed as error:
+        if not (salvage and error.step in SITE_IS_BROKEN):
+            raise
+        capture.faults.append(str(error))
+        return
+    if not dump.has_wordpress:
+        fault = f"The database has no table {dump.table_prefix}options."
+        if not salvage:
+            raise StepFailed(Step.DATABASE, fault)
+        capture.faults.append(fault)
+    status = file.stat()
+    saved = File(status.st_size, 0o600, int(status.st_mtime), sha256_of(file))
+    capture.contents.database = SavedDatabase(**dump.model_dump(), file=saved)
+
+
+def _excluded(work: Work, home: str, layout: Layout | None) -> tuple[str, ...]:
+    """An old `.ssh` is no part of a site, and restoring it could lock everyone out."""
+    unwanted = work.installation.configured(BackupsSettings).backup_exclude
+    return (f"{home}/.ssh", *(f"{layout.content}/{path.strip('/')}" for path in unwanted if layout))

@@ -1,0 +1,81 @@
+"""Restore drills: a backup is restored on the worker, and compared with what was recorded when it was taken."""
+
+import time
+from datetime import timedelta
+
+from sqlalchemy import exists
+
+from siteops_core.auth.operator import alert_operator
+from siteops_core.backups.contents import DATABASE_FILE, Damaged
+from siteops_core.backups.extracting import extract_all
+from siteops_core.backups.models import Backup, Drill, DrillStatus
+from siteops_core.backups.places import BACKUP, scratch_folder
+from siteops_core.backups.repositories import last_good_backup
+from siteops_core.backups.settings import BackupsSettings
+from siteops_core.backups.trial_database import CannotTry, count_rows
+from siteops_core.base.clock import as_text
+from siteops_core.base.context import Context
+from siteops_core.base.mail import Mail
+from siteops_core.jobs.operations import operation
+from siteops_core.jobs.work import Failed, Work
+from siteops_core.scheduling.schedules import Periods, scheduled
+from siteops_core.sdk import Cancelled, SiteError
+from siteops_core.sites.models import Environment
+from siteops_core.wordpress.text import storable
+
+NO_BACKUP = "This environment has no backup to try yet."
+
+
+@operation("restore-drill", locks=[BACKUP], repeatable=True)
+def drill_latest(work: Work, _: None) -> None:
+    with work.reading() as ctx:
+        backup = last_good_backup(ctx, work.environment.environment_id)
+    if backup is None:
+        raise Failed(NO_BACKUP, code="not_found")
+    drill(work, work.environment, backup)
+
+
+@scheduled("restore-drill", drill_latest, None, changes_sites=False, over_ssh=False)
+def drill_periods(ctx: Context) -> Periods:
+    has_backup = exists().where(Backup.environment_id == Environment.environment_id, Backup.is_complete)
+    return {timedelta(days=ctx.installation.configured(BackupsSettings).drill_days): has_backup}
+
+
+def drill(work: Work, environment: Environment, backup: Backup) -> None:
+    """Keep the result. A failure also alerts the operator, and is raised."""
+    began = time.monotonic()
+    try:
+        status, detail = _try_restoring(work, environment, backup)
+    except Cancelled:
+        raise
+    except SiteError as error:
+        status, detail = DrillStatus.FAILED, storable(str(error))
+    with work.writing() as ctx:
+        result = Drill(site_id=backup.site_id, environment_id=backup.environment_id, backup_id=backup.backup_id)
+        result.status, result.detail, result.seconds = status, detail, round(time.monotonic() - began, 1)
+        ctx.db.add(result)
+        if status is DrillStatus.FAILED:
+            facts = {"Backup": backup.short_id, "Taken": f"{as_text(backup.created_at)} UTC"}
+            advice = "Until a drill passes, do not count on this environment's backups."
+            alert_operator(ctx, Mail(f"Restore drill failed: {environment.label}", [detail, advice], facts=facts))
+    if status is DrillStatus.FAILED:
+        raise Failed(f"Backup {backup.short_id} could not be restored. {detail}", code="drill_failed")
+    work.say(f"Backup {backup.short_id}: {detail}")
+
+
+def _try_restoring(work: Work, environment: Environment, backup: Backup) -> tuple[DrillStatus, str]:
+    with scratch_folder(work, environment) as folder:
+        contents = extract_all(work, backup, folder)
+        files = f"{backup.file_count:,} files match their hashes."
+        if contents.database is None:
+            return DrillStatus.PASSED, f"{files} The site has no database."
+        try:
+            counted = count_rows(work, folder / DATABASE_FILE, folder)
+        except CannotTry as reason:
+            unchecked = f"Loading it and its row counts were not checked, because {reason}."
+            return DrillStatus.PARTIAL, f"{files} So does the dump. {unchecked}"
+    expected = contents.database.rows
+    for table, rows in expected.items():
+        if counted.get(table) != rows:
+            raise Damaged(f"{table} had {rows:,} rows, and the dump gives {counted.get(table, 'no such table')}")
+    return DrillStatus.PASSED, f"{files} {len(expected):,} tables load, with all {sum(expected.values()):,} rows."

@@ -1,0 +1,49 @@
+"""Getting files out of a backup, and checking them against the hashes taken when it was made."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from siteops_core.backups.contents import CONTENTS_FILE, Contents, Damaged, contents_in
+from siteops_core.backups.models import Backup
+from siteops_core.backups.repositories import backup_named
+from siteops_core.backups.restic import Restic
+from siteops_core.jobs.work import Work
+from siteops_core.sites.models import Environment
+from siteops_core.transfer.trees import DiskBudget, sha256_of
+
+
+def load_backup(work: Work, environment: Environment, backup_id: str) -> Backup:
+    with work.reading() as ctx:
+        return backup_named(ctx, environment.environment_id, backup_id)
+
+
+def read_contents(work: Work, backup: Backup) -> Contents:
+    return contents_in(backup, Restic(work, backup.repository).read(backup.backup_id, CONTENTS_FILE))
+
+
+def extract_all(work: Work, backup: Backup, folder: Path) -> Contents:
+    DiskBudget(folder).require(backup.file_bytes + backup.database_bytes)
+    Restic(work, backup.repository).extract(backup.backup_id, folder)
+    if not (folder / CONTENTS_FILE).is_file():
+        raise Damaged("its list of contents is missing")
+    contents = contents_in(backup, (folder / CONTENTS_FILE).read_bytes())
+    _verify(work, contents, folder, [""])
+    return contents
+
+
+def extract_paths(work: Work, backup: Backup, folder: Path, paths: Sequence[str]) -> Contents:
+    contents = read_contents(work, backup)
+    for path in paths:
+        contents.require(path)
+    DiskBudget(folder).require(sum(file.size for _, file in contents.chosen(list(paths))))
+    Restic(work, backup.repository).extract(backup.backup_id, folder, [contents.stored_path(path) for path in paths])
+    _verify(work, contents, folder, list(paths))
+    return contents
+
+
+def _verify(work: Work, contents: Contents, folder: Path, paths: list[str]) -> None:
+    for path, file in contents.chosen(paths):
+        work.stop_if_cancelled()
+        extracted = folder / contents.stored_path(path)
+        if not extracted.is_file() or sha256_of(extracted) != file.sha256:
+            raise Damaged(f"{path} is not the file that was saved")

@@ -1,0 +1,90 @@
+"""No row here has a foreign key to a site: erasing one must never lose its backups or their password."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from siteops_core.base.clock import now
+from siteops_core.base.tables import EncryptedText, Record
+
+
+class Reason(StrEnum):
+    REGULAR = "regular"
+    UNDO = "undo"
+    FINAL = "final"
+
+
+class DrillStatus(StrEnum):
+    PASSED = "passed"
+    PARTIAL = "partial"
+    FAILED = "failed"
+
+
+class Repository(Record):
+    """A restic repository. An environment's newest is the one that it backs up to."""
+
+    __tablename__ = "backup_repositories"
+
+    repository_id: Mapped[int] = mapped_column(primary_key=True)
+    site_id: Mapped[int]
+    environment_id: Mapped[int] = mapped_column(index=True)
+    label: Mapped[str]
+    name: Mapped[str] = mapped_column(unique=True)
+    base: Mapped[str] = mapped_column(EncryptedText)
+    """What `name` lies under. Empty for the data folder, so that the folder can be moved."""
+    password: Mapped[str] = mapped_column(EncryptedText)
+    is_initialized: Mapped[bool] = mapped_column(default=False)
+    error: Mapped[str] = mapped_column(default="")
+    """Why the last backup failed."""
+    is_reported: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    pruned_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Backup(Record):
+    """Written only once restic holds all of it. The row stays after it has expired, for reports to count."""
+
+    __tablename__ = "backups"
+    __table_args__ = (Index(None, "environment_id", "created_at"), Index(None, "site_id", "created_at"))
+
+    number: Mapped[int] = mapped_column(primary_key=True)
+    backup_id: Mapped[str] = mapped_column(unique=True)
+    """The id of restic's snapshot."""
+    repository_id: Mapped[int] = mapped_column(ForeignKey("backup_repositories.repository_id"), index=True)
+    site_id: Mapped[int]
+    environment_id: Mapped[int]
+    parent: Mapped[str | None]
+    reason: Mapped[Reason]
+    is_complete: Mapped[bool]
+    """False only for the undo point of a site that was already damaged."""
+    contents_sha256: Mapped[str]
+    """Of the backup's own list of file hashes and row counts."""
+    file_count: Mapped[int]
+    unreadable_count: Mapped[int]
+    file_bytes: Mapped[int]
+    database_bytes: Mapped[int]
+    bytes_moved: Mapped[int]
+    bytes_added: Mapped[int]
+    created_at: Mapped[datetime]
+    expired_at: Mapped[datetime | None]
+
+    repository: Mapped[Repository] = relationship(lazy="joined", innerjoin=True)
+
+    @property
+    def short_id(self) -> str:
+        return self.backup_id[:8]
+
+
+class Drill(Record):
+    __tablename__ = "restore_drills"
+
+    drill_id: Mapped[int] = mapped_column(primary_key=True)
+    site_id: Mapped[int] = mapped_column(index=True)
+    environment_id: Mapped[int] = mapped_column(index=True)
+    backup_id: Mapped[str]
+    status: Mapped[DrillStatus]
+    detail: Mapped[str]
+    seconds: Mapped[float]
+    created_at: Mapped[datetime] = mapped_column(default=now)

@@ -1,0 +1,8 @@
+<?php
+
+namespace SiteOps;
+
+function main(array $arguments): string
+{
+    return encode_name(getcwd());
+}

@@ -1,0 +1,60 @@
+"""Each environment's repository, and finding backups in it."""
+
+import re
+import secrets
+
+from sqlalchemy import Select, select
+
+from siteops_core.backups.models import Backup, Repository
+from siteops_core.backups.places import backups_folder
+from siteops_core.backups.settings import BackupsSettings
+from siteops_core.base.context import Context
+from siteops_core.base.errors import NotFound
+from siteops_core.base.installation import Installation
+from siteops_core.base.secrets import random_token
+from siteops_core.sites.models import Environment
+
+
+def repository_of(ctx: Context, environment: Environment) -> Repository:
+    own = select(Repository).where(Repository.environment_id == environment.environment_id)
+    return ctx.db.scalar(own.order_by(Repository.repository_id.desc()).limit(1)) or add_repository(ctx, environment)
+
+
+def add_repository(ctx: Context, environment: Environment) -> Repository:
+    """The random ending keeps two installations that share a location out of each other's repositories."""
+    slug = re.sub(r"[^a-z0-9]+", "-", f"{environment.site.site}-{environment.environment}".lower())[:80]
+    repository = Repository(
+        site_id=environment.site_id,
+        environment_id=environment.environment_id,
+        label=environment.label,
+        name=f"{slug}-{secrets.token_hex(4)}",
+        base=ctx.installation.configured(BackupsSettings).backup_location.get_secret_value(),
+        password=random_token(43),
+    )
+    ctx.db.add(repository)
+    ctx.db.flush()
+    return repository
+
+
+def location_of(installation: Installation, repository: Repository) -> str:
+    base = repository.base or str(backups_folder(installation) / "repositories")
+    return f"{base.rstrip('/')}/{repository.name}"
+
+
+def kept_backups(environment_id: int) -> Select[Backup]:
+    """Newest first."""
+    kept = select(Backup).where(Backup.environment_id == environment_id, Backup.expired_at.is_(None))
+    return kept.order_by(Backup.number.desc())
+
+
+def last_good_backup(ctx: Context, environment_id: int) -> Backup | None:
+    return ctx.db.scalar(kept_backups(environment_id).where(Backup.is_complete).limit(1))
+
+
+def backup_named(ctx: Context, environment_id: int, backup_id: str) -> Backup:
+    """By its id, or at least the first eight digits."""
+    if re.fullmatch(r"[0-9a-f]{8,64}", backup_id):
+        found = ctx.db.scalars(kept_backups(environment_id).where(Backup.backup_id.startswith(backup_id))).all()
+        if len(found) == 1:
+            return found[0]
+    raise NotFound(f"This environment has no backup {backup_id[:64]}. It may have expired.")

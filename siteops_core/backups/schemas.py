@@ -1,0 +1,161 @@
+import base64
+import binascii
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from siteops_core.backups.contents import DATABASE_PATH, tidy_path
+from siteops_core.backups.models import Backup, DrillStatus
+from siteops_core.base.schemas import BlankIsEmptyList, FromJsonText, Input, Reply, TimeText, if_given
+from siteops_core.jobs.schemas import Waitable
+from siteops_core.sites.fields import Flag
+from siteops_core.sites.schemas import BackupSettings
+from siteops_core.wordpress.text import encode_name
+
+
+def _from_base64url(text: str) -> str:
+    try:
+        return tidy_path(encode_name(base64.b64decode(text.rstrip("=") + "==", altchars="-_")))
+    except binascii.Error:
+        raise ValueError("must be a path in base64url") from None
+
+
+BackupPath = Annotated[str, Field(max_length=4096), AfterValidator(tidy_path)]
+Paths = Annotated[list[BackupPath], Field(max_length=1000), FromJsonText, BlankIsEmptyList]
+
+
+class Scope(StrEnum):
+    EVERYTHING = "everything"
+    DATABASE = "database"
+    FILES = "files"
+    PATHS = "paths"
+
+
+class Choice(Input):
+    scope: Scope = Scope.EVERYTHING
+    paths: Paths = []
+    """Files and folders, as the backup's listing names them. Giving any implies the scope `paths`."""
+    force: Flag = False
+    """Replace the database even if the live one is too damaged to be saved first."""
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if "paths" in self.model_fields_set and "scope" not in self.model_fields_set:
+            self.scope = Scope.PATHS
+        if bool(self.paths) != (self.scope is Scope.PATHS):
+            raise ValueError("the scope paths needs a list in paths, and no other scope takes one")
+        if DATABASE_PATH in self.paths:
+            raise ValueError("to restore the database, use the scope database")
+        return self
+
+
+class RestoreRequest(Choice, Waitable):
+    @model_validator(mode="before")
+    @classmethod
+    def _no_unknown_field(cls, sent: object) -> object:
+        """A misspelt `paths` must not mean everything."""
+        known = {"scope", "paths", "force", "async", "site_id", "environment", "backup_id", "_wpnonce"}
+        if isinstance(sent, dict) and (unknown := sorted(sent.keys() - known)):
+            raise ValueError(f"has the unknown field {unknown[0][:50]}; a restore takes scope, paths, force and async")
+        return sent
+
+
+class RestoreOrder(Choice):
+    backup_id: str
+
+
+class SettingsChange(Input):
+    settings: BackupSettings
+
+
+class StoredSettings(Reply):
+    active: bool
+    interval: str
+    mode: str
+
+
+class FileChoice(Input):
+    file: Annotated[str, Field(max_length=8000), AfterValidator(_from_base64url)] | None = None
+    """A path in base64url. With it the reply is that file's bytes."""
+
+
+class Download(Input):
+    backup_id: Annotated[str, Field(max_length=64)]
+    files: Paths = []
+    directories: Paths = []
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if not (self.files or self.directories):
+            raise ValueError("needs files or directories")
+        return self
+
+
+class DownloadInputs(Input):
+    value: Annotated[Download, FromJsonText]
+
+
+class Summary(Reply):
+    total_files_processed: int
+    total_bytes_processed: int
+    database_bytes: int
+    file_bytes_transferred: int
+    data_added: int
+    files_unreadable: int
+
+
+class BackupRecord(Reply):
+    id: str
+    short_id: str
+    time: datetime
+    parent: str | None = if_given()
+    tags: list[str]
+    """`regular`, `undo` or `final`; and `incomplete` for the undo point of a damaged site."""
+    summary: Summary
+
+    @classmethod
+    def of(cls, backup: Backup) -> Self:
+        return cls(
+            id=backup.backup_id,
+            short_id=backup.short_id,
+            time=backup.created_at,
+            parent=backup.parent,
+            tags=[backup.reason, *([] if backup.is_complete else ["incomplete"])],
+            summary=Summary(
+                total_files_processed=backup.file_count,
+                total_bytes_processed=backup.file_bytes + backup.database_bytes,
+                database_bytes=backup.database_bytes,
+                file_bytes_transferred=backup.bytes_moved,
+                data_added=backup.bytes_added,
+                files_unreadable=backup.unreadable_count,
+            ),
+        )
+
+
+class Node(Reply):
+    name: str
+    path: str
+    type: Literal["dir", "file"]
+    count: int
+    """The files in it, at any depth."""
+    size: int
+    ext: str | None = if_given()
+    children: list["Node"] | None = if_given()
+
+
+class Tree(Reply):
+    omitted: bool
+    """Some large folders have no `children`. They can still be downloaded and restored whole."""
+    files: list[Node]
+
+
+class DrillRecord(Reply):
+    drill_id: int
+    backup_id: str
+    status: DrillStatus
+    """`partial` when the files were right and the worker has no database server to try the dump on."""
+    detail: str
+    seconds: float
+    created_at: TimeText

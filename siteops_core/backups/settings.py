@@ -1,0 +1,22 @@
+from pydantic import Field, SecretStr
+
+from siteops_core.base.settings import CommaList, SettingsGroup
+
+
+class BackupsSettings(SettingsGroup):
+    """Backups"""
+
+    backup_location: SecretStr = SecretStr("")
+    """A folder or restic address, such as `s3:host/bucket`, for new repositories. By default in the data folder."""
+    backup_exclude: CommaList = []
+    """Paths in `wp-content`, such as `cache`, that are neither backed up nor touched by a restore."""
+    backup_keep_days: int = Field(default=14, ge=1, le=3650)
+    """How many daily backups are kept, and for how many days an undo point is."""
+    backup_keep_weeks: int = Field(default=8, ge=0, le=1000)
+    """How many weekly backups are kept."""
+    backup_keep_months: int = Field(default=12, ge=0, le=1000)
+    """How many monthly backups are kept."""
+    drill_days: int = Field(default=7, ge=1, le=365)
+    """The days between an environment's restore drills."""
+    low_disk_gb: float = Field(default=10, ge=0)
+    """The operator is alerted when the data folder or a local backup location has fewer gigabytes free."""

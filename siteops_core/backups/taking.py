@@ -1,0 +1,128 @@
+"""Taking a backup: by a command, on the site's schedule, or as the undo point of another operation."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import func
+
+from siteops_core.backups.capturing import Capture, captured
+from siteops_core.backups.contents import CONTENTS_FILE, DATABASE_FILE, Contents
+from siteops_core.backups.models import Backup, Reason, Repository
+from siteops_core.backups.places import BACKUP
+from siteops_core.backups.repositories import repository_of
+from siteops_core.backups.restic import Restic
+from siteops_core.backups.retention import apply_retention
+from siteops_core.base.clock import now
+from siteops_core.base.context import Context
+from siteops_core.commands.named import site_command
+from siteops_core.jobs.models import Job
+from siteops_core.jobs.operations import operation
+from siteops_core.jobs.starting import start_job
+from siteops_core.jobs.work import Work
+from siteops_core.scheduling.schedules import DAY, HOUR, WEEK, Periods, scheduled
+from siteops_core.sites.models import Environment, Site
+from siteops_core.transfer.layout import Part
+
+INTERVALS: dict[str, timedelta] = {
+    "weekly": WEEK,
+    "daily": DAY,
+    "12-hours": 12 * HOUR,
+    "6-hours": 6 * HOUR,
+    "1-hour": HOUR,
+}
+
+
+@site_command("backup")
+def start_backup(ctx: Context, targets: Sequence[Environment]) -> Job:
+    return start_job(ctx, back_up, None, targets)
+
+
+@operation("backup", locks=[BACKUP], repeatable=True)
+def back_up(work: Work, _: None) -> str:
+    backup, _contents = save(work, work.environment, Reason.REGULAR)
+    apply_retention(work, backup.repository)
+    return backup.backup_id
+
+
+@scheduled("backup", back_up, None, changes_sites=False)
+def backup_periods(ctx: Context) -> Periods:
+    chosen = Site.details["backup_settings"]
+    is_active = func.coalesce(chosen["active"].as_boolean(), True)
+    interval = func.coalesce(chosen["interval"].as_string(), "daily")
+    return {period: is_active & (interval == name) for name, period in INTERVALS.items()}
+
+
+def take_undo_point(work: Work, environment: Environment | None = None, *, salvage: bool = False) -> str:
+    """Back up as a step of an operation that names `BACKUP` among its locks, and return the backup's id.
+
+    It fails on a site that has lost its WordPress or database, unless it may `salvage` what is left.
+    """
+    return save(work, environment or work.environment, Reason.UNDO, salvage=salvage)[0].backup_id
+
+
+def save(
+    work: Work,
+    environment: Environment,
+    reason: Reason,
+    *,
+    salvage: bool = False,
+    expected: dict[str, Part] | None = None,
+) -> tuple[Backup, Contents]:
+    began = now()
+    with captured(work, environment, salvage=salvage, expected=expected) as capture:
+        repository, contents = _ready_repository(work, environment), capture.contents
+        text = contents.model_dump_json().encode()
+        (capture.folder / CONTENTS_FILE).write_bytes(text)
+        names = [CONTENTS_FILE, *contents.parts, *([DATABASE_FILE] if contents.database else [])]
+        tags = [reason, "incomplete" if capture.faults else "complete"]
+        stored = Restic(work, repository).store(capture.folder, names, tags)
+    manifests = [part.manifest for part in contents.parts.values()]
+    with work.writing() as ctx:
+        repository = ctx.db.get_one(Repository, repository.repository_id)
+        backup = Backup(
+            backup_id=stored.snapshot_id,
+            repository=repository,
+            site_id=environment.site_id,
+            environment_id=environment.environment_id,
+            parent=stored.parent,
+            reason=reason,
+            is_complete=not capture.faults,
+            contents_sha256=hashlib.sha256(text).hexdigest(),
+            file_count=sum(len(each.files) for each in manifests),
+            unreadable_count=sum(len(each.unreadable) for each in manifests),
+            file_bytes=sum(each.size for each in manifests),
+            database_bytes=contents.database.file.size if contents.database else 0,
+            bytes_moved=capture.bytes_moved,
+            bytes_added=stored.bytes_added,
+            created_at=began,
+        )
+        ctx.db.add(backup)
+        repository.label = environment.label
+        if backup.is_complete:
+            repository.error, repository.is_reported = "", False
+    _tell(work, backup, capture)
+    return backup, contents
+
+
+def _ready_repository(work: Work, environment: Environment) -> Repository:
+    """The password is committed before restic first uses it. A repository that has gone is never quietly remade."""
+    with work.writing() as ctx:
+        repository = repository_of(ctx, environment)
+    if not repository.is_initialized:
+        Restic(work, repository).initialize()
+        with work.writing() as ctx:
+            ctx.db.get_one(Repository, repository.repository_id).is_initialized = True
+    return repository
+
+
+def _tell(work: Work, backup: Backup, capture: Capture) -> None:
+    database = capture.contents.database
+    tables = f"{len(database.rows):,} tables" if database else "no database"
+    kind = "Undo point: backup" if backup.reason is Reason.UNDO else "Backup"
+    work.say(f"{kind} {backup.short_id} holds {backup.file_count:,} files and {tables}.")
+    for fault in capture.faults:
+        work.say(f"It is incomplete, because the site is damaged. {fault}")
+    if backup.unreadable_count:
+        paths = [path for part in capture.contents.parts.values() for path in part.manifest.unreadable]
+        work.say(f"Left out, because this login may not read them ({len(paths):,}): {', '.join(paths[:20])}")

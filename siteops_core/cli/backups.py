@@ -1,0 +1,71 @@
+import json
+import os
+from pathlib import Path
+
+import click
+from sqlalchemy import select
+
+from siteops_core.activity.models import Action
+from siteops_core.activity.recording import Subject, record
+from siteops_core.backups.models import Repository
+from siteops_core.backups.repositories import add_repository, location_of
+from siteops_core.base.errors import NotFound
+from siteops_core.cli.groups import siteops
+from siteops_core.cli.opening import open_installation
+from siteops_core.sites.models import Environment
+
+HOW_TO_RESTORE = (
+    "Set RESTIC_REPOSITORY to a location and RESTIC_PASSWORD to its password, and run "
+    "`restic restore latest --tag complete --target FOLDER`. The files are in site/. Load the database with "
+    "`mysql --binary-mode NAME < database.sql`."
+)
+
+
+@siteops.group()
+def backups() -> None:
+    """Backup repositories."""
+
+
+@backups.command("recovery-kit")
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="A new file that only you can read.")
+def recovery_kit(output: Path | None) -> None:
+    """Export each repository's location and password as JSON, those of erased sites too. Keep it somewhere else."""
+    installation = open_installation()
+    with installation.writing() as ctx:
+        existing = set(ctx.db.scalars(select(Environment.environment_id)))
+        in_use = select(Repository).where(Repository.is_initialized).order_by(Repository.repository_id)
+        repositories = [
+            {
+                "name": each.label,
+                "site_id": each.site_id,
+                "environment_id": each.environment_id,
+                "erased": each.environment_id not in existing,
+                "location": location_of(installation, each),
+                "password": each.password,
+            }
+            for each in ctx.db.scalars(in_use)
+        ]
+        record(ctx, Subject("backups", None, "Recovery kit"), Action.VIEWED, "Exported the recovery kit")
+    kit = json.dumps({"how_to_restore": HOW_TO_RESTORE, "repositories": repositories}, indent=2)
+    if output is None:
+        click.echo(kit)
+        return
+    try:
+        with os.fdopen(os.open(output, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+            file.write(f"{kit}\n")
+    except OSError as error:
+        raise click.ClickException(f"Could not write {output}: {error.strerror}.") from None
+
+
+@backups.command("new-repository")
+@click.argument("environment_ids", type=click.IntRange(1, 2**53), nargs=-1, required=True)
+def new_repository(environment_ids: tuple[int, ...]) -> None:
+    """Send these environments' next backups to new repositories, after a move or damage. The old ones stay."""
+    with open_installation().writing() as ctx:
+        for environment_id in environment_ids:
+            if (environment := ctx.db.get(Environment, environment_id)) is None:
+                raise NotFound(f"There is no environment {environment_id}.")
+            add_repository(ctx, environment)
+            said = f"Started a new backup repository for {environment.label}"
+            record(ctx, environment.site.subject, Action.UPDATED, said)
+    click.echo("Done. Export the recovery kit again after their next backups.")

@@ -1,0 +1,110 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from siteops_core.backups import capturing, trial_database
+from siteops_core.transfer.dumping import dump_database
+from tests.harness.backups import Backups
+from tests.harness.clients import eventually
+from tests.harness.trees import AWKWARD_TABLES, tables, write
+
+pytestmark = pytest.mark.one_database
+
+
+def kit_of(siteops):
+    return json.loads(siteops.cli("backups", "recovery-kit").stdout)["repositories"]
+
+
+def alone(restic, repository, *arguments):
+    variables = {"RESTIC_REPOSITORY": repository["location"], "RESTIC_PASSWORD": repository["password"]}
+    command = [restic, "--no-cache", *arguments]
+    return subprocess.run(command, env=os.environ | variables, check=True, capture_output=True).stdout
+
+
+def test_a_drill_passes_a_good_backup_and_fails_a_bad_one(small_wordpress, backups, siteops, monkeypatch):
+    small_wordpress.sql(AWKWARD_TABLES)
+    backups.owner.post(f"{backups.path}/restore-drill", expect=404)
+    good = backups.take()
+    drill = backups.drill()
+    assert (drill["status"], drill["backup_id"]) == ("passed", good["id"])
+    assert "15 tables load" in drill["detail"]
+
+    def cut_short(connection, file):
+        dump = dump_database(connection, file)
+        os.truncate(file, file.stat().st_size // 2)
+        return dump
+
+    def miscounted(connection, file):
+        dump = dump_database(connection, file)
+        dump.rows["wp_odd"] += 1
+        return dump
+
+    for faulty, reason in ((cut_short, "cut short"), (miscounted, "wp_odd had 3 rows, and the dump gives 2")):
+        monkeypatch.setattr(capturing, "dump_database", faulty)
+        backups.take()
+        assert reason in backups.drill()["detail"]
+
+    monkeypatch.setattr(trial_database, "find_programs", lambda: None)
+    unchecked = backups.drill()
+    assert unchecked["status"] == "partial"
+    assert "row counts were not checked, because this worker has no MariaDB" in unchecked["detail"]
+
+    pack = max(Path(kit_of(siteops)[0]["location"]).glob("data/*/*"), key=lambda each: each.stat().st_size)
+    damaged = bytearray(pack.read_bytes())
+    damaged[len(damaged) // 2] ^= 0xFF
+    pack.chmod(0o600)
+    pack.write_bytes(damaged)
+    assert backups.drill()["status"] == "failed"
+    shown = siteops.environment(backups.site)
+    assert (shown["last_drill"]["status"], shown["last_proved_restorable_at"]) == ("failed", drill["created_at"])
+    eventually(lambda: sum(mail["Subject"].startswith("Restore drill failed") for mail in siteops.mail()) == 3)
+
+
+def test_a_removed_site_can_be_restored_with_restic_alone(small_wordpress, backups, siteops, lab, restic, tmp_path):
+    wordpress, site_id = small_wordpress, backups.site.site_id
+    wordpress.sql(AWKWARD_TABLES)
+    backups.owner.command("remove", site_id, expect=403)
+    wordpress.sql("RENAME TABLE wp_options TO lost")
+    assert "The site was not erased" in siteops.admin.command("remove", site_id, expect=502)["message"]
+    wordpress.sql("RENAME TABLE lost TO wp_options")
+
+    said = siteops.admin.command("remove", site_id)
+    assert "tables load" in said
+    assert siteops.admin.get("/sites") == []
+    [repository] = kit_of(siteops)
+    assert repository["erased"]
+    assert repository["password"] not in siteops.stored_text()
+
+    alone(restic, repository, "restore", "latest", "--tag", "complete", "--target", tmp_path / "out")
+    assert (tmp_path / "out/site/wp-config.php").read_bytes() == (wordpress.path / "wp-config.php").read_bytes()
+    before, name = tables(lab, wordpress), wordpress.database.name
+    lab.mariadb.sql(f"DROP DATABASE {name}; CREATE DATABASE {name}")
+    lab.mariadb.load((tmp_path / "out/database.sql").read_bytes(), "--binary-mode", name)
+    assert tables(lab, wordpress) == before
+
+    unreachable = siteops.add_site()
+    assert "Erased" in siteops.admin.command("remove", unreachable.site_id, force=True)
+
+
+def test_expired_backups_are_deleted_and_a_lost_repository_is_not_hidden(siteops, sshd, restic, tmp_path):
+    siteops.configure(backup_keep_days=1, backup_keep_weeks=0, backup_keep_months=0, backup_location=f"{tmp_path}/far")
+    siteops.start_worker()
+    backups = Backups(siteops, siteops.enrol(sshd, write(tmp_path / "plain", {"index.html": "No WordPress."})))
+    backups.age(backups.take(), days=10)
+    newer = backups.take()
+    assert backups.listed() == [newer]
+    [repository] = kit_of(siteops)
+    assert [each["id"] for each in json.loads(alone(restic, repository, "snapshots", "--json"))] == [newer["id"]]
+
+    (tmp_path / "far").rename(tmp_path / "unmounted")
+    for _ in range(2):
+        assert not backups.owner.command("backup", backups.site.site_id)["ok"]
+        siteops.run_recurring("alert-failed-backups")
+    [alert] = eventually(siteops.mail)
+    assert alert["Subject"].startswith("Backup failed")
+    siteops.cli("backups", "new-repository", backups.site.environment_id)
+    backups.take()
+    assert siteops.environment(backups.site)["backup_error"] == ""
