@@ -1,6 +1,11 @@
+from pathlib import Path
+
+import click
+
 from siteops_core.cli.groups import providers
 from siteops_core.cli.opening import open_installation
 from siteops_core.cli.terminal import json_option, print_json, print_table
+from siteops_core.plugins.generating import generate_package
 from siteops_core.providers.registry import Registry
 
 
@@ -16,3 +21,16 @@ def list_drivers(as_json: bool) -> None:
         print_table(
             ["Slug", "Kinds", "Distribution"], [(slug, ", ".join(kinds), source) for slug, kinds, source in rows]
         )
+
+
+@providers.command("new")
+@click.argument("slug")
+@click.option("--kind", required=True, help="What the driver is for, such as hosting or dns.")
+def new_driver(slug: str, kind: str) -> None:
+    """Write a plugin package, with its tests, into ./siteops-provider-SLUG."""
+    try:
+        folder = generate_package(Path(), slug, kind)
+    except OSError as error:
+        raise click.ClickException(f"The package cannot be written: {error}") from None
+    click.echo(f"Wrote {folder}. Its README says what to fill in. To try it:\n")
+    click.echo(f"  cd {folder} && pip install -e '.[test]' && pytest")

@@ -1,7 +1,5 @@
 """The chain that makes a new site at a host."""
 
-from dataclasses import dataclass
-
 from sqlalchemy import select
 
 from siteops_core.accounts.access import reach_account
@@ -32,14 +30,8 @@ from siteops_core.providers.access import own_row, reach_provider
 from siteops_core.providers.drivers import Unconfigured
 from siteops_core.providers.rows import IMPORT_ABILITIES
 from siteops_core.sdk import RemoteSite, SiteOrder
+from siteops_core.site_tools.defaults import start_setting_up
 from siteops_core.sites.models import PRODUCTION, Site
-
-
-@dataclass(frozen=True)
-class SiteProvisioned:
-    """Published once a site that we ordered has its record and its first sync is queued."""
-
-    site: Site
 
 
 def order_site(ctx: Context, slug: str, order: Order) -> Started:
@@ -113,8 +105,7 @@ def link_site(turn: Turn) -> None:
         ctx, turn.host, found[0], {PRODUCTION: login}, updates_enabled=True, name=order.domain or order.name, **fields
     )
     action.site_id = site.site_id
-    start_sync(ctx, site.environments)
-    ctx.publish(SiteProvisioned(site))
+    start_setting_up(ctx, site.environments)
 
 
 @step("invite")

@@ -33,7 +33,7 @@ class Misconfigured(Problem):
 
 
 def driver_of(ctx: Context, row: Provider, kind: type[Kind], *, changes: Mapping[str, str] | None = None) -> Kind:
-    """The caller has checked access, to the row or to what is linked to it. `changes` are credentials to try out."""
+    """Check first that the caller may use the row, as `reach_provider` does. `changes` are credentials to try out."""
     driver = ctx.installation.part(Registry).driver_class(row.provider, kind)
     return _build(ctx, driver, {**row.credentials, **(changes or {})}, connection=str(row.provider_id))
 

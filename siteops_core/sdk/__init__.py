@@ -21,11 +21,26 @@ from siteops_core.sdk.errors import (
     VendorRefused as VendorRefused,
     VendorUnavailable as VendorUnavailable,
 )
-from siteops_core.sdk.hooks import hookimpl as hookimpl
+from siteops_core.sdk.hooks import (
+    ActivityEntry as ActivityEntry,
+    PeriodicTask as PeriodicTask,
+    SiteOperation as SiteOperation,
+    hookimpl as hookimpl,
+)
 from siteops_core.sdk.http import HttpClient as HttpClient, Reply as Reply
 from siteops_core.sdk.state import MemoryState as MemoryState, State as State
 
 # Hosting, analytics and marketplaces
+from siteops_core.sdk.analytics import (
+    AnalyticsService as AnalyticsService,
+    Days as Days,
+    Grouping as Grouping,
+    Ranked as Ranked,
+    Sharing as Sharing,
+    TrackedSite as TrackedSite,
+    Traffic as Traffic,
+)
+from siteops_core.sdk.marketplace import ItemType as ItemType, Purchase as Purchase, Shop as Shop
 from siteops_core.sdk.hosting import (
     Hosting as Hosting,
     Hostname as Hostname,

@@ -157,6 +157,7 @@ def test_provisioning_outlives_a_worker_killed_while_it_asks_for_the_site(proces
         row = {"name": "House", "provider": "host_a", "user_id": 0, "credentials": pairs(api=KEY)}
         processes.api("POST", "/providers", {"provider": row})
         account = processes.api("POST", "/accounts", {"name": "Bakery"})["account_id"]
+        processes.api("PUT", "/defaults/global", {"timezone": "Europe/Paris"})
         asked, killed = threading.Event(), threading.Event()
         # The 429 leaves the create to the worker, which dies between sending it and hearing back.
         kinsta.faults["POST /sites"] = [*failing(429, 1), lambda usual: (usual(), asked.set(), killed.wait(60))[0]]
@@ -173,6 +174,7 @@ def test_provisioning_outlives_a_worker_killed_while_it_asks_for_the_site(proces
         eventually(lambda: not processes.api("GET", "/provider-actions"), 120)
         assert [each["status"] for each in processes.api("GET", "/provider-actions?finished=true")] == ["done"]
         eventually(lambda: [each["home_url"] for each in processes.api("GET", "/sites")] == [wordpress.url], 90)
+        eventually(lambda: wordpress.php("echo get_option('timezone_string');") == "Europe/Paris", 90)
         assert (names(kinsta), kinsta.count("POST", "/sites")) == (["Bakery"], 2)
         assert (
             kinsta.count("PUT", "/sites/edge-caching/status")

@@ -74,3 +74,11 @@ def test_provider_types_tell_abilities_and_credential_fields(siteops, weather):
         {"name": "token", "description": "The key.", "required": True, "secret": True},
         {"name": "region", "description": "Where.", "required": False, "secret": False},
     ]
+
+
+def test_ingest_clients_get_every_row_as_text(siteops, weather):
+    row_id = add_provider(siteops.admin, "sunny", shared=True, token="good")
+    [row] = siteops.ingest("providers-list-raw")["providers"]
+    assert (row["provider_id"], row["user_id"]) == (str(row_id), "0")
+    assert row["credentials"] == '[{"name":"token","value":"good"}]'
+    assert siteops.admin.post("/cli/connect", {})["providers"] == [row]

@@ -36,6 +36,41 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_providers_user_id"), ["user_id"], unique=False)
 
     op.create_table(
+        "purchase_lists",
+        sa.Column("provider_id", INTEGER, nullable=False),
+        sa.Column("item_type", sa.Text(), nullable=False),
+        sa.Column("items", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("refreshed_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["provider_id"], ["providers.provider_id"], name=op.f("fk_purchase_lists_provider_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("provider_id", "item_type", name=op.f("pk_purchase_lists")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "site_requests",
+        sa.Column("user_id", INTEGER, nullable=False),
+        sa.Column("created_at", INTEGER, nullable=False),
+        sa.Column("account_id", INTEGER, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("notes", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("step", INTEGER, nullable=False),
+        sa.Column("processing_at", sa.DateTime(), nullable=True),
+        sa.Column("ready_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.account_id"], name=op.f("fk_site_requests_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.user_id"], name=op.f("fk_site_requests_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_id", "created_at", name=op.f("pk_site_requests")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("site_requests", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_site_requests_account_id"), ["account_id"], unique=False)
+
+    op.create_table(
         "provider_actions",
         sa.Column("provider_action_id", INTEGER, nullable=False),
         sa.Column("provider", sa.Text(), nullable=False),

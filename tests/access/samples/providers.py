@@ -2,6 +2,8 @@
 
 from siteops_core.base.caller import Right
 from tests.access import OWNER_ONLY, Sample, record
+from tests.fakes import fathom
+from tests.fakes.envato import Envato
 from tests.fakes.kinsta import KEY, SESSION, Kinsta
 from tests.harness.providers import add_provider, pairs
 
@@ -49,6 +51,32 @@ def started_action(tenant):
     return tenant.owner.post("/providers/host_a/new-site", {"site": site})["provider_action_id"]
 
 
+@record("tracker", Right.SITES)
+def tracker(tenant):
+    code = tenant.mark(Right.SITES)
+    shared_fake(tenant, "analytics", fathom.Fathom, api_key=fathom.KEY).track(code)
+    tenant.siteops.ingest(
+        "update-fathom", data={"environment_id": tenant.site.environment_id, "fathom": [{"code": code}]}
+    )
+    return code
+
+
+@record("bought_item", OWNER_ONLY)
+def bought_item(tenant):
+    item = tenant.owner.user_id
+    for kind in ("plugin", "theme"):
+        shared_fake(tenant, "marketplace", Envato).sell(tenant.name, kind, item, tenant.mark(OWNER_ONLY))
+    add_provider(tenant.owner, "marketplace", token=tenant.name)
+    return item
+
+
+@record("site_request", OWNER_ONLY)
+def site_request(tenant):
+    new = {"name": tenant.mark(OWNER_ONLY), "account_id": tenant.account_id, "created_at": 1}
+    return tenant.owner.post("/site-requests", {"request": new})[0]["user_id"]
+
+
+_SHOP, _REQUEST = {"provider": "marketplace"}, {"request": {"user_id": "{site_request}", "created_at": 1}}
 _HOST, _HOSTED, _SPARE = {"provider": "host_a"}, {"site_id": "{hosted_site}"}, {"domain_id": "spare"}
 _NAMES = "/sites/{site_id}/{environment}/domains"
 _ORDER = {"name": "Bakery", "datacenter": "here", "account_id": "{account_id}"}
@@ -72,4 +100,15 @@ SAMPLES = {
     f"DELETE {_NAMES}": Sample({"domain_ids": ["spare"]}, path=_HOSTED),
     f"PUT {_NAMES}/primary": Sample(_SPARE, path=_HOSTED),
     f"POST {_NAMES}/verify": Sample(_SPARE, path=_HOSTED),
+    "GET /sites/{site_id}/stats": [Sample(), Sample(query={"fathom_id": "{tracker}"})],
+    "POST /sites/{site_id}/stats/share": Sample({"fathom_id": "{tracker}", "sharing": "public"}),
+    "GET /providers/{provider}/plugins": Sample(path=_SHOP),
+    "GET /providers/{provider}/themes": Sample(path=_SHOP),
+    "GET /providers/{provider}/plugin/{item}/download": Sample(path=_SHOP | {"item": "{bought_item}"}),
+    "GET /providers/{provider}/theme/{item}/download": Sample(path=_SHOP | {"item": "{bought_item}"}),
+    "POST /site-requests": Sample({"request": {"name": "Shop", "account_id": "{account_id}"}}, needs=Right.SITES),
+    "POST /site-requests/continue": Sample(_REQUEST, needs=Right.ADMIN),
+    "POST /site-requests/back": Sample(_REQUEST, needs=Right.ADMIN),
+    "PUT /site-requests/update": Sample(_REQUEST),
+    "POST /site-requests/delete": Sample(_REQUEST),
 }
