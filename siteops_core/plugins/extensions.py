@@ -45,7 +45,9 @@ def _declare_operation(installation: Installation, name: str, offered: SiteOpera
     locks = [CHANGING] if offered.changes_site else []
     operation = Operation(name, run, Lane.COMMAND, locks, repeatable=not offered.changes_site)
     installation.declared.add(name, operation)
-    installation.declared.add(name, SiteCommand(name, start, raw=False, admin_only=offered.admin_only))
+    installation.declared.add(
+        name, SiteCommand(name, start, raw=False, admin_only=offered.admin_only, never_waits=False)
+    )
 
 
 def _declare_task(installation: Installation, name: str, offered: PeriodicTask) -> None:

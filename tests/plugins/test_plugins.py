@@ -84,7 +84,6 @@ def test_a_wrong_slug_or_kind_and_an_existing_folder_are_refused(siteops, genera
 
 def clean_environment(folder, *packages):
     """A new environment with wheels of these packages, installed by pip. Only other libraries come from this one."""
-    pytest.importorskip("hatchling", reason="left out: hatchling, which builds the wheels, is not installed")
     wheels, libraries = folder / "wheels", folder / "libraries"
     for package in packages:
         run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", wheels, cwd=package)

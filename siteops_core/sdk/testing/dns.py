@@ -8,7 +8,7 @@ import pytest
 
 from siteops_core.sdk.dns import Dns, RecordChange, RecordSet
 from siteops_core.sdk.errors import NotSupported
-from siteops_core.sdk.testing.driver import DriverContract
+from siteops_core.sdk.testing.driver import DriverContract, needs
 
 NAME = "contract.example"
 
@@ -45,6 +45,7 @@ class DnsContract(DriverContract):
 
     @pytest.fixture
     def zone_id(self, driver: Dns) -> Iterator[str]:
+        needs(driver, "find_zone", "create_zone", "read_zone", "delete_zone", "apply")
         yield (created := driver.create_zone(NAME))
         driver.delete_zone(created)
 

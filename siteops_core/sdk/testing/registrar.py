@@ -35,10 +35,12 @@ class RegistrarContract(DriverContract):
         }
 
     def test_each_domain_is_listed_once(self, driver: Registrar) -> None:
+        needs(driver, "domains")
         names = [each.name for each in driver.domains()]
         assert NAME in names and len(names) == len(set(names))
 
     def test_a_domain_of_someone_else_is_refused(self, driver: Registrar) -> None:
+        needs(driver, "registration")
         with pytest.raises(VendorRefused):
             driver.registration("stranger.example")
 
