@@ -14,10 +14,12 @@ from siteops_core.base.settings import PREFIX
 def open_app(*, is_daemon: bool = False) -> App:
     """Tests hand their settings over as click's `obj`."""
     command = click.get_current_context()
+    configure_logs("warning")  # Loading plugins may log, and standard output is the command's own.
     try:
         app = App(command.obj)
         command.call_on_close(app.installation.close)
-        configure_logs(app.installation.settings.log_level if is_daemon else "warning")
+        if is_daemon:
+            configure_logs(app.installation.settings.log_level)
         prepare(app.installation)
     except ValidationError as error:
         faults = (sentence.partition(": ") for sentence in invalid_input(error).errors)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 
 from siteops_core.base.context import Context
 from siteops_core.base.declarations import Function, declare
@@ -11,7 +10,7 @@ from siteops_core.base.errors import Conflict
 from siteops_core.hosting.connections import Host, host_from
 from siteops_core.hosting.models import ProviderAction
 from siteops_core.providers.models import Provider
-from siteops_core.sdk import Hosting, RateLimited
+from siteops_core.sdk import Hosting, RateLimited, remembered
 from siteops_core.sites.models import Site
 
 MOST_MISSES = 10
@@ -33,7 +32,7 @@ class Turn:
         self.action = action
         self._holder = holder
 
-    @cached_property
+    @remembered
     def host(self) -> Host:
         return host_from(self.ctx, self.action.provider, self.ctx.db.get(Provider, self.action.provider_id or 0))
 

@@ -10,7 +10,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.installation import Installation
 from siteops_core.ingest.client import report
 from siteops_core.jobs.models import Task
-from siteops_core.sdk import Cancelled, SiteConnection, SiteError
+from siteops_core.sdk import Cancelled, SiteConnection, SiteError, remembered
 from siteops_core.sites.models import Environment
 
 MOST_OUTPUT_PER_TASK = 2_000_000
@@ -43,7 +43,6 @@ class Work:
         self.on_exit = ExitStack()
         self._environment = environment
         self._connect = connect
-        self._connection: SiteConnection | None = None
         self._room = min(MOST_OUTPUT_PER_TASK, max(MOST_OUTPUT_PER_JOB // task.job.total, LEAST_OUTPUT_PER_TASK))
         self._printed = 0
         self._unsaved: list[str] = []
@@ -57,12 +56,9 @@ class Work:
             raise Failed("The environment no longer exists.")
         return self._environment
 
-    @property
+    @remembered
     def connection(self) -> SiteConnection:
-        # Not cached_property: in Python 3.11 all instances share its lock, so one slow login would hold up every other.
-        if self._connection is None:
-            self._connection = self.connect(self.environment.environment_id)
-        return self._connection
+        return self.connect(self.environment.environment_id)
 
     def connect(self, environment_id: int, *, cancellable: bool = True) -> SiteConnection:
         """A line to any environment. One that is not `cancellable` is for cleaning up after a cancel."""

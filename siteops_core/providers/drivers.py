@@ -9,13 +9,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from siteops_core.base.context import Context
+from siteops_core.base.counting import Counts
 from siteops_core.base.errors import Problem, invalid_input
 from siteops_core.providers.access import shared_row
 from siteops_core.providers.models import Provider
 from siteops_core.providers.operator_values import driver_values, setting
 from siteops_core.providers.registry import Kind, Registry
 from siteops_core.providers.state import StoredState
-from siteops_core.sdk import Driver
+from siteops_core.sdk import Driver, ProviderError
 
 
 class Unconfigured(Problem):
@@ -92,7 +93,17 @@ def _build(ctx: Context, driver: type[Kind], credentials: Mapping[str, Any], *, 
     options = driver_values(ctx.installation, driver.slug, ("base_url", *driver.Options.model_fields))
     base_url = str(options.pop("base_url", ""))
     state = StoredState(ctx, connection, [base_url, sorted(credentials.items())])
+
+    def count(error: ProviderError) -> None:
+        ctx.installation.part(Counts).add("vendor_errors", provider=driver.slug, error=_kind_of(error))
+
     try:
-        return driver(credentials, base_url=base_url, options=options, state=state, before_call=ctx.call_out)
+        return driver(
+            credentials, base_url=base_url, options=options, state=state, before_call=ctx.call_out, on_failure=count
+        )
     except ValidationError as error:
         raise Misconfigured(f"The values for {driver.slug} are wrong. {invalid_input(error).message}") from None
+
+
+def _kind_of(error: ProviderError) -> str:
+    return next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == ProviderError.__module__)

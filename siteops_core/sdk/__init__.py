@@ -28,6 +28,7 @@ from siteops_core.sdk.hooks import (
     hookimpl as hookimpl,
 )
 from siteops_core.sdk.http import HttpClient as HttpClient, Reply as Reply
+from siteops_core.sdk.remembering import remembered as remembered
 from siteops_core.sdk.state import MemoryState as MemoryState, State as State
 
 # Hosting, analytics and marketplaces

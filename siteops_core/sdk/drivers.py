@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, SecretStr
 
 from siteops_core.sdk.errors import NotSupported, ProviderError
 from siteops_core.sdk.http import HttpClient
+from siteops_core.sdk.remembering import remembered
 from siteops_core.sdk.state import MemoryState, State
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -65,6 +66,7 @@ class Driver:
         options: Mapping[str, Any] | None = None,
         state: State | None = None,
         before_call: Callable[[], None] | None = None,
+        on_failure: Callable[[ProviderError], None] | None = None,
     ) -> None:
         self.credentials = self.Credentials.model_validate(credentials or {})
         self.options = self.Options.model_validate(options or {})
@@ -72,8 +74,10 @@ class Driver:
         self.state = state or MemoryState()
         self.before_call = before_call or (lambda: None)
         """Frees the caller's database connection. Call it before any wait that does not go through `client`."""
+        self.on_failure = on_failure or (lambda error: None)
+        """Counts a failed call in the metrics. `client` does so by itself."""
 
-    @functools.cached_property
+    @remembered
     def http(self) -> HttpClient:
         """The client for `base_url`, which sends `headers()`. Override it with `client(auth=...)` for other logins."""
         return self.client(headers=self.headers())
@@ -90,7 +94,9 @@ class Driver:
         values = [value for _, value in (*self.credentials, *self.options)]
         secrets = [value.get_secret_value() for value in values if isinstance(value, SecretStr)]
         secrets += options.pop("secrets", ())
-        return HttpClient(self.slug, base_url, before_call=self.before_call, secrets=secrets, **options)
+        return HttpClient(
+            self.slug, base_url, before_call=self.before_call, on_failure=self.on_failure, secrets=secrets, **options
+        )
 
     @ability
     def verify(self) -> None:

@@ -86,7 +86,8 @@ class HttpClient:
     """Calls to one vendor, under one base URL. Every failure is a `ProviderError` that names the provider.
 
     The values of `headers` and `auth`, and anything in `secrets`, are blanked in error messages. `before_call` runs
-    before each request. A redirect is followed only within the base URL's scheme, host and port.
+    before each request, and `on_failure` after the last try of one that failed. A redirect is followed only within the
+    base URL's scheme, host and port.
     """
 
     def __init__(
@@ -98,6 +99,7 @@ class HttpClient:
         auth: tuple[str, str] | AuthBase | None = None,
         timeout: float = 30.0,
         before_call: Callable[[], None] | None = None,
+        on_failure: Callable[[ProviderError], None] | None = None,
         secrets: Iterable[str] = (),
         max_bytes: int = 32 * 1024 * 1024,
     ) -> None:
@@ -107,6 +109,7 @@ class HttpClient:
             raise ProviderError("The base URL must be http(s)://host[/path], with no login or query.", provider=name)
         self._timeout = timeout
         self._before_call = before_call
+        self._on_failure = on_failure
         self._max_bytes = max_bytes
         self._secrets = {*secrets, *(auth if isinstance(auth, tuple) else ())}
         self._session = requests.Session()
@@ -131,8 +134,17 @@ class HttpClient:
 
     def request(self, method: str, path: str, **options: Unpack[CallOptions]) -> Reply:
         """Call `path` under the base URL; a query goes in `params`. A safe call is tried up to three times."""
-        method = method.upper()
-        url = self._url(path)
+        try:
+            return self._persist(method.upper(), self._url(path), options)
+        except ProviderError as error:
+            if self._on_failure:
+                self._on_failure(error)
+            raise
+
+    def close(self) -> None:
+        self._session.close()
+
+    def _persist(self, method: str, url: str, options: CallOptions) -> Reply:
         safe = options.get("safe", method in _SAFE_METHODS)
         for wait in _RETRY_WAITS if safe else ():
             try:
@@ -142,9 +154,6 @@ class HttpClient:
                     raise
                 time.sleep(wait if error.retry_after is None else error.retry_after)
         return self._call(method, url, safe, options)
-
-    def close(self) -> None:
-        self._session.close()
 
     def _url(self, path: str) -> str:
         if _FORBIDDEN_IN_PATH.search(path) or "://" in path or ".." in re.split(r"[/\\]", unquote(path)):

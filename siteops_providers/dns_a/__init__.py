@@ -4,7 +4,6 @@ import itertools
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel, SecretStr
@@ -27,6 +26,7 @@ from siteops_core.sdk import (
     VendorUnavailable,
     Zone,
     hookimpl,
+    remembered,
 )
 from siteops_providers.dns_a.records import Stored, read, written
 
@@ -77,7 +77,7 @@ class DnsA(Dns):
     Options = Options
     record_types = Dns.record_types | {"ANAME", "HTTP", "SPF"}
 
-    @cached_property
+    @remembered
     def http(self) -> HttpClient:
         return self.client(auth=Signature(self.credentials), headers={"Content-Type": "application/json"})
 

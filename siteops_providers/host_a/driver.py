@@ -1,5 +1,4 @@
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 from pydantic import SecretStr
@@ -19,6 +18,7 @@ from siteops_core.sdk import (
     VendorRefused,
     VendorUnavailable,
     VerificationRecord,
+    remembered,
 )
 from siteops_providers.host_a import replies
 
@@ -173,11 +173,11 @@ class HostA(Hosting):
     def database_tool(self, environment: RemoteEnvironment) -> str:
         return self.http.post(f"/sites/environments/{environment.id}/pma-login-token", safe=True).read(str, "url")
 
-    @cached_property
+    @remembered
     def _company(self) -> str:
         return self.credentials.company_id or self.http.get("/validate").read(str, "company")
 
-    @cached_property
+    @remembered
     def _last_read(self) -> dict[str, replies.Environment]:
         """A company gets 120 calls a minute, so what `environments` has just read is not asked for again."""
         return {}

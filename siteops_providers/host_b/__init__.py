@@ -1,5 +1,4 @@
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any, TypeVar
 
 from pydantic import AliasChoices, AliasPath, Field, SecretStr
@@ -17,6 +16,7 @@ from siteops_core.sdk import (
     VendorRefused,
     VendorUnavailable,
     hookimpl,
+    remembered,
 )
 
 MOST_PAGES = 200
@@ -97,12 +97,12 @@ class HostB(Hosting):
             home_directory=f"/var/www/{site.url}/htdocs",
         )
 
-    @cached_property
+    @remembered
     def _sites(self) -> dict[str, _Site]:
         """An endpoint allows about twelve calls a minute, so everything comes from two lists."""
         return self._all("/site", list[_Site])
 
-    @cached_property
+    @remembered
     def _users(self) -> dict[str, _User]:
         return self._all("/system-user", list[_User])
 

@@ -1,6 +1,5 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel, SecretStr
@@ -16,6 +15,7 @@ from siteops_core.sdk import (
     Zone,
     hookimpl,
     quote_txt,
+    remembered,
     unquote_txt,
 )
 
@@ -115,7 +115,7 @@ class PowerDns(Dns):
                 yield from changes[start:end]
                 rrsets, start, size = [], end, 0
 
-    @cached_property
+    @remembered
     def _expands_aliases(self) -> bool:
         listed = self.http.get(f"{SERVER}/config").read(list[dict[str, Any]])
         settings = {each.get("name"): each.get("value") for each in listed}

@@ -82,3 +82,12 @@ def test_ingest_clients_get_every_row_as_text(siteops, weather):
     assert (row["provider_id"], row["user_id"]) == (str(row_id), "0")
     assert row["credentials"] == '[{"name":"token","value":"good"}]'
     assert siteops.admin.post("/cli/connect", {})["providers"] == [row]
+
+
+def test_a_failed_vendor_call_is_counted(siteops, weather):
+    row_id = add_provider(siteops.admin, "sunny", token="bad")
+
+    siteops.admin.get(f"/providers/{row_id}/verify", expect=None)
+
+    metrics = siteops.anonymous.app.get("/metrics", headers=siteops.admin.headers).text
+    assert 'siteops_vendor_errors_total{error="CredentialsRefused",provider="sunny"} 1.0' in metrics
