@@ -3,21 +3,13 @@ import requests
 
 from tests.harness.clients import eventually
 from tests.quicksaves.sites import files_in, slim
-from tests.updates.update_server import FATAL, plugin_text
+from tests.updates.update_server import FATAL, plugin_text, stall_next_upgrade
 
 PAID_UPDATER = """
 add_action('admin_init', fn () => add_filter('pre_set_site_transient_update_plugins', function ($updates) {
     $updates->response['paid/paid.php'] = (object) ['new_version' => '2.0', 'package' => '%s'];
     return $updates;
 }));
-"""
-STALLING_UPGRADER = """<?php
-add_filter('upgrader_clear_destination', function ($cleared) {
-    if (@unlink(ABSPATH . 'stall')) {
-        sleep(100);
-    }
-    return $cleared;
-}, 99);
 """
 
 
@@ -113,12 +105,11 @@ def test_core_and_a_single_file_plugin_are_put_back_alone(siteops, directory, si
 def test_a_cancelled_update_leaves_the_site_as_it_was_and_out_of_maintenance(siteops, directory, site, live):
     folder = live.add_plugin("forms").parent
     directory.release_plugin("forms", "2.0")
-    (live.path / "wp-content/mu-plugins/stall.php").write_text(STALLING_UPGRADER)
-    (live.path / "stall").touch()
+    has_stalled = stall_next_upgrade(live)
     before = files_in(folder)
 
     token = siteops.admin.command("update-wp", site.site_id, **{"async": True})["token"]
-    eventually(lambda: not (live.path / "stall").exists(), 120)
+    eventually(has_stalled, 120)
     assert (live.path / ".maintenance").exists() and not folder.exists()
     siteops.admin.delete(f"/my-jobs/{token}")
 

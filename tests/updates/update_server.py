@@ -16,6 +16,21 @@ add_filter('pre_http_request', function ($reply, $options, $url) {
 }, 10, 3);
 add_filter('http_request_args', fn ($options) => ['reject_unsafe_urls' => false] + $options);
 """
+STALLING_UPGRADER = """<?php
+add_filter('upgrader_clear_destination', function ($cleared) {
+    if (@unlink(ABSPATH . 'stall')) {
+        sleep(100);
+    }
+    return $cleared;
+}, 99);
+"""
+
+
+def stall_next_upgrade(wordpress):
+    """It hangs at the worst moment, with the old files gone. Returns a function that says whether it has."""
+    (wordpress.path / "wp-content/mu-plugins/stall.php").write_text(STALLING_UPGRADER)
+    (flag := wordpress.path / "stall").touch()
+    return lambda: not flag.exists()
 
 
 def zipped(files):

@@ -1,4 +1,4 @@
-"""Quicksaves, updates and holds."""
+"""Quicksaves, updates, holds and rollouts."""
 
 import hashlib
 
@@ -6,7 +6,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.clock import now
 from siteops_core.quicksaves.models import Quicksave
 from siteops_core.updates.models import UpdateLog
-from tests.access import Sample, record
+from tests.access import OWNER_ONLY, Sample, record
 
 
 @record("quicksave_hash", Right.SITES)
@@ -30,6 +30,12 @@ def hold(tenant):
     return tenant.owner.post("/update-holds", held)["holds"][0]["hold_id"]
 
 
+@record("rollout_id", OWNER_ONLY)
+def planned_rollout(tenant):
+    release = {"type": "plugin", "slug": tenant.mark(Right.SITES), "version": "3.0"}
+    return tenant.owner.post("/rollouts", release | {"environments": [tenant["environment_id"]]})["rollout_id"]
+
+
 _SITE, _HASH = {"site_id": "{site_id}"}, {"hash": "{quicksave_hash}"}
 SAMPLES = {
     "GET /quicksaves": Sample(query=_SITE),
@@ -46,5 +52,9 @@ SAMPLES = {
         query=_SITE, path={"hash_before": "{quicksave_hash}", "hash_after": "{quicksave_hash}"}
     ),
     "PUT /sites/{site_id}/settings": Sample({"value": {"updates_enabled": False}}),
+    "POST /rollouts": Sample(
+        {"type": "plugin", "slug": "common", "version": "2", "environments": ["{environment_id}"]}
+    ),
+    **{f"POST /rollouts/{{rollout_id}}/{step}": Sample(answers=409) for step in ("pause", "resume", "revert")},
     "POST /update-holds": Sample({"type": "core", "version": "9.0"}, needs=Right.SITES),
 }

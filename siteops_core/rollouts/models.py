@@ -1,0 +1,86 @@
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from siteops_core.base.tables import EncryptedText, Record, Timestamped
+from siteops_core.sites.models import Environment
+from siteops_core.updates.models import Kind, Update
+from siteops_core.updates.schemas import Release
+
+NO_WAVE = 0
+
+
+class Status(StrEnum):
+    PLANNED = "planned"
+    RUNNING = "running"
+    PAUSED = "paused"
+    HALTED = "halted"
+    COMPLETED = "completed"
+    CANCELLED = "cancelled"
+
+
+class TargetStatus(StrEnum):
+    PENDING = "pending"
+    UPDATED = "updated"
+    ROLLED_BACK = "rolled_back"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class Rollout(Timestamped, Record):
+    """Whoever changes it or its targets locks it first."""
+
+    __tablename__ = "rollouts"
+
+    rollout_id: Mapped[int] = mapped_column(primary_key=True)
+    user_id: Mapped[int | None] = mapped_column(index=True)
+    """None for the command line. As with a job it has no foreign key, so a deleted user's never becomes that."""
+    type: Mapped[Kind]
+    slug: Mapped[str]
+    version: Mapped[str | None]
+    """None until the package has been read."""
+    package_url: Mapped[str] = mapped_column(EncryptedText)
+    """It may hold a licence key."""
+    soak_seconds: Mapped[int]
+    max_failures: Mapped[int]
+    status: Mapped[Status] = mapped_column(default=Status.PLANNED)
+    wave: Mapped[int] = mapped_column(default=1)
+    soak_until: Mapped[datetime | None]
+    failures: Mapped[int] = mapped_column(default=0)
+    """Since it was started, or last resumed from a halt."""
+    reverting: Mapped[bool] = mapped_column(default=False)
+    due_at: Mapped[datetime | None] = mapped_column(index=True)
+    """When a worker should next look at it."""
+
+    @property
+    def release(self) -> Release:
+        url = self.package_url or None
+        return Release.model_construct(type=self.type, slug=self.slug, version=self.version, package_url=url)
+
+    @property
+    def name(self) -> str:
+        return f"{self.release.name} {self.version or ''}".rstrip()
+
+
+class Target(Record):
+    __tablename__ = "rollout_targets"
+    __table_args__ = (UniqueConstraint("rollout_id", "environment_id"),)
+
+    target_id: Mapped[int] = mapped_column(primary_key=True)
+    rollout_id: Mapped[int] = mapped_column(ForeignKey("rollouts.rollout_id", ondelete="CASCADE"))
+    environment_id: Mapped[int] = mapped_column(
+        ForeignKey("environments.environment_id", ondelete="CASCADE"), index=True
+    )
+    wave: Mapped[int]
+    status: Mapped[TargetStatus]
+    reason: Mapped[str] = mapped_column(default="")
+    job_id: Mapped[int | None]
+    """Set while a task for it is queued or running."""
+    update_id: Mapped[int | None] = mapped_column(ForeignKey("updates.update_id", ondelete="SET NULL"), index=True)
+    is_done: Mapped[bool] = mapped_column(default=False)
+    """It has had its check after the soak or, while the rollout is reverting, its turn at that."""
+
+    environment: Mapped[Environment] = relationship()
+    update: Mapped[Update | None] = relationship()
