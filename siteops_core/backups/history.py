@@ -25,6 +25,11 @@ def last_backups(ctx: Context, environment_ids: Collection[int]) -> dict[int, da
     return dict(ctx.db.execute(newest.group_by(Backup.environment_id)).all())
 
 
+def last_backup_id(ctx: Context, environment_id: int) -> str | None:
+    good = Backup.environment_id == environment_id, Backup.is_complete, Backup.expired_at.is_(None)
+    return ctx.db.scalar(select(Backup.backup_id).where(*good).order_by(Backup.created_at.desc()).limit(1))
+
+
 def last_proved_restorable(ctx: Context, environment_ids: Collection[int]) -> dict[int, datetime]:
     passed = Drill.environment_id.in_(environment_ids), Drill.status == DrillStatus.PASSED
     newest = select(Drill.environment_id, func.max(Drill.created_at)).where(*passed)

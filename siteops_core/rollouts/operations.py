@@ -2,7 +2,8 @@
 
 from sqlalchemy import select
 
-from siteops_core.jobs.operations import operation
+from siteops_core.backups.places import BACKUP
+from siteops_core.jobs.operations import CHANGING, operation
 from siteops_core.jobs.work import Work
 from siteops_core.rollouts.models import Rollout, Status, Target
 from siteops_core.updates import undoing
@@ -11,7 +12,7 @@ from siteops_core.updates.rules import WINDOW_CLOSED
 from siteops_core.updates.schemas import UpdateResult
 
 
-@operation("rollout-update", repeatable=True)
+@operation("rollout-update", locks=[CHANGING, BACKUP], repeatable=True)
 def update_target(work: Work, rollout_id: int) -> UpdateResult | None:
     if (rollout := _if_running(work, rollout_id)) is None:
         return None

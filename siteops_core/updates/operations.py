@@ -64,8 +64,8 @@ def update_component(work: Work, release: Release) -> UpdateResult:
 def install_release(work: Work, release: Release, *, batch: str = "", thorough: bool = False) -> UpdateResult:
     """Safely update one component, as a step of a repeatable operation that holds the `CHANGING` lock.
 
-    Tasks of one job, or of one `batch`, share the download. A `thorough` update takes a backup first, and compares
-    screenshots too.
+    Tasks of one job, or of one `batch`, share the download. A `thorough` update takes a backup first, for which
+    it needs the `BACKUP` lock, and compares screenshots too.
     """
     run = Run(work, thorough=thorough)
     try:

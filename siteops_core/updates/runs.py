@@ -8,6 +8,8 @@ from sqlalchemy.orm import joinedload, selectinload
 
 from siteops_core.activity.models import Action
 from siteops_core.activity.recording import record
+from siteops_core.backups.history import last_backup_id
+from siteops_core.backups.taking import take_undo_point
 from siteops_core.base.clock import now
 from siteops_core.jobs.models import Task
 from siteops_core.jobs.work import Failed, Work
@@ -42,6 +44,7 @@ class Run:
         self._work, self._force, self._thorough = work, force, thorough
         self._health: Health | None = None
         self._log: UpdateLog | None = None
+        self._backup_id: str | None = None
         self.results: list[UpdateResult] = []
         self.left_broken = False
         self._resume()
@@ -139,12 +142,19 @@ class Run:
             version_before=installed.version,
             version=version,
             health_before=health.model_dump(),
+            backup_id=self._backup_id or self._backup(),
         )
         with work.writing() as ctx:
             ctx.db.add(update)
             ctx.db.flush()
             ctx.db.refresh(update, ["log"])
         return update
+
+    def _backup(self) -> str | None:
+        if self._thorough:
+            return take_undo_point(self._work)
+        with self._work.reading() as ctx:
+            return last_backup_id(ctx, self._work.environment.environment_id)
 
     def _rescue(self, update: Update) -> None:
         """After a cancel or a lost connection. If this fails too, the end of the task names the undo point."""
@@ -165,6 +175,7 @@ class Run:
             self._log = ctx.db.scalar(own.options(selectinload(UpdateLog.updates).options(joinedload(Update.log))))
         for update in self._log.updates if self._log else ():
             if update.status is Outcome.STARTED or update.reason == INTERRUPTED:
+                self._backup_id = update.backup_id  # A new one could hold what the first try did to the database.
                 undoing.restore_files(work, work.connection, update)
                 let_settle(work)
                 with work.writing() as ctx:
