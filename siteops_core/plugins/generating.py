@@ -58,6 +58,7 @@ def _abilities(kind: type[Driver]) -> list[tuple[str, str]]:
     """Each one's signature and docstring, in the kind's own order."""
     return [
         (name + re.sub(r"\b(?:[a-z_]+\.)+(?=\w)", "", str(inspect.signature(method))), inspect.getdoc(method) or "")
-        for name, method in vars(kind).items()
+        for base in reversed(kind.__mro__[: kind.__mro__.index(Driver)])
+        for name, method in vars(base).items()
         if hasattr(method, "is_ability")
     ]

@@ -63,6 +63,19 @@ from siteops_core.sdk.dns import (
     quote_txt as quote_txt,
     unquote_txt as unquote_txt,
 )
+from siteops_core.sdk.forwarding import CATCH_ALL as CATCH_ALL, Alias as Alias, Forwarding as Forwarding
+from siteops_core.sdk.mail import (
+    EventSearch as EventSearch,
+    MailDomain as MailDomain,
+    MailEvents as MailEvents,
+    MailRecord as MailRecord,
+)
+from siteops_core.sdk.sending import (
+    MailCounts as MailCounts,
+    Sending as Sending,
+    SmtpServer as SmtpServer,
+    SuppressionList as SuppressionList,
+)
 from siteops_core.sdk.registrar import (
     Contact as Contact,
     RegisteredDomain as RegisteredDomain,

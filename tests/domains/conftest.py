@@ -4,6 +4,7 @@ from dataclasses import dataclass
 import pytest
 
 from tests.fakes.dns_vendors import FakeCloudflare, FakeConstellix
+from tests.fakes.mail_vendors import FakeMailgun
 from tests.harness.clients import Client
 from tests.lab.powerdns import PowerDnsServer
 
@@ -67,3 +68,10 @@ def add_domain(siteops):
         return AddedDomain(client, **client.post("/domains", {"name": name, **fields}))
 
     return add
+
+
+@pytest.fixture
+def mailgun(siteops):
+    with FakeMailgun() as vendor:
+        siteops.configure(**vendor.settings)
+        yield vendor

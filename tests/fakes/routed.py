@@ -41,7 +41,7 @@ class RoutedFake(FakeServer):
         if refusal := self.refusal(call):
             return refusal
         call.json = json.loads(call.body) if call.body.startswith(b"{") else None
-        for function in vars(type(self)).values():
+        for function in (each for kind in type(self).__mro__ for each in vars(kind).values()):
             method, pattern = getattr(function, "route", (None, None))
             if method == call.method and (match := pattern.fullmatch(call.path)):
                 try:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from email.message import EmailMessage
 
 from aiosmtpd.controller import Controller
-from aiosmtpd.smtp import SMTP, Envelope, Session
+from aiosmtpd.smtp import SMTP, AuthResult, Envelope, Session
 
 from tests.lab.processes import HOST, LabError, Port, wait_until
 
@@ -23,7 +23,9 @@ class Delivery:
 class SmtpSink:
     host = HOST
 
-    def __init__(self) -> None:
+    def __init__(self, logins: dict[str, str] | None = None) -> None:
+        """With `logins`, it takes mail only from a client that gives one of them with its password."""
+        self._logins = logins
         self.deliveries: list[Delivery] = []
         self._controller: Controller | None = None
         self._port = Port()
@@ -43,7 +45,9 @@ class SmtpSink:
 
     def start(self) -> None:
         if not self._controller:
-            self._controller = Controller(self, self.host, self.port, server_hostname="localhost", ready_timeout=30)
+            guard = {"authenticator": self._check, "auth_required": True, "auth_require_tls": False}
+            options = {"server_hostname": "localhost", "ready_timeout": 30, **({} if self._logins is None else guard)}
+            self._controller = Controller(self, self.host, self.port, **options)
             self._controller.start()
 
     def stop(self) -> None:
@@ -54,6 +58,9 @@ class SmtpSink:
     def close(self) -> None:
         self.stop()
         self._port.release()
+
+    def _check(self, server, session, envelope, mechanism, given) -> AuthResult:
+        return AuthResult(success=self._logins.get(given.login.decode()) == given.password.decode(), handled=False)
 
     async def handle_DATA(self, server: SMTP, session: Session, envelope: Envelope) -> str:
         message = email.message_from_bytes(envelope.original_content or b"", policy=email.policy.default)

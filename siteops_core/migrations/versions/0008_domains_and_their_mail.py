@@ -1,4 +1,4 @@
-"""Domains."""
+"""Domains and their mail."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -64,3 +64,41 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("domain_links", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
         batch_op.create_index(batch_op.f("ix_domain_links_domain_id"), ["domain_id"], unique=False)
+
+    op.create_table(
+        "mail_names",
+        sa.Column("domain_id", INTEGER, nullable=False),
+        sa.Column("purpose", sa.String(40), nullable=False),
+        sa.Column("provider", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("remote_id", sa.Text(), nullable=False),
+        sa.Column("smtp_password", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["domain_id"], ["domains.domain_id"], name=op.f("fk_mail_names_domain_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("domain_id", "purpose", name=op.f("pk_mail_names")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("mail_names", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_mail_names_name"), ["name"], unique=False)
+
+    op.create_table(
+        "mail_deployments",
+        sa.Column("environment_id", INTEGER, nullable=False),
+        sa.Column("domain_id", INTEGER, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["domain_id"], ["domains.domain_id"], name=op.f("fk_mail_deployments_domain_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["environment_id"],
+            ["environments.environment_id"],
+            name=op.f("fk_mail_deployments_environment_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("environment_id", name=op.f("pk_mail_deployments")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("mail_deployments", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_mail_deployments_domain_id"), ["domain_id"], unique=False)

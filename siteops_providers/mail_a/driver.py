@@ -1,0 +1,143 @@
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Literal
+from urllib.parse import quote, urlsplit
+
+from pydantic import SecretStr
+
+from siteops_core.sdk import (
+    Alias,
+    EventSearch,
+    Forwarding,
+    HttpClient,
+    MailCounts,
+    MailDomain,
+    MailEvents,
+    Reply,
+    Sending,
+    SmtpServer,
+    SuppressionList,
+    Values,
+    VendorRefused,
+    VendorUnavailable,
+)
+from siteops_providers.mail_a import replies
+from siteops_providers.mail_a.routes import alias_in, route_form
+
+PAGE = 1000
+
+
+class Key(Values):
+    api_key: SecretStr
+    """An API key of the account, not a domain's sending key."""
+
+
+class Smtp(Values):
+    smtp_host: str = ""
+    """Where sites hand in mail. By default Mailgun's server in the region of the base URL."""
+    smtp_port: int = 587
+    """Its port."""
+    smtp_security: Literal["starttls", "tls", "none"] = "starttls"
+    """Use `tls` with port 465."""
+
+
+class MailA(Sending, Forwarding):
+    """Mailgun."""
+
+    slug = "mail_a"
+    base_url = "https://api.mailgun.net"
+    Credentials = Key
+    Options = Smtp
+    credentials: Key
+    options: Smtp
+
+    @cached_property
+    def http(self) -> HttpClient:
+        return self.client(auth=("api", self.credentials.api_key.get_secret_value()))
+
+    def verify(self) -> None:
+        self.http.get("/v4/domains", params={"limit": 1}).read(int, "total_count")
+
+    def mail_domain(self, name: str) -> MailDomain | None:
+        reply = self.http.get(f"/v4/domains/{name}", accept=[404])
+        return None if reply.status == 404 else reply.read(replies.DomainDetail).whole()
+
+    def add_mail_domain(self, name: str) -> MailDomain:
+        reply = self.http.post("/v4/domains", data={"name": name, "dkim_key_size": 2048})
+        return reply.read(replies.DomainDetail).whole()
+
+    def check_mail_domain(self, name: str) -> MailDomain:
+        return self.http.put(f"/v4/domains/{name}/verify", safe=True).read(replies.DomainDetail).whole()
+
+    def remove_mail_domain(self, name: str) -> None:
+        self.http.delete(f"/v3/domains/{name}", accept=[404], safe=True)
+
+    def events(self, name: str, search: EventSearch) -> MailEvents:
+        path = f"/v3/{name}/events"
+        if not search.page:
+            wanted = {**search.filters, "event": " OR ".join(search.events) or None, "limit": search.limit}
+            reply = self.http.get(path, params=wanted)
+        elif found := re.fullmatch(rf"{re.escape(self.http.base_url + path)}/([\w=-]+)", search.page, re.ASCII):
+            reply = self.http.get(f"{path}/{found[1]}")
+        else:
+            raise VendorRefused(f"The link is not a page of the events of {name}.", provider=self.slug)
+        page = reply.read(replies.Events)
+        # Mailgun offers a next page for ever. An empty one is the end.
+        following = page.paging.get("next") if page.items else ""
+        return MailEvents(items=page.items, next=following or "", previous=page.paging.get("previous") or "")
+
+    def aliases(self, domain: str) -> Sequence[Alias]:
+        return [alias for route in self._routes() if (alias := alias_in(route, domain))]
+
+    def add_alias(self, domain: str, name: str, recipients: Sequence[str]) -> Alias:
+        form = route_form(domain, name, recipients) | {"description": f"Forwarding for {domain}"}
+        return self._alias(self.http.post("/v3/routes", data=form), domain)
+
+    def change_alias(self, domain: str, alias: Alias, name: str, recipients: Sequence[str]) -> Alias:
+        path = f"/v3/routes/{alias.id}"
+        form = route_form(domain, name, recipients, self.http.get(path).read(list[str], "route", "actions"))
+        return self._alias(self.http.put(path, data=form, safe=True), domain)
+
+    def remove_alias(self, domain: str, alias: Alias) -> None:
+        self.http.delete(f"/v3/routes/{alias.id}", accept=[404], safe=True)
+
+    def set_smtp_login(self, domain: str, login: str, password: str) -> SmtpServer:
+        path = f"/v3/domains/{domain}/credentials"
+        http = self.client(auth=("api", self.credentials.api_key.get_secret_value()), secrets=[password])
+        if http.put(f"{path}/{login}", data={"password": password}, accept=[404], safe=True).status == 404:
+            http.post(path, data={"login": login, "password": password})
+        is_european = urlsplit(self.base_url).hostname == "api.eu.mailgun.net"
+        host = self.options.smtp_host or ("smtp.eu.mailgun.org" if is_european else "smtp.mailgun.org")
+        return SmtpServer(host=host, port=self.options.smtp_port, security=self.options.smtp_security)
+
+    def remove_smtp_login(self, domain: str, login: str) -> None:
+        self.http.delete(f"/v3/domains/{domain}/credentials/{login}", accept=[404], safe=True)
+
+    def usage(self, domain: str, unit: Literal["day", "month"], count: int) -> Sequence[MailCounts]:
+        wanted = {"event": ["accepted", "delivered", "failed"], "resolution": unit, "duration": f"{count}{unit[0]}"}
+        periods = self.http.get(f"/v3/{domain}/stats/total", params=wanted).read(list[replies.Period], "stats")
+        return [each.counts() for each in periods]
+
+    def suppressions(self, domain: str, listed_in: SuppressionList) -> Sequence[Mapping[str, Any]]:
+        return self.http.get(f"/v3/{domain}/{listed_in}", params={"limit": PAGE}).read(list[dict[str, Any]], "items")
+
+    def lift_suppression(self, domain: str, listed_in: SuppressionList, address: str) -> None:
+        if "@" not in address:
+            raise VendorRefused("Without an address, Mailgun would clear the whole list.", provider=self.slug)
+        self.http.delete(f"/v3/{domain}/{listed_in}/{quote(address, safe='')}")
+
+    def _routes(self) -> Iterator[replies.Route]:
+        seen = 0
+        while True:
+            page = self.http.get("/v3/routes", params={"skip": seen, "limit": PAGE}).read(replies.Routes)
+            yield from page.items
+            seen += len(page.items)
+            if seen >= page.total_count or not page.items:
+                return
+
+    def _alias(self, reply: Reply, domain: str) -> Alias:
+        wrapper = ["route"] if "route" in reply.read(dict[str, Any]) else []
+        if alias := alias_in(reply.read(replies.Route, *wrapper), domain):
+            return alias
+        raise VendorUnavailable("The route was stored with another expression than it was given.", provider=self.slug)
