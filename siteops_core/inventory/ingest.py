@@ -29,6 +29,14 @@ class EnvironmentSynced:
     environment: Environment
 
 
+@dataclass(frozen=True)
+class DetailsChanged:
+    """Published by either command, with the keys of `details` that now hold something else."""
+
+    environment: Environment
+    keys: frozenset[str]
+
+
 @ingest_command("update-environment")
 def update_environment(ctx: Context, site: Site | None, data: EnvironmentColumns, posted: Posted) -> Answer:
     environment = _locked(ctx, posted_environment(ctx, site, posted, data.environment_id))
@@ -69,7 +77,10 @@ def _store(ctx: Context, environment: Environment, data: EnvironmentColumns) -> 
     if data.details:
         refuse_unstorable(data.details, ("details",))
         columns |= _listed_details(data.details)
-        merge_details(ctx, environment, {key: value for key, value in data.details.items() if not _is_ours(key)})
+        sent = {key: value for key, value in data.details.items() if not _is_ours(key)}
+        before = merge_details(ctx, environment, sent)
+        if changed := frozenset(key for key, value in sent.items() if before.get(key) != value):
+            ctx.publish(DetailsChanged(environment, changed))
     set_fields(environment, columns, login_is_trusted=True)
     lists = {kind: listed for kind in ComponentType if (listed := getattr(data, kind)) is not None}
     replace_installs(ctx, environment.environment_id, lists)

@@ -27,7 +27,10 @@ class Install(Record):
     """A component on an environment."""
 
     __tablename__ = "installs"
-    __table_args__ = (Index(None, "component_id", "version", "status", "environment_id"),)
+    __table_args__ = (
+        Index(None, "component_id", "version", "status", "environment_id"),
+        Index(None, "component_id", "version", "hash", "status", "environment_id"),
+    )
 
     install_id: Mapped[int] = mapped_column(primary_key=True)
     environment_id: Mapped[int] = mapped_column(

@@ -84,5 +84,12 @@ from siteops_core.sdk.registrar import (
 )
 
 # Security
+from siteops_core.sdk.advisories import (
+    Advisory as Advisory,
+    AdvisoryFeed as AdvisoryFeed,
+    AffectedRange as AffectedRange,
+)
+from siteops_core.sdk.web_risk import Listing as Listing, ThreatLists as ThreatLists
+from siteops_core.sdk.wordfence_format import read_wordfence_feed as read_wordfence_feed
 
 # Payments

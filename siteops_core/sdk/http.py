@@ -1,5 +1,6 @@
 """The HTTP client with which drivers call their vendors."""
 
+import io
 import json
 import re
 import time
@@ -7,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import IO, Any, TypedDict, TypeVar, Unpack
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 import requests
@@ -42,6 +43,7 @@ class CallOptions(TypedDict, total=False):
     headers: Mapping[str, str] | None
     accept: Collection[int]  # Statuses to hand back as replies, such as a 404 that means "none".
     safe: bool  # Whether repeating the call is harmless. By default only GET, HEAD and OPTIONS are.
+    into: IO[bytes]  # A file that takes a successful reply's body, in place of `Reply.content`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -195,7 +197,8 @@ class HttpClient:
                 allow_redirects=False,
                 stream=True,
             ) as response:
-                reply = Reply(self.name, response.status_code, response.headers, self._read(response, deadline))
+                content = self._read(response, deadline, options.get("into") if response.status_code < 300 else None)
+                reply = Reply(self.name, response.status_code, response.headers, content)
                 return reply, {name: str(value) for name, value in response.request.headers.items()}
         except ValueError:
             message = "The request could not be built. Check the credentials for stray characters."
@@ -207,15 +210,19 @@ class HttpClient:
             cause = "The call timed out" if time.monotonic() >= deadline else "The connection broke"
             raise (_Outage(f"{cause}. Try again later.", self.name) if safe else self._unknown(cause)) from None
 
-    def _read(self, response: requests.Response, deadline: float) -> bytes:
-        content = bytearray()
+    def _read(self, response: requests.Response, deadline: float, into: IO[bytes] | None) -> bytes:
+        held = io.BytesIO()
+        file = held if into is None else into
+        file.seek(0)
+        file.truncate()
         for piece in response.iter_content(16 * 1024):
-            content += piece
-            if len(content) > self._max_bytes:
+            file.write(piece)
+            if file.tell() > self._max_bytes:
                 raise VendorUnavailable(f"The reply is larger than {self._max_bytes:,} bytes.", provider=self.name)
             if time.monotonic() > deadline:
                 raise requests.Timeout
-        return bytes(content)
+        file.seek(0)
+        return held.getvalue()
 
     def _failure(self, reply: Reply, safe: bool, words: str) -> ProviderError:
         detail = f"(HTTP {reply.status}): {words}" if words else f"(HTTP {reply.status})."

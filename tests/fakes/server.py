@@ -16,6 +16,8 @@ class Call:
     query: dict
     headers: Message
     body: bytes
+    target: str = ""
+    """The path and query as they were sent."""
 
 
 @dataclass
@@ -56,7 +58,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _serve(self):
         url = urlsplit(self.path)
         received = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        call = Call(self.command, url.path, dict(parse_qsl(url.query)), self.headers, received)
+        call = Call(self.command, url.path, dict(parse_qsl(url.query)), self.headers, received, self.path)
         self.server.fake.calls.append(call)
         answer = self.server.fake.answer(call)
         body = json.dumps(answer.body).encode() if isinstance(answer.body, dict | list) else answer.body
