@@ -1,7 +1,5 @@
 """A rollout's changes of status, by a person or by its own failures."""
 
-from dataclasses import dataclass
-
 from sqlalchemy import select, update
 
 from siteops_core.activity.models import Action
@@ -18,23 +16,18 @@ from siteops_core.rollouts.reading import rollout_record
 from siteops_core.sites.models import Environment, Site
 from siteops_core.updates.holds import holds_on, place_hold, why_held
 from siteops_core.updates.runs import database_note
+from siteops_core.webhooks.audiences import Audience
+from siteops_core.webhooks.emitting import emit
 
 MOST_LISTED = 50
-
-
-@dataclass(frozen=True)
-class RolloutChanged:
-    """It may be shown to administrators and to the user `rollout.user_id`."""
-
-    rollout: Rollout
-    change: str
-    """planned, started, paused, resumed, halted, completed, cancelled or reverted."""
 
 
 def announce(ctx: Context, rollout: Rollout, change: str) -> None:
     action = {"planned": Action.CREATED, "halted": Action.FAILED}.get(change, Action.UPDATED)
     record(ctx, Subject("rollout", rollout.rollout_id, rollout.name), action, f"Rollout of {rollout.name} {change}")
-    ctx.publish(RolloutChanged(rollout, change))
+    shown = {"rollout_id": rollout.rollout_id, "status": rollout.status, "wave": rollout.wave}
+    release = rollout.release.model_dump(include={"type", "slug", "version"})
+    emit(ctx, f"rollout.{change}", shown | release, Audience(rollout.user_id))
 
 
 def owner_of(ctx: Context, rollout: Rollout) -> Caller:

@@ -13,6 +13,7 @@ from siteops_core.base.fetching import Certificate
 from siteops_core.uptime.models import Monitor, Outage, State, UptimeDay
 from siteops_core.uptime.pages import Visit
 from siteops_core.uptime.settings import UptimeSettings
+from siteops_core.webhooks.audiences import Audience
 from siteops_core.webhooks.emitting import emit
 
 WARNING_DAYS = (1, 7, 14)
@@ -118,4 +119,4 @@ def emit_about(ctx: Context, monitor: Monitor, event: str, **facts: object) -> N
     environment = monitor.environment
     names = ("site_id", "environment_id", "environment", "home_url")
     data = {name: getattr(environment, name) for name in names} | {"name": environment.site.name} | facts
-    emit(ctx, event, data, site_ids=[environment.site_id])
+    emit(ctx, event, data, Audience(site_ids=[environment.site_id]))

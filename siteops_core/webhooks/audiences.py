@@ -16,19 +16,18 @@ from siteops_core.sites.models import Share, Site
 
 @dataclass(frozen=True)
 class Audience:
-    """With no field set it is the administrators. They belong to every audience but that of a user alone."""
-
     user_id: int | None = None
     site_ids: list[int] = field(default_factory=list)
     """Those who reach all of these."""
     activity_log_id: int | None = None
     """Those who may read this entry."""
+    administrators: bool = True
 
     def includes(self, ctx: Context, user_id: int) -> bool:
         if user_id == self.user_id:
             return True
         if ctx.db.scalar(select(User.is_admin).where(User.user_id == user_id)):
-            return self.user_id is None or bool(self.site_ids)
+            return self.administrators
         caller = Caller(user_id)
         if self.activity_log_id:
             entry = select(Activity.activity_log_id).where(Activity.activity_log_id == self.activity_log_id)

@@ -1,6 +1,6 @@
 """Turns an event into deliveries, in the transaction in which it happened."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict
 from fnmatch import fnmatchcase
 
@@ -14,15 +14,10 @@ from siteops_core.webhooks.audiences import Audience
 from siteops_core.webhooks.models import Delivery, Webhook
 
 
-def emit(
-    ctx: Context, event: str, data: Mapping[str, object], *, site_ids: Iterable[int] = (), user_id: int | None = None
-) -> None:
-    """Send an event such as `rollout.halted` to the user, and to all who reach every one of the sites.
-
-    With neither it goes to the administrators. `data` may hold no secret.
-    """
+def emit(ctx: Context, event: str, data: Mapping[str, object], audience: Audience) -> None:
+    """Send an event such as `rollout.halted`. `data` may hold no secret."""
     if subscribers := subscribers_to(ctx, event):
-        queue_for(ctx, subscribers, event, data, Audience(user_id, sorted(set(site_ids))))
+        queue_for(ctx, subscribers, event, data, audience)
 
 
 def subscribers_to(ctx: Context, event: str) -> dict[int, int]:

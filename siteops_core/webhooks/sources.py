@@ -51,4 +51,4 @@ def emit_end_of_job(ctx: Context, finished: TaskFinished) -> None:
         "failed": len(failed),
         "failures": [row._asdict() for row in failed[:MOST_FAILURES_LISTED]],
     }
-    emit(ctx, f"job.{ending}", data, user_id=job.user_id)
+    emit(ctx, f"job.{ending}", data, Audience(job.user_id, administrators=job.user_id is None))

@@ -74,7 +74,8 @@ def send_test_event(ctx: Context, webhook: Webhook) -> DeliveryRecord:
     """Send a `webhook.test` event."""
     _require_enabled(webhook)
     data = {"webhook_id": webhook.webhook_id}
-    ctx.db.add(delivery := new_delivery(webhook.webhook_id, "webhook.test", data, Audience(webhook.user_id)))
+    owner = Audience(webhook.user_id, administrators=False)
+    ctx.db.add(delivery := new_delivery(webhook.webhook_id, "webhook.test", data, owner))
     ctx.db.flush()
     return DeliveryRecord.model_validate(delivery)
 

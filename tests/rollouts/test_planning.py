@@ -90,3 +90,16 @@ def test_the_command_changes_nothing_unless_the_answer_is_yes(siteops):
     said = siteops.cli("rollout", "plugin", "forms", "--version", "2.0", input="n\n").output
     assert site.slug in said and said.endswith("Nothing was changed.\n")
     assert [each["status"] for each in siteops.admin.get("/rollouts")] == ["cancelled"]
+
+
+def test_its_planner_and_the_administrators_hear_of_a_rollout_by_webhook(siteops):
+    siteops.configure(allow_private_hosts=["127.0.0.1"])
+    account = add(siteops).account_id
+    planner, colleague = siteops.user(account=account), siteops.user(account=account)
+    subscription = {"url": "http://127.0.0.1:1/", "events": ["rollout.*"]}
+    hooks = {each: each.post("/webhooks", subscription)["webhook_id"] for each in (planner, siteops.admin, colleague)}
+
+    planner.post(f"/rollouts/{planner.post('/rollouts', FORMS)['rollout_id']}/cancel")
+
+    heard = [[each["event"] for each in user.get(f"/webhooks/{hook}/deliveries")] for user, hook in hooks.items()]
+    assert heard == [["rollout.cancelled", "rollout.planned"]] * 2 + [[]]
