@@ -10,6 +10,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from siteops_core.accounts.models import Membership
 from siteops_core.base.clock import now
 from siteops_core.webhooks import delivering
+from siteops_core.webhooks.audiences import Audience
 from siteops_core.webhooks.delivering import deliver_webhooks
 from siteops_core.webhooks.emitting import emit
 from siteops_core.webhooks.models import Delivery
@@ -135,10 +136,10 @@ def test_subscribers_hear_only_of_what_they_may_see_at_delivery(siteops, receive
     for each in (site, foreign):
         siteops.admin.post(f"/sites/{each.site_id}/production/monitor", {"monitor": 1})
     with siteops.installation.writing() as ctx:
-        emit(ctx, "rollout.own", {}, site_ids=[site.site_id])
-        emit(ctx, "rollout.mixed", {}, site_ids=[site.site_id, foreign.site_id])
-        emit(ctx, "rollout.personal", {}, user_id=member.user_id)
-        emit(ctx, "rollout.fleet", {})
+        emit(ctx, "rollout.own", {}, Audience(site_ids=[site.site_id]))
+        emit(ctx, "rollout.mixed", {}, Audience(site_ids=[site.site_id, foreign.site_id]))
+        emit(ctx, "rollout.personal", {}, Audience(member.user_id, administrators=False))
+        emit(ctx, "rollout.fleet", {}, Audience())
         ctx.db.execute(delete(Membership).where(Membership.user_id == leaver.user_id))
 
     deliver_until(siteops, lambda: not any("pending" in statuses(*each) for each in hooks.items()))
