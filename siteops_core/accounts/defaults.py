@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, field_validator
 
+from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import BlankIsEmptyList, Email, Ids, Input, Line, Name
 
 _NullIsBlank = BeforeValidator(lambda value: "" if value is None else value)
@@ -27,7 +28,9 @@ class Defaults(Input):
 
     email: Annotated[Line, _NullIsBlank] = ""
     """The site's administration address."""
-    timezone: Annotated[Line, Field(pattern=r"^[A-Za-z0-9_+/.:-]*$"), _NullIsBlank] = ""
+    timezone: Annotated[
+        Line, matching(r"^[A-Za-z0-9_+/.:-]*$", "must be a time zone such as Europe/Berlin"), _NullIsBlank
+    ] = ""
     recipes: Ids = []
     users: Annotated[list[DefaultUser], Field(max_length=100), BlankIsEmptyList] = []
 

@@ -11,6 +11,7 @@ from siteops_core.auth.operator import alert_operator
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
 from siteops_core.base.mail import Button, Mail, send_mail
+from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import Count, Email, Id, Input
 from siteops_core.ingest.commands import Answer, Data, ingest_command
 from siteops_core.inventory.schemas import SiteText
@@ -35,7 +36,9 @@ class BackupDownload(Data):
     environment: SiteText = ""
     file_count: Count = 0
     timestamp: SiteText = ""
-    download_url: Annotated[str, Field(max_length=8000, pattern=r'^https?://[^\s<>"]+$')]
+    download_url: Annotated[
+        str, Field(max_length=8000), matching(r'^https?://[^\s<>"]+$', "must be an http or https URL")
+    ]
 
 
 class Deploy(Input):

@@ -5,6 +5,7 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from siteops_core.base.clock import now
 from siteops_core.base.errors import Invalid
+from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import BlankIsEmptyList, BlankIsNone, FromJsonText, Input, Reply, Secret
 from siteops_core.sdk import Days, TrackedSite
 from siteops_core.sites.fields import Text
@@ -18,7 +19,11 @@ Day = Annotated[
 
 class Tracker(Input):
     domain: Text = ""
-    code: Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9_][A-Za-z0-9._-]{0,99}$")]
+    code: Annotated[
+        str,
+        StringConstraints(strip_whitespace=True),
+        matching(r"^[A-Za-z0-9_][A-Za-z0-9._-]{0,99}$", "must be a tracker's id, of letters and digits"),
+    ]
 
 
 Trackers = Annotated[list[Tracker], Field(max_length=500), FromJsonText, BlankIsEmptyList]

@@ -11,6 +11,7 @@ from siteops_core.audited_builds.models import AuditedBuild, BuildFinding
 from siteops_core.base.clock import now
 from siteops_core.base.errors import BadRequest, invalid_input
 from siteops_core.base.installation import Installation
+from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import BlankIsNone, Input, Moment, Name
 from siteops_core.base.web.inputs import refuse_unstorable
 from siteops_core.census.terms import AnyCase, BuildType, Severity, blank_is
@@ -36,7 +37,7 @@ class ImportedFinding(Input):
 
 
 class ImportedBuild(Input):
-    hash: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$"), AnyCase]
+    hash: Annotated[str, matching(r"^[0-9a-f]{64}$", "must be a SHA-256 of 64 hexadecimal digits"), AnyCase]
     type: Annotated[BuildType, AnyCase] = BuildType.PLUGIN
     slug: Name
     version: Text = ""

@@ -9,10 +9,13 @@ from sqlalchemy import select
 from siteops_core.auth.models import User
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
+from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import Email, Input, Line
 
 Username = Annotated[
-    str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=254, pattern=r"^[\w.@+'-]+$")
+    str,
+    StringConstraints(strip_whitespace=True, to_lower=True, max_length=254),
+    matching(r"^[\w.@+'-]+$", "must be letters, digits and . @ + ' _ -, with no spaces"),
 ]
 
 

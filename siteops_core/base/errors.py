@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from siteops_core.base.patterns import rule_of
 
 
 class SetupError(Exception):
@@ -66,9 +69,10 @@ class Conflict(Problem):
 def invalid_input(error: ValidationError) -> BadRequest:
     """Name each wrong field, without repeating its value, which may be a secret."""
     faults = error.errors(include_url=False, include_input=False)[:20]
-    sentences = [
-        f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg'].removeprefix('Value error, ')}"
-        for fault in faults
-    ]
+    sentences = [f"{'.'.join(map(str, fault['loc'])) or 'body'}: {_reason(fault)}" for fault in faults]
     missing = any(fault["type"] == "missing" for fault in faults)
     return BadRequest("; ".join(sentences), code="rest_missing_callback_param" if missing else None, errors=sentences)
+
+
+def _reason(fault: ErrorDetails) -> str:
+    return rule_of(fault.get("ctx", {}).get("pattern")) or fault["msg"].removeprefix("Value error, ")

@@ -16,6 +16,7 @@ from pydantic import (
 from pydantic_core import from_json
 
 from siteops_core.base.clock import as_text, as_unix
+from siteops_core.base.patterns import NoNul
 
 LARGEST_NUMBER = 2**53 - 1
 
@@ -100,7 +101,7 @@ Count = Annotated[int, Field(ge=0, le=LARGEST_NUMBER), BeforeValidator(_not_a_fl
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=255), AfterValidator(_one_line)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255), AfterValidator(_one_line)]
 Email = Annotated[str, StringConstraints(strip_whitespace=True, max_length=254), AfterValidator(_email)]
-Secret = Annotated[str, Field(max_length=20_000, pattern=r"^[^\x00]*$")]
+Secret = Annotated[str, Field(max_length=20_000), NoNul]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 
 TimeText = Annotated[datetime, PlainSerializer(as_text, return_type=str)]

@@ -3,6 +3,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from siteops_core.base.context import Context
+from siteops_core.base.patterns import NoNul, matching
 from siteops_core.base.schemas import Moment, NumberAsText
 from siteops_core.captures.files import image_name
 from siteops_core.captures.history import newest_first
@@ -12,14 +13,14 @@ from siteops_core.sites.ingest import EnvironmentData, posted_environment
 from siteops_core.sites.models import Site
 
 Paths = Annotated[
-    list[Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]],
+    list[Annotated[str, Field(max_length=10_000), NoNul]],
     Field(max_length=1000),
     BeforeValidator(lambda paths: [each for each in paths.split(",") if each] if isinstance(paths, str) else paths),
 ]
 
 
 class NewCapture(EnvironmentData):
-    git_commit: Annotated[str, Field(pattern=r"^[0-9A-Za-z]{1,64}$"), NumberAsText]
+    git_commit: Annotated[str, matching(r"^[0-9A-Za-z]{1,64}$", "must be 1 to 64 letters and digits"), NumberAsText]
     created_at: Moment
     capture_pages: Paths = ["/"]
     captured_pages: Paths | None = None

@@ -3,6 +3,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
+from siteops_core.base.patterns import NoControls, matching
 from siteops_core.base.schemas import BlankIsEmptyList, BlankIsNone, Input, Line, Reply, Secret, TimeText
 
 MOST_PAGES = 100
@@ -15,7 +16,7 @@ def as_path(page: str) -> str:
     return path.replace(",", "%2C").replace(" ", "%20")
 
 
-PagePath = Annotated[str, StringConstraints(max_length=2048, pattern=r"^[^\x00-\x1f\x7f]*$"), AfterValidator(as_path)]
+PagePath = Annotated[str, StringConstraints(max_length=2048), NoControls, AfterValidator(as_path)]
 
 
 class PageChoice(Input):
@@ -23,7 +24,7 @@ class PageChoice(Input):
 
 
 class BasicLogin(Input):
-    username: Annotated[Line, Field(pattern="^[^:]*$")] = ""
+    username: Annotated[Line, matching("^[^:]*$", "must not hold a colon")] = ""
     password: Secret = ""
 
 

@@ -3,13 +3,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
+from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import BlankIsEmptyList, Input, Line, Name, NumberAsText, Secret
 
 Amount = Annotated[Decimal, Field(ge=0, lt=10**12, decimal_places=4)]
 Quantity = Annotated[Decimal, Field(gt=0, lt=10**15, decimal_places=4)]
 Limit = Annotated[Decimal, Field(ge=0, lt=10**15, decimal_places=4), BeforeValidator(lambda value: value or 0)]
 Months = Annotated[int, Field(ge=1, le=120)]
-Color = Annotated[str, Field(pattern=r"^#([0-9A-Fa-f]{3,4}|[0-9A-Fa-f]{6}|[0-9A-Fa-f]{8})$")]
+Color = Annotated[
+    str, matching(r"^#([0-9A-Fa-f]{3,4}|[0-9A-Fa-f]{6}|[0-9A-Fa-f]{8})$", "must be a colour such as #2457d6")
+]
 _UnsetIsBlank = BeforeValidator(lambda value: "" if value is None or value is False else value)
 Words = Annotated[Line, NumberAsText, _UnsetIsBlank]
 LongText = Annotated[str, Field(max_length=500_000), _UnsetIsBlank]

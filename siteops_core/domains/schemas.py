@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import (
     BlankIsNone,
     Count,
@@ -210,7 +211,11 @@ class SentContact(Input):
     city: Name
     state: Line = ""
     postal_code: Annotated[Line, NumberAsText] = ""
-    country: Annotated[str, Field(pattern=r"^[A-Za-z]{2}$"), AfterValidator(lambda code: code.upper())]
+    country: Annotated[
+        str,
+        matching(r"^[A-Za-z]{2}$", "must be a country's two letters, such as DE"),
+        AfterValidator(lambda code: code.upper()),
+    ]
 
 
 class Contacts(Input):

@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
+from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import Input, Line, Reply, if_given
 from siteops_core.domains.names import is_within
 from siteops_core.sdk import EventSearch, MailDomain, MailEvents, MailRecord
@@ -53,7 +54,7 @@ class DomainAtVendor(Reply):
 
 
 class EventQuery(Input):
-    event: Annotated[Line, Field(pattern=r"^[A-Za-z_, ]*$")] = ""
+    event: Annotated[Line, matching(r"^[A-Za-z_, ]*$", "must be event names, with commas between them")] = ""
     """Such as `failed`, or `delivered OR failed`."""
     limit: int = Field(default=100, ge=1, le=300)
     begin: Line = ""

@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, Field, PlainSerializer, model_validator
 
 from siteops_core.base.clock import as_unix
+from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import Input, Reply, UnixTime, if_given
 from siteops_core.sites.fields import Flag, Text
 
@@ -14,7 +15,7 @@ def _inside(path: str) -> str:
 
 
 SavedPath = Annotated[str, Field(max_length=4096), AfterValidator(_inside)]
-Hash = Annotated[str, Field(pattern=r"^[A-Za-z0-9-]{1,64}$")]
+Hash = Annotated[str, matching(r"^[A-Za-z0-9-]{1,64}$", "must be a quicksave's hash")]
 Version = Annotated[Literal["this", "previous"], BeforeValidator(lambda value: value or "this")]
 Singular = BeforeValidator(lambda value: value.removesuffix("s") if isinstance(value, str) else value)
 EpochText = Annotated[UnixTime, PlainSerializer(lambda moment: str(as_unix(moment)), return_type=str)]
@@ -76,7 +77,13 @@ class Sighting(Reply):
 
 
 class Search(Input):
-    search: Annotated[Text, Field(pattern=r"^(plugin|theme):(name|title|status|version):.+$")]
+    search: Annotated[
+        Text,
+        matching(
+            r"^(plugin|theme):(name|title|status|version):.+$",
+            "must be like plugin:name:akismet, with plugin or theme, and name, title, status or version",
+        ),
+    ]
     """Such as `plugin:name:akismet`."""
 
 

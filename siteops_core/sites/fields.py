@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
+from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import BlankIsEmptyList, FromJsonText, Input, Line, Name, NumberAsText, Secret
 
 ROUTES_BESIDE_SLUGS = ("bulk-tools", "cli", "environments", "fetch", "update")
@@ -70,7 +71,7 @@ Password = Annotated[Secret, NumberAsText, _NullIsBlank]
 Flag = Annotated[bool, BeforeValidator(lambda value: value or False)]
 SiteName = Annotated[Name, AfterValidator(_site_name)]
 Slug = Annotated[str, _Lowered, AfterValidator(_slug)]
-QueueName = Annotated[str, _Lowered, Field(pattern=r"^[A-Za-z0-9_-]{1,40}$")]
+QueueName = Annotated[str, _Lowered, matching(r"^[A-Za-z0-9_-]{1,40}$", "must be 1 to 40 letters, digits, _ and -")]
 Address = Annotated[Text, AfterValidator(_address)]
 Port = Annotated[int, Field(ge=1, le=65535), BeforeValidator(_port)]
 Protocol = Annotated[Literal["sftp", "ssh", "ftp"], BeforeValidator(lambda value: str(value or "sftp").lower())]
@@ -78,13 +79,20 @@ HomeUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200
 SlugList = Annotated[list[Name], Field(max_length=1000), BeforeValidator(_listed)]
 EnvironmentName = Annotated[
     str,
-    StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z][A-Za-z0-9-]{0,39}$"),
+    StringConstraints(strip_whitespace=True),
+    matching(
+        r"^[A-Za-z][A-Za-z0-9-]{0,39}$", "must be Production, Staging, or another name of letters, digits and hyphens"
+    ),
     AfterValidator(str.capitalize),
 ]
 
 
 class Variable(Input):
-    key: Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,99}$")]
+    key: Annotated[
+        str,
+        StringConstraints(strip_whitespace=True),
+        matching(r"^[A-Za-z_][A-Za-z0-9_]{0,99}$", "must be letters, digits and _, and not begin with a digit"),
+    ]
     value: Password = ""
 
 

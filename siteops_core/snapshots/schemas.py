@@ -2,6 +2,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from siteops_core.base.patterns import NoNul, matching
 from siteops_core.base.schemas import (
     BlankIsEmptyList,
     BlankIsNone,
@@ -17,7 +18,7 @@ from siteops_core.base.schemas import (
 )
 from siteops_core.ingest.commands import Data
 
-Notes = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]
+Notes = Annotated[str, Field(max_length=10_000), NoNul]
 Recipient = Annotated[Email | None, BlankIsNone]
 Filter = Literal["database", "themes", "plugins", "uploads", "everything-else"]
 
@@ -35,11 +36,15 @@ class PostedSnapshot(Data):
     site_id: OptionalId = None
     environment_id: OptionalId = None
     user_id: OptionalId = None
-    snapshot_name: Annotated[str, Field(max_length=200, pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]*\.zip$")]
+    snapshot_name: Annotated[
+        str,
+        Field(max_length=200),
+        matching(r"^[A-Za-z0-9_][A-Za-z0-9_.-]*\.zip$", "must be a plain file name that ends in .zip"),
+    ]
     storage: Annotated[Count | None, BlankIsNone] = None
     email: Recipient = None
     notes: Notes | None = None
-    token: Annotated[str, Field(pattern=r"^[0-9A-Za-z]{32,128}$")]
+    token: Annotated[str, matching(r"^[0-9A-Za-z]{32,128}$", "must be 32 to 128 letters and digits")]
     created_at: Annotated[Moment | None, BlankIsNone] = None
     expires_at: Annotated[Moment | None, BlankIsNone] = None
 

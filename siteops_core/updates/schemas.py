@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
+from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import BlankIsNone, Input, Line, NumberAsText, Reply, TimeText
 from siteops_core.quicksaves.schemas import Comparison, EpochText
 from siteops_core.sites.fields import Flag, SlugList, Text
@@ -28,8 +29,13 @@ def _package_url(url: str) -> str:
     return url
 
 
-Clock = Annotated[str, Field(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$")]
-VersionText = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\w[\w.+-]{0,63}$"), NumberAsText]
+Clock = Annotated[str, matching(r"^([01][0-9]|2[0-3]):[0-5][0-9]$", "must be a time such as 02:30")]
+VersionText = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True),
+    matching(r"^\w[\w.+-]{0,63}$", "must be a version such as 5.4.1"),
+    NumberAsText,
+]
 PackageUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000), AfterValidator(_package_url)]
 
 

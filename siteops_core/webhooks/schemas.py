@@ -2,11 +2,22 @@ from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints
 
+from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import BlankIsNone, Input, Line, OptionalId, Reply, TimeText
 from siteops_core.webhooks.models import DeliveryStatus
 
-Url = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000, pattern=r"^[^\x00-\x1f\x7f]+$")]
-EventPattern = Annotated[str, StringConstraints(max_length=100, pattern=r"^(\*|[a-z_]+(\.([a-z0-9_]+|\*)){1,3})$")]
+Url = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=2000),
+    matching(r"^[^\x00-\x1f\x7f]+$", "must be a URL on one line"),
+]
+EventPattern = Annotated[
+    str,
+    StringConstraints(max_length=100),
+    matching(
+        r"^(\*|[a-z_]+(\.([a-z0-9_]+|\*)){1,3})$", "must be an event such as job.failed, or a pattern such as job.*"
+    ),
+]
 Events = Annotated[list[EventPattern], Field(min_length=1, max_length=50)]
 
 

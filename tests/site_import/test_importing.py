@@ -79,6 +79,7 @@ def test_a_sheet_reads_the_same_however_it_was_saved(siteops, run, content):
         ("new.test,,22,web,,,,", "Row 6: address"),
         ("new.test,host.test,22,web,,,999999,", "Row 6: account: there is no account 999999"),
         ("new.test,host.test,22,web,,,,Staging", "Row 6: environment: new.test needs a row for Production"),
+        ("new.test,host.test,22,web,,,,Production.", "Row 6: environment: must be Production, Staging, or another"),
         ("new.test,host.test,22,web,a,b,/www,Shop,Production", "Row 6: has more cells than the header"),
         ("new.test,host.test,22,web,1.23457E+15,,,", "Row 6: password: the spreadsheet has rounded"),
         ('new.test,host.test,22,web,"open,,,', "Row 6: a quotation mark"),
