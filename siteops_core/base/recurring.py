@@ -1,11 +1,16 @@
 """Declares work that workers do by the clock."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
+import structlog
+
+from siteops_core.base.context import Context
 from siteops_core.base.declarations import Function, declare
 from siteops_core.base.installation import Installation
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -29,3 +34,16 @@ def recurring(name: str, *, every: timedelta) -> Callable[[Function], Function]:
 def chore(*, every: timedelta) -> Callable[[Function], Function]:
     """Run `function(installation)` often and in every worker: for emptying a table whose rows it claims one by one."""
     return lambda function: declare(function, function, Chore(every, function))
+
+
+def for_each(installation: Installation, step: Callable[[Context, int], None], ids: Iterable[int]) -> list[Exception]:
+    """Each id gets a context that may call out. One that fails does not stop the others."""
+    failures = []
+    for each in ids:
+        try:
+            with installation.calling_out() as ctx:
+                step(ctx, each)
+        except Exception as failure:
+            log.exception("a step of a recurring task failed", step=step.__name__, id=each)
+            failures.append(failure)
+    return failures

@@ -93,3 +93,14 @@ from siteops_core.sdk.web_risk import Listing as Listing, ThreatLists as ThreatL
 from siteops_core.sdk.wordfence_format import read_wordfence_feed as read_wordfence_feed
 
 # Payments
+from siteops_core.sdk.payments import (
+    MethodKind as MethodKind,
+    MethodSetup as MethodSetup,
+    Payment as Payment,
+    PaymentMethod as PaymentMethod,
+    PaymentNews as PaymentNews,
+    PaymentOrder as PaymentOrder,
+    Payments as Payments,
+    PaymentState as PaymentState,
+    SetupState as SetupState,
+)

@@ -13,6 +13,7 @@ from siteops_core.base.schemas import FromJsonText, Input, Name, OptionalId
 from siteops_core.base.web.inputs import refuse_unstorable
 from siteops_core.ingest.rows import own_slug
 from siteops_core.inventory.schemas import EnvironmentColumns
+from siteops_core.plans.schemas import Plan as BillingPlan
 from siteops_core.providers.registry import Registry
 from siteops_core.sdk import Hosting
 from siteops_core.site_import.models import ImportedAccount
@@ -113,6 +114,8 @@ class _Planner:
             "plan": {key: value for key, value in row.plan.items() if key not in NOT_OF_THIS_SERVICE},
         }
         refuse_unstorable(columns)
+        if unreadable := BillingPlan.unreadable_fields(columns["plan"]):
+            self._plan.notes.append(f"The plan of {row.name} needs its {', '.join(unreadable)} entered again.")
         known = PlannedAccount(row.name, imported[source]) if source in imported else None
         self._accounts[str(row.account_id)] = known or self._plan.new_account(row.name, source, **columns)
 

@@ -1,0 +1,1 @@
+"""What a plan is and what it costs. Nothing here touches the database or the clock."""

@@ -1,0 +1,97 @@
+"""The hourly round. Every step starts from what is stored, so any number may run at once, or die anywhere."""
+
+from datetime import timedelta
+
+from sqlalchemy import select
+
+from siteops_core.accounts.models import Account
+from siteops_core.activity.models import Action
+from siteops_core.activity.recording import record
+from siteops_core.auth.models import User
+from siteops_core.auth.operator import alert_operator
+from siteops_core.base.clock import as_text, now
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Problem
+from siteops_core.base.installation import Installation
+from siteops_core.base.mail import Mail
+from siteops_core.base.recurring import for_each, recurring
+from siteops_core.base.stored_values import store_value, stored_value
+from siteops_core.invoices import ledger
+from siteops_core.invoices.addresses import billing_user
+from siteops_core.invoices.models import Invoice
+from siteops_core.invoices.notices import remind_again, send_due_notices, send_reminders
+from siteops_core.payments.charging import pay_automatically
+from siteops_core.payments.following import poll_charges
+from siteops_core.plans.pricing import Bill, PriceList, renewed
+from siteops_core.plans.schemas import Plan
+from siteops_core.sdk import ProviderError
+from siteops_core.subscriptions.changing import invoice_number_for
+from siteops_core.subscriptions.standing import Standing, price_list, standing_of, standings
+from siteops_core.teams.managing import subject_of
+
+WAIT_FOR_PROCESSOR = timedelta(days=1)
+
+
+@recurring("renewals", every=timedelta(hours=1))
+def run_renewals(installation: Installation) -> None:
+    """Switch plans, issue the invoices that are due, collect them, and remind of unpaid ones."""
+    with installation.reading() as ctx:
+        prices = price_list(ctx)
+        account_ids = [
+            each.account.account_id for each in standings(ctx) if _is_due(each.plan) or _best(prices, each) != each.plan
+        ]
+    failures = for_each(installation, _renew, account_ids)
+    with installation.reading() as ctx:
+        new = ctx.db.scalars(select(Invoice.invoice_id).where(~Invoice.is_presented).order_by(Invoice.number)).all()
+    failures += for_each(installation, _collect, new) + poll_charges(installation)
+    failures += send_due_notices(installation) + send_reminders(installation)
+    if failures:
+        raise failures[0]
+
+
+def _is_due(plan: Plan) -> bool:
+    return plan.next_renewal is not None and plan.next_renewal <= now()
+
+
+def _best(prices: PriceList, standing: Standing) -> Plan:
+    return prices.cheapest(standing.plan, standing.use) if standing.plan.auto_switch else standing.plan
+
+
+def _renew(ctx: Context, account_id: int) -> None:
+    account = ctx.locked(ctx.db.get_one(Account, account_id))
+    standing, prices = standing_of(ctx, account), price_list(ctx)
+    plan = _best(prices, standing)
+    if plan != standing.plan:
+        said = f"Moved {account.name} to {plan.name}, the cheapest plan for its usage"
+        record(ctx, subject_of(account), Action.UPDATED, said, old=standing.plan.name, new=plan.name)
+    if _is_due(plan):
+        plan = _invoiced(ctx, standing, plan, prices.bill(plan, standing.use))
+    account.plan = plan.stored()
+
+
+def _invoiced(ctx: Context, standing: Standing, plan: Plan, bill: Bill) -> Plan:
+    assert plan.next_renewal
+    account, renewal, following = standing.account, plan.next_renewal, plan.renewal_after(plan.next_renewal)
+    if invoice_number_for(ctx, account, renewal):
+        return plan.model_copy(update={"next_renewal": following})
+    if standing.owner_id is None:
+        if stored_value(ctx, name := f"unbilled_renewal_{account.account_id}") != as_text(renewal):
+            store_value(ctx, name, as_text(renewal))
+            said = f"Its plan was due on {renewal:%Y-%m-%d}. It will be invoiced once you make a member its owner."
+            alert_operator(ctx, Mail(f"{account.name} has no billing user", [said]))
+        return plan
+    remind_again(ctx, account.account_id)
+    ledger.issue(ctx, account, ctx.db.get_one(User, standing.owner_id), bill, renewal.date(), following.date())
+    return renewed(plan, bill)
+
+
+def _collect(ctx: Context, invoice_id: int) -> None:
+    invoice = ctx.db.get_one(Invoice, invoice_id)
+    payer = billing_user(ctx, invoice.account_id)
+    if payer and Plan.read(ctx.db.get_one(Account, invoice.account_id).plan).auto_pay:
+        try:
+            pay_automatically(ctx, invoice, payer)
+        except (ProviderError, Problem):
+            if now() - invoice.created_at < WAIT_FOR_PROCESSOR:
+                raise
+    ledger.present(ctx, ctx.locked(invoice))
