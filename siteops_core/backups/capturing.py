@@ -75,6 +75,7 @@ def captured(
                 saved = SavedPart(folder=part.folder, selection=selection, manifest=pulled.manifest)
                 capture.contents.parts[name] = saved
                 capture.bytes_moved += pulled.bytes_moved
+            capture.faults += _lost_folders(capture.contents)
             if not (salvage or any(capture.contents.files())):
                 raise Failed(f"{home} holds no files. Check the site's path.")
             yield capture
@@ -115,6 +116,16 @@ def _dump(connection: SiteConnection, capture: Capture, salvage: bool) -> None:
     status = file.stat()
     saved = File(status.st_size, 0o600, int(status.st_mtime), sha256_of(file))
     capture.contents.database = SavedDatabase(**dump.model_dump(), file=saved)
+
+
+def _lost_folders(contents: Contents) -> Iterator[str]:
+    """With the disk behind `uploads` unmounted, a backup would look like a good one of a site without uploads."""
+    if layout := contents.layout:
+        for folder in (layout.content, layout.plugins, layout.themes, layout.uploads):
+            name, path = layout.place_of(folder)
+            manifest = contents.parts[name].manifest
+            if path not in manifest.folders and (path in manifest.links or path in manifest.unreadable):
+                yield f"{folder} cannot be read, or is a link that leads nowhere."
 
 
 def _excluded(work: Work, home: str, layout: Layout | None) -> tuple[str, ...]:

@@ -58,7 +58,7 @@ class Backup(Record):
     parent: Mapped[str | None]
     reason: Mapped[Reason]
     is_complete: Mapped[bool]
-    """False only for the undo point of a site that was already damaged."""
+    """False if the site was damaged, and only what was left of it could be saved."""
     contents_sha256: Mapped[str]
     """Of the backup's own list of file hashes and row counts."""
     file_count: Mapped[int]
@@ -75,6 +75,15 @@ class Backup(Record):
     @property
     def short_id(self) -> str:
         return self.backup_id[:8]
+
+
+class ChangeUnderWay(Record):
+    """Written before a task first touches a site, and deleted when the task ends."""
+
+    __tablename__ = "changes_under_way"
+
+    task_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    undo_point: Mapped[str]
 
 
 class Drill(Record):

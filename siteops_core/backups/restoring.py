@@ -5,8 +5,9 @@ does anything change.
 """
 
 import posixpath
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,13 +17,14 @@ from siteops_core.backups.capturing import REMOTE, SITE_IS_BROKEN, connection_to
 from siteops_core.backups.contents import DATABASE_FILE, DATABASE_PATH, MAIN_PART, Contents
 from siteops_core.backups.extracting import extract_all, extract_paths, load_backup
 from siteops_core.backups.models import Reason
-from siteops_core.backups.places import BACKUP, scratch_folder
+from siteops_core.backups.places import scratch_folder
 from siteops_core.backups.schemas import Choice, RestoreOrder, Scope
 from siteops_core.backups.taking import save
+from siteops_core.backups.undoing import REPLACING, Change
 from siteops_core.base.clock import as_text
 from siteops_core.inventory.operations import start_sync
 from siteops_core.jobs.models import Lane
-from siteops_core.jobs.operations import CHANGING, operation
+from siteops_core.jobs.operations import operation
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import Cancelled, SiteError, StepFailed
 from siteops_core.sites.models import Environment
@@ -34,8 +36,11 @@ from siteops_core.transfer.statements import read_dump
 from siteops_core.transfer.trees import Selection, is_within, parent_of
 from siteops_core.wordpress.php import run_php
 
+UNDO_POINT_IS_FRESH_FOR = 60
+"""Seconds. After a longer upload the site is saved once more, since it went on taking orders meanwhile."""
 
-@operation("restore", lane=Lane.COMMAND, locks=[CHANGING, BACKUP])
+
+@operation("restore", lane=Lane.COMMAND, locks=REPLACING)
 def restore(work: Work, order: RestoreOrder) -> None:
     restore_backup(work, order.backup_id, order)
 
@@ -43,7 +48,7 @@ def restore(work: Work, order: RestoreOrder) -> None:
 def restore_backup(
     work: Work, backup_id: str, choice: Choice | None = None, environment: Environment | None = None
 ) -> None:
-    """A step for an operation that names `CHANGING` and `BACKUP` among its locks. By default it restores everything."""
+    """A step for an operation that holds the `REPLACING` locks. By default it restores everything."""
     environment, choice = environment or work.environment, choice or Choice()
     backup = load_backup(work, environment, backup_id)
     with scratch_folder(work, environment) as folder:
@@ -74,7 +79,8 @@ class _Restore:
         self._connection = connection_to(self.work, self.environment)
         self._steady = self.work.connect(self.environment.environment_id, cancellable=False)
         self._undo_points: list[str] = []
-        self._has_begun = False
+        self._saved_at = 0.0
+        self._undoable = Change(self.work, "")
 
     def run(self) -> None:
         with_files = self.choice.scope is not Scope.DATABASE
@@ -83,7 +89,7 @@ class _Restore:
             self.work.say("The database was already damaged when this backup was taken, so it is left as it is.")
             with_database = False
         parts = self._parts_on_site()
-        with self._naming_undo_points():
+        try:
             live = self._take_undo_point(parts)
             is_misconfigured = live.layout is None or (live.database is None and self._login_differs(live))
             if with_files and with_database and is_misconfigured:
@@ -91,24 +97,19 @@ class _Restore:
                 self._change(parts, live, with_files=True, with_database=False)
                 live, with_files = self._take_undo_point(parts), False
             self._change(parts, live, with_files=with_files, with_database=with_database)
+        except SiteError as error:
+            if self._undoable.has_begun or isinstance(error, Cancelled):
+                raise
+            raise Failed(f"{error} The site was not changed.", code=getattr(error, "code", None)) from error
         if with_database:
             self._check_site()
 
-    @contextmanager
-    def _naming_undo_points(self) -> Iterator[None]:
-        try:
-            yield
-        except Cancelled:
-            raise
-        except SiteError as error:
-            if not self._has_begun:
-                raise Failed(f"{error} The site was not changed.", code=getattr(error, "code", None)) from error
-            points = " and then ".join(reversed(self._undo_points))
-            raise Failed(f"{error} The restore is partly done. Run it again, or undo it: restore {points}.") from error
-
     def _take_undo_point(self, parts: dict[str, Part]) -> Contents:
+        """One that is taken halfway has to be restored before the earlier one."""
         backup, live = save(self.work, self.environment, Reason.UNDO, salvage=True, expected=parts)
-        self._undo_points.append(backup.short_id)
+        self._undo_points = [backup.short_id, *(self._undo_points if self._undoable.has_begun else ())]
+        self._undoable.undo_point = f"backup {' and then '.join(self._undo_points)}"
+        self._saved_at = time.monotonic()
         return live
 
     def _parts_on_site(self) -> dict[str, Part]:
@@ -136,34 +137,24 @@ class _Restore:
         with ExitStack() as stages:
             database = self._stage_database(stages, live) if with_database else None
             files = list(self._stage_files(stages, parts, live)) if with_files else []
+            if database and time.monotonic() - self._saved_at > UNDO_POINT_IS_FRESH_FOR:
+                self._require_saved_database(self._take_undo_point(parts))
             self.work.stop_if_cancelled()
             for staged in files:
-                self._apply(staged)
+                self._undoable.apply(staged)
             if database:
-                self._has_begun = True
-                database.swap()
-                for note in database.notes:
-                    self.work.say(note)
+                self._undoable.swap(database)
 
-    def _apply(self, staged: StagedFiles) -> None:
-        had_begun, self._has_begun = self._has_begun, self._has_begun or bool(staged.changes)
-        try:
-            staged.apply()
-        except SiteError as error:
-            self._has_begun = had_begun or getattr(error, "code", None) != "unchanged"
-            raise
-        changes = staged.changes
-        self.work.say(f"Wrote {len(changes.written):,} files, and removed {len(changes.removed):,} paths.")
-        if left := changes.left_behind_links:
-            self.work.say(f"Left in place, because they lie behind a link ({len(left):,}): {', '.join(left[:20])}")
+    def _require_saved_database(self, live: Contents) -> None:
+        if live.database is None and not self.choice.force:
+            reason = "The live database could not be saved, so this could not be undone. To go on, send force: true."
+            raise Failed(reason, code="no_undo_point")
 
     def _stage_database(self, stages: ExitStack, live: Contents) -> StagedDatabase:
         assert self.saved.database
         if live.layout is None:
             raise Failed("The site's files do not say where its database is. Restore everything, or the files first.")
-        if live.database is None and not self.choice.force:
-            reason = "The live database could not be saved, so this could not be undone. To go on, send force: true."
-            raise Failed(reason, code="no_undo_point")
+        self._require_saved_database(live)
         staging = staged_database(
             self._connection,
             read_dump(self.folder / DATABASE_FILE),

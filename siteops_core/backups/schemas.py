@@ -112,7 +112,7 @@ class BackupRecord(Reply):
     time: datetime
     parent: str | None = if_given()
     tags: list[str]
-    """`regular`, `undo` or `final`; and `incomplete` for the undo point of a damaged site."""
+    """`regular`, `undo` or `final`; and `incomplete` for what could be saved of a damaged site."""
     summary: Summary
 
     @classmethod

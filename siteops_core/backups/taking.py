@@ -19,7 +19,7 @@ from siteops_core.commands.named import site_command
 from siteops_core.jobs.models import Job
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.starting import start_job
-from siteops_core.jobs.work import Work
+from siteops_core.jobs.work import Failed, Work
 from siteops_core.scheduling.schedules import DAY, HOUR, WEEK, Periods, scheduled
 from siteops_core.sites.models import Environment, Site
 from siteops_core.transfer.layout import Part
@@ -102,6 +102,8 @@ def save(
         if backup.is_complete:
             repository.error, repository.is_reported = "", False
     _tell(work, backup, capture)
+    if capture.faults and not salvage:
+        raise Failed(f"Backup {backup.short_id} is incomplete. {' '.join(capture.faults)}", code="incomplete_backup")
     return backup, contents
 
 

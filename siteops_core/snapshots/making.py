@@ -39,6 +39,8 @@ def make_snapshot(work: Work, inputs: SnapshotInputs) -> None:
     with captured(work, environment) as capture:
         if not (files := list(_chosen(capture.contents, inputs.filters))):
             raise Failed(f"The site has nothing that matches the filters {', '.join(inputs.filters)}.")
+        for fault in capture.faults:
+            work.say(fault)
         count = write_zip(work, key, capture.contents, capture.folder, files)
     snapshot = {
         "snapshot_id": secrets.choice(_OUR_IDS),

@@ -5,12 +5,13 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel
 
 from siteops_core.activity.models import Action
+from siteops_core.backups.taking import take_undo_point
+from siteops_core.backups.undoing import REPLACING, Change
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.staging.recording import announce
 from siteops_core.staging.rewriting import front_page, rewrite, verify, verify_front_page
 from siteops_core.staging.surveys import Side, look_at
-from siteops_core.staging.undoing import LOCKS, about_to_change, take_undo_point
 
 
 class Https(BaseModel):
@@ -18,7 +19,7 @@ class Https(BaseModel):
     force: bool
 
 
-@operation("launch", locks=LOCKS)
+@operation("launch", locks=REPLACING)
 def launch(work: Work, address: str) -> None:
     """The new address is not visited: its DNS may change only after this."""
     site = _installed(work)
@@ -29,7 +30,7 @@ def launch(work: Work, address: str) -> None:
     announce(work, f"Launched {site.environment.label} at {home}", Action.UPDATED, old=site.home, new=home)
 
 
-@operation("apply-https", locks=LOCKS)
+@operation("apply-https", locks=REPLACING)
 def apply_https(work: Work, https: Https) -> None:
     site = _installed(work)
     name = site.home.partition("://")[2]
@@ -70,9 +71,9 @@ def _move(work: Work, site: Side, home: str) -> None:
     }
     if edits := [f"{name} to {wanted}" for name, (value, wanted) in fixed.items() if value not in ("", wanted)]:
         raise Failed(
-            f"wp-config.php fixes the address, so nothing was changed. Set {' and '.join(edits)} there, and repeat this.",
+            f"wp-config.php fixes the address, so nothing was changed. Set {' and '.join(edits)} there, and repeat.",
             code="fixed_address",
         )
-    about_to_change(work, take_undo_point(work, site))
+    Change(work, f"backup {take_undo_point(work)[:8]}").begin()
     rewrite(work, site.connection, addresses=[(old, home) for old in olds], options={"home": home, "siteurl": siteurl})
     verify(work.connect(site.environment.environment_id, cancellable=False), home)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
+from siteops_core.backups.undoing import Change
 from siteops_core.base.context import Context
 from siteops_core.base.events import subscriber
 from siteops_core.hosting.connections import host_of
@@ -20,10 +21,9 @@ from siteops_core.sdk import SiteError, StepFailed
 from siteops_core.sites.models import Environment
 from siteops_core.staging.newer_data import refuse_to_lose_data, shared_past
 from siteops_core.staging.own_plugins import read_own_plugins, remove_own_plugins, safeguard
-from siteops_core.staging.replacing import own_options
+from siteops_core.staging.replacing import own_options, undoable_change
 from siteops_core.staging.rewriting import front_page, rewrite, verify, verify_front_page
 from siteops_core.staging.surveys import look_at, survey_of
-from siteops_core.staging.undoing import about_to_change, take_undo_point
 
 COPYING = "copy-environment"
 _POLL_SECONDS = 0.5
@@ -31,14 +31,15 @@ _POLL_SECONDS = 0.5
 
 def copy_at_host(work: Work, origin: Environment, destination: Environment, *, force: bool) -> None:
     def push(ctx: Context) -> Started:
-        return start_push(ctx, *(ctx.db.get_one(Environment, each.environment_id) for each in (origin, destination)))
+        sender, receiver = (ctx.db.get_one(Environment, each.environment_id) for each in (origin, destination))
+        return start_push(ctx, sender, receiver)
 
     must_check = destination.is_production and not force
     try:
         source, target = look_at(work, origin), look_at(work, destination)
     except StepFailed as error:
         _require_no_check(work, destination, error, must_check=must_check)
-        about_to_change(work, "the backup that the host takes before a push, in its own panel")
+        Change(work, "the backup that the host takes before a push, in its own panel").begin()
         follow(work, push)
         work.say("Our own plugins came along, and mail and indexing are as in the source. Repeat this once SSH works.")
         return
@@ -47,11 +48,11 @@ def copy_at_host(work: Work, origin: Environment, destination: Environment, *, f
         refuse_to_lose_data(target, source.connection, None, marks)
     worked_before = bool(target.home) and not front_page(work, target.home).problem
     own, foreign = read_own_plugins(target.connection), read_own_plugins(source.connection)
-    undo_point = take_undo_point(work, target)
+    change = undoable_change(work)
     if must_check:  # A backup can take long enough for an order to arrive.
         refuse_to_lose_data(target, source.connection, None, marks)
     work.stop_if_cancelled()
-    about_to_change(work, undo_point)
+    change.begin()
     follow(work, push)
     steady = work.connect(destination.environment_id, cancellable=False)
     remove_own_plugins(steady, foreign, put_back=own)

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pydantic import BaseModel
 from sqlalchemy import select
 
+from siteops_core.backups.places import scratch_folder
+from siteops_core.backups.undoing import REPLACING
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest
 from siteops_core.hosting.pushing import can_push, start_deploy_to_staging
@@ -20,9 +22,8 @@ from siteops_core.staging.at_host import COPYING, copy_at_host, follow
 from siteops_core.staging.files import pulled_files, stays_behind
 from siteops_core.staging.newer_data import refuse_to_lose_data, shared_past
 from siteops_core.staging.recording import announce
-from siteops_core.staging.replacing import Replacement, replace_site, require_same_kind, scratch_folder
+from siteops_core.staging.replacing import Replacement, replace_site, require_same_kind
 from siteops_core.staging.surveys import look_at
-from siteops_core.staging.undoing import LOCKS
 from siteops_core.transfer.dumping import dump_database
 from siteops_core.transfer.pulling import pull_site
 from siteops_core.transfer.statements import read_dump
@@ -48,7 +49,7 @@ def start_copies(ctx: Context, sources: Mapping[Environment, Environment], *, fo
     return job
 
 
-@operation(COPYING, locks=LOCKS)
+@operation(COPYING, locks=REPLACING)
 def copy_environment(work: Work, copies: Copies) -> None:
     with work.reading() as ctx:
         ids = copies.sources[work.environment.environment_id], work.environment.environment_id
@@ -89,7 +90,7 @@ def _copy_over_ssh(work: Work, origin: Environment, destination: Environment, *,
     marks = shared_past(source, target)
     if destination.is_production and not force:
         refuse_to_lose_data(target, source.connection, None, marks)
-    with scratch_folder(work) as scratch:
+    with scratch_folder(work, work.environment) as scratch:
         work.show_progress(step="Reading the source")
         dump = dump_database(source.connection, scratch / "database.sql", prefixed_only=True)
         if not dump.has_wordpress:

@@ -71,7 +71,7 @@ def deliveries(files: Files, target: Side, scratch: Path) -> Iterator[Delivery]:
     taken = _take_apart(files, scratch / "apart")
     if files.core is None or files.core != core_of(layout):
         taken.pop("root", None)
-    replaced = []
+    replaced: list[str] = []
     for name in (name for name in FOLDERS if name in taken):
         folder, place = getattr(layout, name), _local(layout, scratch / "laid-out", name)
         tops = [f"{folder}/{encode_name(bytes(Path(entry.name)))}" for entry in taken[name].iterdir()]

@@ -6,15 +6,16 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
+from siteops_core.backups.places import scratch_folder
+from siteops_core.backups.undoing import REPLACING
 from siteops_core.base.fetching import FetchFailed, fetch
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.staging.files import Files
 from siteops_core.staging.recording import announce
-from siteops_core.staging.replacing import Replacement, replace_site, require_same_kind, scratch_folder
+from siteops_core.staging.replacing import Replacement, replace_site, require_same_kind
 from siteops_core.staging.sql_files import SqlFile
 from siteops_core.staging.surveys import look_at
-from siteops_core.staging.undoing import LOCKS
 from siteops_core.transfer.frames import TIMEOUT
 from siteops_core.transfer.trees import DiskBudget
 from siteops_core.transfer.zips import MOST_BYTES, BadZip, unpack_zip
@@ -29,12 +30,12 @@ class Migration(BaseModel):
     force: bool
 
 
-@operation("migrate", locks=LOCKS)
+@operation("migrate", locks=REPLACING)
 def migrate(work: Work, migration: Migration) -> None:
     target = look_at(work, work.environment)
     # Staging under the zip's address would send its visitors to the live site.
     update_urls = not target.environment.is_production if migration.update_urls is None else migration.update_urls
-    with scratch_folder(work) as scratch:
+    with scratch_folder(work, work.environment) as scratch:
         _download(work, migration.url, scratch / "site.zip")
         for link in list(unpack_zip(scratch / "site.zip", scratch / "zip"))[:50]:
             work.say(f"The link {link} is left out.")

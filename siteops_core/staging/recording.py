@@ -14,7 +14,7 @@ from siteops_core.timeline.entries import add_entry
 def announce(work: Work, text: str, action: Action = Action.DEPLOYED, **context: object) -> None:
     target = work.environment
     with work.writing() as ctx:
-        record(ctx, subject_of(target), action, text, site_id=target.site_id, **context)
+        record(ctx, _subject_of(target), action, text, site_id=target.site_id, **context)
         add_entry(ctx, [target.site_id], text)
     work.say(f"{text}.")
     try:
@@ -23,5 +23,5 @@ def announce(work: Work, text: str, action: Action = Action.DEPLOYED, **context:
         work.say(f"The inventory could not be read again. {error}")
 
 
-def subject_of(target: Environment) -> Subject:
+def _subject_of(target: Environment) -> Subject:
     return replace(target.site.subject, entity_type="environment", entity_id=target.environment_id, name=target.label)

@@ -4,12 +4,14 @@ Everything is uploaded, loaded and rewritten beside the live site first. Until t
 kind leaves the site as it was.
 """
 
-import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from siteops_core.backups.models import Reason
+from siteops_core.backups.taking import save
+from siteops_core.backups.undoing import Change
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import SiteError
 from siteops_core.staging.files import Files, core_of, deliveries
@@ -17,11 +19,9 @@ from siteops_core.staging.newer_data import refuse_to_lose_data
 from siteops_core.staging.own_plugins import safeguard
 from siteops_core.staging.rewriting import Moves, front_page, rewrite, verify, verify_front_page
 from siteops_core.staging.surveys import ORIGIN_OPTION, Mark, Side, Survey, survey_of
-from siteops_core.staging.undoing import about_to_change, take_undo_point
 from siteops_core.transfer.loading import staged_database
 from siteops_core.transfer.pushing import staged_files
 from siteops_core.transfer.statements import Statement
-from siteops_core.transfer.trees import on_local_disk
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,12 @@ class Replacement:
     """The target takes the address that comes with the database."""
 
 
-@contextmanager
-def scratch_folder(work: Work) -> Iterator[Path]:
-    """It is named for the target, so the next run clears what a killed worker left."""
-    folder = work.installation.settings.data_dir / "copies" / str(work.environment.environment_id)
-    shutil.rmtree(folder, ignore_errors=True)
-    try:
-        with on_local_disk():
-            folder.mkdir(mode=0o700, parents=True)
-            yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+def undoable_change(work: Work) -> Change:
+    """Back the target up. It may well be empty or broken: that can be the reason for replacing it."""
+    backup, saved = save(work, work.environment, Reason.UNDO, salvage=True)
+    if saved.database is None:
+        raise Failed("The target's database could not be saved first, so nothing was changed.", code="no_undo_point")
+    return Change(work, f"backup {backup.short_id}")
 
 
 def require_same_kind(is_network: bool, target: Side) -> None:
@@ -67,7 +62,6 @@ def replace_site(
         )
     connection, steady = target.connection, work.connect(target.environment.environment_id, cancellable=False)
     worked_before = bool(target.home) and not front_page(work, target.home).problem
-    undo_point = take_undo_point(work, target)
     if new.files.core is None or new.files.core != core_of(target.layout):
         work.say("The target keeps its own WordPress core, as the source has none in the same place.")
     with ExitStack() as staging:
@@ -88,19 +82,16 @@ def replace_site(
             )
         )
         home = _adapt(work, target, new, database.tables)
+        # This late, the undo point also holds what the site gained during the upload.
+        change = undoable_change(work)
         with suppress(SiteError):  # A target that is broken or empty gets it below.
             safeguard(work, target)
         if target.environment.is_production and not force:
             refuse_to_lose_data(target, connection, database.tables, marks)
         work.stop_if_cancelled()
-        about_to_change(work, undo_point)
-        database.swap()
+        change.swap(database)  # First, so that no order has the time to arrive after that check.
         for upload in uploads:
-            upload.apply()
-    for note in database.notes:
-        work.say(note)
-    written, removed = (sum(len(getattr(each.changes, kind)) for each in uploads) for kind in ("written", "removed"))
-    work.say(f"Replaced {len(database.tables):,} tables, wrote {written:,} files and removed {removed:,}.")
+            change.apply(upload)
     verify(steady, home)
     safeguard(work, replace(target, connection=steady))
     if home == target.home:

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from tests.harness.backups import Backups
+from tests.harness.quick_restic import quick_restic  # noqa: F401
 from tests.lab import MissingProgram
 
 
@@ -14,7 +15,7 @@ def restic(lab):
 
 
 @pytest.fixture
-def backups(siteops, site, restic):
+def backups(siteops, site):
     return Backups(siteops, site)
 
 

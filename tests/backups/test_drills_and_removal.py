@@ -1,27 +1,35 @@
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from siteops_core.backups import capturing, trial_database
+from siteops_core.backups.upkeep import delete_mirrors_of_erased_sites
 from siteops_core.transfer.dumping import dump_database
 from tests.harness.backups import Backups
 from tests.harness.clients import eventually
 from tests.harness.trees import AWKWARD_TABLES, tables, write
+from tests.quicksaves.sites import files_in
 
 pytestmark = pytest.mark.one_database
+MANUAL = Path(__file__).parents[2] / "docs/backups.md"
 
 
 def kit_of(siteops):
     return json.loads(siteops.cli("backups", "recovery-kit").stdout)["repositories"]
 
 
-def alone(restic, repository, *arguments):
-    variables = {"RESTIC_REPOSITORY": repository["location"], "RESTIC_PASSWORD": repository["password"]}
-    command = [restic, "--no-cache", *arguments]
-    return subprocess.run(command, env=os.environ | variables, check=True, capture_output=True).stdout
+def opening(repository):
+    return {"RESTIC_REPOSITORY": repository["location"], "RESTIC_PASSWORD": repository["password"]}
+
+
+def snapshots_in(repository):
+    command = ["restic", "--no-cache", "snapshots", "--json"]
+    listed = subprocess.run(command, env=os.environ | opening(repository), check=True, capture_output=True).stdout
+    return [each["id"] for each in json.loads(listed)]
 
 
 def test_a_drill_passes_a_good_backup_and_fails_a_bad_one(small_wordpress, backups, siteops, monkeypatch):
@@ -78,18 +86,40 @@ def test_a_removed_site_can_be_restored_with_restic_alone(small_wordpress, backu
     assert repository["erased"]
     assert repository["password"] not in siteops.stored_text()
 
-    alone(restic, repository, "restore", "latest", "--tag", "complete", "--target", tmp_path / "out")
-    assert (tmp_path / "out/site/wp-config.php").read_bytes() == (wordpress.path / "wp-config.php").read_bytes()
-    before, name = tables(lab, wordpress), wordpress.database.name
-    lab.mariadb.sql(f"DROP DATABASE {name}; CREATE DATABASE {name}")
-    lab.mariadb.load((tmp_path / "out/database.sql").read_bytes(), "--binary-mode", name)
+    before, database = tables(lab, wordpress), wordpress.database
+    lab.mariadb.sql(f"DROP DATABASE {database.name}; CREATE DATABASE {database.name}")
+    host, port = database.host.split(":")
+    login = {"host": host, "port": port, "user": database.user, "password": database.password}
+    lines = [f"{name}={value}" for name, value in (login | {"database": database.name}).items()]
+    folder = write(tmp_path / "by-hand", {"login.cnf": "\n".join(["[mysql]", *lines])})
+    (folder / "public_html").mkdir()
+    commands = re.search(r"## Restoring with restic alone.*?```sh(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
+    variables = os.environ | opening(repository) | {"RESTIC_CACHE_DIR": str(folder / "cache")}
+    subprocess.run(["sh", "-ec", commands], cwd=folder, env=variables, check=True)
+    assert files_in(folder / "public_html") == files_in(wordpress.path)
     assert tables(lab, wordpress) == before
 
     unreachable = siteops.add_site()
     assert "Erased" in siteops.admin.command("remove", unreachable.site_id, force=True)
 
 
-def test_expired_backups_are_deleted_and_a_lost_repository_is_not_hidden(siteops, sshd, restic, tmp_path):
+def test_no_way_of_deleting_a_site_loses_its_repository_or_password(siteops, worker, sshd, tmp_path):
+    folder = write(tmp_path / "plain", {"index.html": "No WordPress."})
+    site = siteops.enrol(sshd, folder, staging=folder)
+    assert siteops.admin.command("backup", site.site_id, environment="Both")["ok"]
+    before = kit_of(siteops)
+
+    siteops.admin.delete(f"/sites/{site.site_id}/environments/{site.staging_id}")
+    siteops.admin.delete(f"/sites/{site.site_id}")
+    siteops.ingest("site-delete", site_id=site.site_id)
+    delete_mirrors_of_erased_sites(siteops.installation)
+
+    assert kit_of(siteops) == [each | {"erased": True} for each in before]
+    assert [len(snapshots_in(each)) for each in before] == [1, 1]
+    assert not any((siteops.data_dir / "backups/work").iterdir())
+
+
+def test_expired_backups_are_deleted_and_a_lost_repository_is_not_hidden(siteops, sshd, tmp_path):
     siteops.configure(backup_keep_days=1, backup_keep_weeks=0, backup_keep_months=0, backup_location=f"{tmp_path}/far")
     siteops.start_worker()
     backups = Backups(siteops, siteops.enrol(sshd, write(tmp_path / "plain", {"index.html": "No WordPress."})))
@@ -97,7 +127,7 @@ def test_expired_backups_are_deleted_and_a_lost_repository_is_not_hidden(siteops
     newer = backups.take()
     assert backups.listed() == [newer]
     [repository] = kit_of(siteops)
-    assert [each["id"] for each in json.loads(alone(restic, repository, "snapshots", "--json"))] == [newer["id"]]
+    assert snapshots_in(repository) == [newer["id"]]
 
     (tmp_path / "far").rename(tmp_path / "unmounted")
     for _ in range(2):

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from siteops_core.backups import restoring
 from siteops_core.sdk import SiteError
 from siteops_core.transfer.loading import StagedDatabase
 from tests.harness.trees import AWKWARD_NAMES, AWKWARD_TABLES, contents, tables, write
@@ -9,7 +10,9 @@ from tests.harness.trees import AWKWARD_NAMES, AWKWARD_TABLES, contents, tables,
 pytestmark = pytest.mark.one_database
 
 
-def test_a_destroyed_site_comes_back_identical(small_wordpress, backups, lab, siteops):
+def test_a_destroyed_site_comes_back_identical(small_wordpress, backups, lab, siteops, monkeypatch):
+    # The sync that follows a restore starts WordPress, which then writes transients while the tables are compared.
+    monkeypatch.setattr(restoring, "start_sync", lambda *_: None)
     wordpress = small_wordpress
     shared = write(wordpress.path.parent / "shared", {f"2024/{name}": "upload" for name in AWKWARD_NAMES})
     shutil.rmtree(wordpress.path / "wp-content/uploads", ignore_errors=True)
@@ -26,12 +29,16 @@ def test_a_destroyed_site_comes_back_identical(small_wordpress, backups, lab, si
     assert second["parent"] == first["id"]
 
     shutil.rmtree(shared)
+    assert not backups.owner.command("backup", backups.site.site_id)["ok"]
+    assert "is a link that leads nowhere" in siteops.environment(backups.site)["backup_error"]
+    partial = backups.listed()[0]
+    assert partial["tags"] == ["regular", "incomplete"]
     shutil.rmtree(wordpress.path)
     write(wordpress.path, {"planted.php": "not ours"})
     name = wordpress.database.name
     lab.mariadb.sql(f"DROP DATABASE {name}; CREATE DATABASE {name}")
     assert not backups.owner.command("backup", backups.site.site_id)["ok"]
-    assert [each["id"] for each in backups.listed()] == [second["id"], first["id"]]
+    assert [each["id"] for each in backups.listed()] == [partial["id"], second["id"], first["id"]]
     assert "WordPress was not found" in siteops.environment(backups.site)["backup_error"]
 
     said = backups.restore(first)
@@ -81,8 +88,11 @@ def test_a_restore_changes_only_what_was_chosen_and_can_be_undone(small_wordpres
         raise SiteError("The connection was lost.")
 
     monkeypatch.setattr(StagedDatabase, "swap", lose_connection)
+    monkeypatch.setattr(restoring, "UNDO_POINT_IS_FRESH_FOR", 0)
+    count = len(backups.listed())
     error = backups.restore(backup, ok=False)
-    assert f"partly done. Run it again, or undo it: restore {backups.listed()[0]['short_id']}" in error
+    assert len(backups.listed()) == count + 2, "after a long upload the site is saved again"
+    assert error.endswith(f"partly changed. The undo point is backup {backups.listed()[0]['short_id']}.")
     assert not wordpress.sql("SHOW TABLES LIKE 'siteops%'")
 
 

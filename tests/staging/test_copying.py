@@ -5,10 +5,10 @@ import shutil
 import pytest
 from sqlalchemy import select
 
+from siteops_core.backups.undoing import Change
 from siteops_core.jobs.claims import interrupt
 from siteops_core.jobs.models import Job, Task
 from siteops_core.staging import replacing
-from siteops_core.staging.undoing import about_to_change
 from siteops_core.worker.running import RunningTask
 from tests.harness.clients import eventually
 from tests.staging.sites import add_post, error_of, option, page, sends_mail, succeeded, tables, titles, write
@@ -43,7 +43,7 @@ def test_staging_serves_productions_content_and_is_pushed_back_only_while_nothin
 
     succeeded(member.command("production-to-staging", site.site_id, value="owner@example.test"))
 
-    shown = page(staging)
+    shown = page(staging, "/?p=4")
     assert f'<a href="{staging.url}/shop">' in shown.text and "Opening 🎉" in shown.text
     assert set(re.findall(rf"{live.url}\d*", shown.text)) == {f"{live.url}9"}
     assert staging.php("echo get_option('widget_text')[2]['text'];") == f"é {staging.url}/contact"
@@ -85,7 +85,7 @@ def test_staging_serves_productions_content_and_is_pushed_back_only_while_nothin
     ids = {"source_environment_id": site.staging_id, "target_environment_id": site.environment_id}
     succeeded(member.finished(member.post("/sites/environments/push", ids, expect=202)["operation_id"], 120))
     assert titles(live)[-1] == "Later"
-    assert not any((siteops.data_dir / "copies").iterdir())
+    assert not list(siteops.data_dir.glob("backups/work/*/scratch"))
 
 
 @lab_story
@@ -171,7 +171,7 @@ def test_a_killed_worker_leaves_the_undo_point_in_the_error(siteops):
         task_id = ctx.db.scalar(select(Task.task_id).join(Job).where(Job.token == token))
     work = RunningTask.claim(siteops.installation, task_id, connect=None).work
 
-    about_to_change(work, "backup 1a2b")
+    Change(work, "backup 1a2b").begin()
     with siteops.installation.writing() as ctx:
         interrupt(ctx, ctx.db.get(Task, task_id))
 

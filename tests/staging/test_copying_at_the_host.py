@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -23,6 +24,8 @@ def test_the_host_pushes_only_when_nothing_is_lost_and_our_plugins_stay_where_th
     live, staging = new_wordpress(), new_wordpress()
     remote = kinsta.add_site("Shop")
     sites = {kinsta.environment(remote).id: live, kinsta.add_environment(remote, "staging").id: staging}
+    login = {"host": sshd.host, "port": sshd.port, "user": sshd.username, "password": sshd.password}
+    kinsta.environment(remote, "staging").login = login | {"web_root": str(staging.path)}
     row = add_provider(siteops.admin, "host_a", shared=True, api=KEY)
     site = siteops.enrol(
         sshd, live.path, staging=staging.path, provider="host_a", provider_id=row, provider_site_id=remote
@@ -31,7 +34,7 @@ def test_the_host_pushes_only_when_nothing_is_lost_and_our_plugins_stay_where_th
 
     def copy_as_a_host_does(call):
         if call.method == "PUT":
-            source, target = (sites[call.json[name]] for name in ("source_env_id", "target_env_id"))
+            source, target = (sites[json.loads(call.body)[name]] for name in ("source_env_id", "target_env_id"))
             shutil.rmtree(target.path / "wp-content/mu-plugins", ignore_errors=True)
             shutil.copytree(source.path / "wp-content/mu-plugins", target.path / "wp-content/mu-plugins")
             dump = lab.mariadb.dump(source.database.name).replace(source.url.encode(), target.url.encode())
@@ -57,7 +60,7 @@ def test_the_host_pushes_only_when_nothing_is_lost_and_our_plugins_stay_where_th
     assert len(siteops.activity("action=deployed")) == 2
 
     siteops.admin.post("/providers/host_a/deploy-to-staging", {"site_id": site.site_id})
-    eventually(lambda: len(pushes) == 3 and plugins_of(staging) == ["siteops-staging.php"], 120)
+    eventually(lambda: len(pushes) == 3 and plugins_of(staging) == ["siteops-staging.php"], 60)
 
 
 def test_without_ssh_the_host_makes_and_refreshes_staging_but_production_needs_force(siteops, kinsta, worker):

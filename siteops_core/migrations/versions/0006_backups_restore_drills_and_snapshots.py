@@ -32,6 +32,13 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_backup_repositories_environment_id"), ["environment_id"], unique=False)
 
     op.create_table(
+        "changes_under_way",
+        sa.Column("task_id", INTEGER, autoincrement=False, nullable=False),
+        sa.Column("undo_point", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("task_id", name=op.f("pk_changes_under_way")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "restore_drills",
         sa.Column("drill_id", INTEGER, nullable=False),
         sa.Column("site_id", INTEGER, nullable=False),
