@@ -12,7 +12,7 @@ from siteops_core.domains.models import Domain
 from siteops_core.forwarding.schemas import Activated, ForwardingStatus
 from siteops_core.mail_domains.claims import DEFAULT_PROVIDER, claim_name, claim_of, release_name
 from siteops_core.mail_domains.models import MailName, Purpose
-from siteops_core.mail_domains.records import checked_or_as_it_was, mx_conflict, other_exchangers, write_records
+from siteops_core.mail_domains.records import finish_claim, mx_conflict, other_exchangers, write_records
 from siteops_core.mail_domains.schemas import DomainAtVendor, VendorDomain
 from siteops_core.providers.drivers import operator_driver
 from siteops_core.sdk import Alias, Forwarding, VendorRefused
@@ -36,8 +36,7 @@ def activate(ctx: Context, domain: Domain, *, overwrite_mx: bool) -> Activated:
         raise mx_conflict(name, others)
     claim, remote = claim_name(ctx, domain, Purpose.FORWARDING, driver, name)
     warnings = write_records(ctx, remote, with_mx=True, overwrite_mx=overwrite_mx)
-    remote = checked_or_as_it_was(driver, remote, warnings)
-    claim.remote_id = remote.id
+    remote = finish_claim(claim, driver, remote, warnings)
     record(ctx, domain.subject(ENTITY), Action.CREATED, f"Activated the forwarding of {name}", warnings=warnings)
     shown = VendorDomain.model_validate(remote)
     return Activated(

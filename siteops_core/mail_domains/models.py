@@ -1,3 +1,4 @@
+from datetime import datetime
 from enum import StrEnum
 
 from sqlalchemy import ForeignKey
@@ -24,3 +25,6 @@ class MailName(Timestamped, Record):
     remote_id: Mapped[str] = mapped_column(default="")
     """Empty until setting up has finished."""
     smtp_password: Mapped[str | None] = mapped_column(EncryptedText)
+    follow_up_at: Mapped[datetime | None]
+    resume_as: Mapped[int | None] = mapped_column(ForeignKey("users.user_id", ondelete="SET NULL"))
+    """Whose setup the follow-up finishes. Without one, it has the vendor look at the records again."""

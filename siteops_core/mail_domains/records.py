@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import timedelta
 
+from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict
 from siteops_core.domains.access import reachable_domains
@@ -11,8 +13,11 @@ from siteops_core.domains.names import relative
 from siteops_core.domains.publishing import Published, hosting_domain, publish
 from siteops_core.domains.records import DEFAULT_TTL
 from siteops_core.domains.values import checked_value, in_order
+from siteops_core.mail_domains.models import MailName
 from siteops_core.sdk import MailDomain, MailRecord, ProviderError, RecordSet, VerificationRecord
 from siteops_core.sdk.mail import MailService
+
+TIME_TO_SPREAD = timedelta(minutes=1)
 
 
 def other_exchangers(ctx: Context, name: str, remote: MailDomain | None) -> list[str]:
@@ -41,13 +46,15 @@ def write_records(ctx: Context, remote: MailDomain, *, with_mx: bool, overwrite_
     return outcome.warnings
 
 
-def checked_or_as_it_was(driver: MailService, remote: MailDomain, warnings: list[str]) -> MailDomain:
+def finish_claim(claim: MailName, driver: MailService, remote: MailDomain, warnings: list[str]) -> MailDomain:
     """Vendors ration their checks, and one that is refused must not fail a setup that is complete."""
     try:
-        return driver.check_mail_domain(remote.name)
+        remote = driver.check_mail_domain(remote.name)
     except ProviderError as error:
         warnings.append(f"The records are not verified yet: {error}")
-        return remote
+    claim.remote_id, claim.resume_as = remote.id, None
+    claim.follow_up_at = None if remote.state == "active" else now() + TIME_TO_SPREAD
+    return remote
 
 
 def mx_conflict(name: str, values: Sequence[str]) -> Conflict:

@@ -89,6 +89,7 @@ from siteops_core.sdk.advisories import (
     AdvisoryFeed as AdvisoryFeed,
     AffectedRange as AffectedRange,
 )
+from siteops_core.sdk.inbox import Inbox as Inbox, IncomingMail as IncomingMail
 from siteops_core.sdk.web_risk import Listing as Listing, ThreatLists as ThreatLists
 from siteops_core.sdk.wordfence_format import read_wordfence_feed as read_wordfence_feed
 

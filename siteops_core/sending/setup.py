@@ -1,9 +1,12 @@
 """Giving a domain a sending name, and taking it away."""
 
+from datetime import timedelta
+
 from sqlalchemy import select
 
 from siteops_core.activity.models import Action
 from siteops_core.activity.recording import record
+from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Conflict, Forbidden, Invalid
 from siteops_core.base.events import subscriber
@@ -13,7 +16,8 @@ from siteops_core.domains.models import Domain
 from siteops_core.domains.names import is_within, parents
 from siteops_core.mail_domains.claims import claim_name, claim_of, release_name
 from siteops_core.mail_domains.models import Purpose
-from siteops_core.mail_domains.records import checked_or_as_it_was, other_exchangers, write_records
+from siteops_core.mail_domains.records import finish_claim, other_exchangers, write_records
+from siteops_core.sdk import ProviderError, RateLimited
 from siteops_core.sending.deploying import smtp_login, withdraw_from_sites
 from siteops_core.sending.senders import sender, sending_of
 
@@ -29,15 +33,20 @@ def set_up(ctx: Context, domain: Domain, name: str | None) -> list[str]:
         raise BadRequest(f"{domain.name} sends through {begun.name}. Remove that first.", code=FAILURE)
     claim, remote = claim_name(ctx, domain, Purpose.SENDING, driver, name)
     # Sending must never change where a domain's own mail arrives.
-    with_mx = name != domain.name and not other_exchangers(ctx, name, remote)
     try:
+        with_mx = name != domain.name and not other_exchangers(ctx, name, remote)
         warnings = write_records(ctx, remote, with_mx=with_mx)
     except Conflict as error:
         said = f"{driver.slug} has {name} now, but not all of its records are in the zone. {error}"
         raise BadRequest(said, code=FAILURE) from None
+    except ProviderError as error:
+        if isinstance(limit := error.__cause__ or error, RateLimited):
+            claim.follow_up_at = now() + timedelta(seconds=limit.retry_after or 60)
+            claim.resume_as = ctx.caller.user_id
+        raise
     if name != domain.name and not with_mx:
         warnings.append(f"MX {name} was not added: the name has another MX value, which was kept")
-    claim.remote_id = checked_or_as_it_was(driver, remote, warnings).id
+    finish_claim(claim, driver, remote, warnings)
     record(ctx, domain.subject(), Action.UPDATED, f"Set up sending through {name}", warnings=warnings)
     return warnings
 

@@ -5,6 +5,7 @@ import pytest
 
 from tests.fakes.dns_vendors import FakeCloudflare, FakeConstellix
 from tests.fakes.mail_vendors import FakeMailgun
+from tests.fakes.missive import FakeMissive
 from tests.harness.clients import Client
 from tests.lab.powerdns import PowerDnsServer
 
@@ -73,5 +74,12 @@ def add_domain(siteops):
 @pytest.fixture
 def mailgun(siteops):
     with FakeMailgun() as vendor:
+        siteops.configure(**vendor.settings)
+        yield vendor
+
+
+@pytest.fixture
+def missive(siteops):
+    with FakeMissive() as vendor:
         siteops.configure(**vendor.settings)
         yield vendor

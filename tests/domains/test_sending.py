@@ -4,9 +4,13 @@ from email.utils import format_datetime
 from urllib.parse import quote
 
 import pytest
+from sqlalchemy import update
 
+from siteops_core.base.clock import now
+from siteops_core.mail_domains.models import MailName
 from tests.fakes.mail_vendors import DKIM
 from tests.fakes.routed import failing
+from tests.fakes.server import Answer
 from tests.harness.clients import eventually
 from tests.lab.smtp import SmtpSink
 
@@ -59,6 +63,27 @@ def test_sending_from_the_apex_keeps_its_mail_its_texts_and_one_spf_policy(siteo
     siteops.admin.delete(f"{domain.path}/mailgun")
     assert siteops.admin.get(f"{domain.path}/email-forwarding/status")["forwarding_active"]
     assert siteops.admin.delete(f"{domain.path}/mailgun").keys() == {"message"}
+
+
+def test_a_setup_goes_on_after_a_rate_limit_and_is_checked_again_later(siteops, constellix, mailgun, add_domain):
+    domain, verify = add_domain(), ("PUT", "/v4/domains/mg.example.com/verify")
+    limited = Answer(429, {"message": "Too many requests"}, {"X-RateLimit-Reset": "90"})
+    constellix.fault = lambda call: b"_domainkey" in call.body and limited
+
+    def later():
+        with siteops.installation.writing() as ctx:
+            ctx.db.execute(update(MailName).where(MailName.follow_up_at.is_not(None)).values(follow_up_at=now()))
+        siteops.run_recurring("mail-follow-ups")
+        return mailgun.count(*verify)
+
+    assert "of its records" in set_up(domain, expect=400)["message"]
+    constellix.fault = lambda call: None
+    siteops.run_recurring("mail-follow-ups")
+    assert mailgun.count(*verify) == 0
+
+    assert [later() for _ in range(3)] == [1, 2, 2]
+    assert "s1._domainkey.mg" in [each["name"] for each in domain.records()]
+    assert siteops.admin.get(domain.path)["details"]["mailgun_zone"] == "mg.example.com"
 
 
 @pytest.mark.filterwarnings("ignore:Requiring AUTH")

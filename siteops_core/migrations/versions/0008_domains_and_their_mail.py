@@ -19,6 +19,13 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "handled_mails",
+        sa.Column("id_hash", sa.Text(), nullable=False),
+        sa.Column("handled_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id_hash", name=op.f("pk_handled_mails")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "domains",
         sa.Column("domain_id", INTEGER, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -73,10 +80,15 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("remote_id", sa.Text(), nullable=False),
         sa.Column("smtp_password", sa.Text(), nullable=True),
+        sa.Column("follow_up_at", sa.DateTime(), nullable=True),
+        sa.Column("resume_as", INTEGER, nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["domain_id"], ["domains.domain_id"], name=op.f("fk_mail_names_domain_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["resume_as"], ["users.user_id"], name=op.f("fk_mail_names_resume_as"), ondelete="SET NULL"
         ),
         sa.PrimaryKeyConstraint("domain_id", "purpose", name=op.f("pk_mail_names")),
         sqlite_autoincrement=True,
@@ -84,6 +96,24 @@ def upgrade() -> None:
     with op.batch_alter_table("mail_names", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
         batch_op.create_index(batch_op.f("ix_mail_names_name"), ["name"], unique=False)
 
+    op.create_table(
+        "email_checks",
+        sa.Column("environment_id", INTEGER, nullable=False),
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("error", sa.Text(), nullable=False),
+        sa.Column("sent_at", sa.DateTime(), nullable=False),
+        sa.Column("received_at", sa.DateTime(), nullable=True),
+        sa.Column("is_reported", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["environment_id"],
+            ["environments.environment_id"],
+            name=op.f("fk_email_checks_environment_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("environment_id", name=op.f("pk_email_checks")),
+        sqlite_autoincrement=True,
+    )
     op.create_table(
         "mail_deployments",
         sa.Column("environment_id", INTEGER, nullable=False),

@@ -37,6 +37,7 @@ def alias(tenant):
 
 _D, _BOUNCES = "/domain/{domain_id}", {"type": "bounces"}
 SAMPLES = {
+    "POST /missive": Sample({}, answers=401),
     f"POST {_D}/activate-forward-email": Sample({}, answers=400),
     f"POST {_D}/email-forwards": Sample({"name": "passing", "recipients": "a@example.net"}),
     f"PUT {_D}/email-forwards/{{alias_id}}": Sample({"recipients": "b@example.net"}),
