@@ -63,8 +63,9 @@ def commands(installation: Installation) -> Iterator[str]:
         else:
             yield f"\n## {context.command_path}\n\n```\n{command.get_help(context)}\n```"
 
+    shown = {"terminal_width": 110, "show_default": True}
     yield "# Commands\n\nEach reads the same [settings](settings.md) as the service, and works while it runs."
-    yield from leaves(main, click.Context(main, info_name="siteops", terminal_width=110, show_default=True))
+    yield from leaves(main, click.Context(main, info_name="siteops", **main.context_settings | shown))
     yield "\n## Recurring tasks\n\nWorkers run these; `siteops tasks run NAME` runs one now."
     yield table("Name", "Every", "Does")
     for task in sorted(installation.declared.all(RecurringTask), key=lambda task: task.name):

@@ -40,7 +40,7 @@ def list_hashes(ctx: Context, query: Named) -> HashesInUse:
 
 
 @endpoint("GET", "/component-sites", needs=Right.ADMIN)
-def list_sites(ctx: Context, query: SitesQuery) -> list[ComponentSite]:
+def list_component_sites(ctx: Context, query: SitesQuery) -> list[ComponentSite]:
     """The Production sites that have a component or a file."""
     if not query.slug:
         raise Invalid("slug", "is required", code="missing_slug")

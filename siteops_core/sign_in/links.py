@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationError, WrapValidator
 
-from siteops_core.base.schemas import Id, Input
+from siteops_core.base.schemas import Count, Input
 
 
 def _or_else(fallback: object) -> WrapValidator:
@@ -19,7 +19,7 @@ def _or_else(fallback: object) -> WrapValidator:
     return WrapValidator(validate)
 
 
-LinkId = Annotated[Id, _or_else(0)]
+LinkId = Annotated[Count, _or_else(0)]
 LinkText = Annotated[str, Field(max_length=2000), _or_else("")]
 
 

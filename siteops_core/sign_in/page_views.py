@@ -145,7 +145,7 @@ def _password_page(ctx: Context, token: str, error: str = "") -> Response:
 def _key(link: InviteLink) -> InviteKey:
     if not (link.account and link.token):
         raise NotFound("This link is not whole. Copy all of it from the mail.")
-    return InviteKey(account=link.account, token=link.token)
+    return InviteKey.model_construct(account=link.account, token=link.token)
 
 
 def _weakness(password: str) -> str:

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from siteops_core.commands.bulk_tools import command_for_tool
-from siteops_core.commands.named import SiteCommand
 
 pytestmark = pytest.mark.one_database
 
@@ -32,10 +31,7 @@ def test_a_failed_command_adds_nothing_to_the_timeline(siteops, shop):
     assert siteops.admin.get(f"/sites/{shop.site_id}/timeline") == []
 
 
-def test_bulk_tools_are_named_commands_with_their_own_refusals(siteops, monkeypatch):
-    declared = siteops.installation.declared._by_kind[SiteCommand]
-    for name in ("launch", "apply-https", "apply-https-with-www"):
-        monkeypatch.setitem(declared, name, SiteCommand(name, print, False, False))
+def test_bulk_tools_are_named_commands_with_their_own_refusals(siteops):
     targets = [siteops.add_site().environment_id]
 
     def refusal(status, **body):

@@ -36,6 +36,7 @@ def test_a_customer_is_invited_signs_up_signs_in_with_a_code_and_is_removed(site
     deliver_mail(siteops.installation)
     [delivery] = smtp.deliveries
     link, first = link_in(delivery.message), Browser(siteops)
+    assert "This link does not work" in first.open(f"{link}%04", expect=404)
     assert delivery.recipients == ["guest@example.test"]
     assert "at least 8 characters" in first.submit(link, expect=400, password="onlyletters").html.p.find_next("p").text
     assert "You are in" in first.submit(link, password=PASSWORD)
