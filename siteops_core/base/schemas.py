@@ -42,6 +42,10 @@ class Done(Reply):
     success: Literal[True] = True
 
 
+class Said(Done):
+    message: str
+
+
 class Link(Reply):
     url: str
 
@@ -73,6 +77,13 @@ def _email(text: str) -> str:
     return text
 
 
+def _emails(text: str) -> str:
+    addresses = [each.strip() for each in text.split(",") if each.strip()]
+    if len(addresses) > 10:
+        raise ValueError("must be at most 10 email addresses")
+    return ", ".join(map(_email, addresses))
+
+
 def _decoded(value: object) -> object:
     if not isinstance(value, str):
         return value
@@ -101,6 +112,7 @@ Count = Annotated[int, Field(ge=0, le=LARGEST_NUMBER), BeforeValidator(_not_a_fl
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=255), AfterValidator(_one_line)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255), AfterValidator(_one_line)]
 Email = Annotated[str, StringConstraints(strip_whitespace=True, max_length=254), AfterValidator(_email)]
+Emails = Annotated[str, Field(max_length=2000), AfterValidator(_emails)]
 Secret = Annotated[str, Field(max_length=20_000), NoNul]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 

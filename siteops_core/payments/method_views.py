@@ -1,7 +1,7 @@
 from siteops_core.auth.models import User
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
-from siteops_core.base.schemas import Done
+from siteops_core.base.schemas import Done, Said
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.payments.banks import add_bank_account, pending_bank_accounts, verify_deposits
 from siteops_core.payments.methods import make_default, remove_method, save_card, shown_method, start_setup
@@ -13,7 +13,6 @@ from siteops_core.payments.schemas import (
     NewBankAccount,
     NewCard,
     PendingBankAccount,
-    Said,
     ShownMethod,
     StartedSetup,
 )

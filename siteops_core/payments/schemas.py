@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from siteops_core.base.schemas import Done, Id, Input, Line, NumberAsText, Reply, TimeText, if_given
+from siteops_core.base.schemas import Id, Input, Line, NumberAsText, Reply, Said, TimeText, if_given
 from siteops_core.invoices.models import Status
 from siteops_core.sdk import MethodKind
 
@@ -62,10 +62,6 @@ class StartedSetup(Reply):
 
 class NewBankAccount(Input):
     setup_intent_id: VendorId = ""
-
-
-class Said(Done):
-    message: str
 
 
 class BankAccountAdded(Said):

@@ -4,21 +4,12 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationError
 
 from siteops_core.base.clock import as_text
-from siteops_core.base.schemas import BlankIsEmptyList, BlankIsNone, Email, Input, Line, Moment, Name
+from siteops_core.base.schemas import BlankIsEmptyList, BlankIsNone, Emails, Input, Line, Moment, Name
 from siteops_core.plans.money import ZERO
 from siteops_core.plans.periods import months_later
-
-_EMAIL: TypeAdapter[str] = TypeAdapter(Email)
-
-
-def _addresses(text: str) -> str:
-    try:
-        return ", ".join(_EMAIL.validate_python(each) for each in text.split(",") if each.strip())
-    except ValidationError:
-        raise ValueError("must be email addresses with commas between them") from None
 
 
 def _interval(months: int) -> int:
@@ -98,7 +89,7 @@ class Terms(Input):
     """Blank for an account that is not billed."""
     auto_pay: Switch = False
     auto_switch: Switch = False
-    additional_emails: Annotated[str, Field(max_length=2000), _blank_is(""), AfterValidator(_addresses)] = ""
+    additional_emails: Annotated[Emails, _blank_is("")] = ""
     """A comma list that gets all billing mail too."""
 
 

@@ -37,6 +37,12 @@ def change_subscription(ctx: Context, query: SubscriptionLink) -> Response:
     return show(ctx, Page("You are unsubscribed", [f"{user.email} will get no more newsletters."], button=undo))
 
 
+@endpoint("POST", "/email/subscription", needs=Right.PUBLIC, media_type="text/html")
+def change_subscription_by_button(ctx: Context, query: SubscriptionLink) -> Response:
+    """The same link, as a mail client's unsubscribe button calls it (RFC 8058). The body is ignored."""
+    return change_subscription(ctx, query)
+
+
 @endpoint("GET", "/confirm-email", needs=Right.PUBLIC, media_type="text/html")
 def show_email_confirmation(ctx: Context, query: TokenLink) -> Response:
     """The page behind the link that confirms a changed address."""

@@ -42,7 +42,11 @@ def compose(mail: Mail, sender: str, recipients: Sequence[str]) -> EmailMessage:
     message["Message-ID"] = make_msgid(domain=message["From"].addresses[0].domain or "localhost")
     for name, value in {"Subject": mail.subject, **mail.headers}.items():
         # The library decodes "=?...?=" in a value, by which a name could smuggle in a line break.
-        message[name] = " ".join(value.split()).replace("=?", "= ?")
+        line = " ".join(value.split()).replace("=?", "= ?")
+        if name.startswith("List-") and line.isascii():
+            message.set_raw(name, line)  # Folding would encode a long URL, and mail clients would not see it.
+        else:
+            message[name] = line
     message.set_content(render("base/mail/mail.txt", mail=mail), cte="quoted-printable")
     html = mail.html or render("base/mail/mail.html", mail=mail)
     message.add_alternative(html, subtype="html", cte="quoted-printable")

@@ -19,6 +19,7 @@ from siteops_core.base.tables import EncryptedText, Record
 log = structlog.get_logger()
 SENDING_TAKES_AT_MOST = timedelta(minutes=5)
 GIVE_UP_AFTER = timedelta(days=3)
+ON_THE_WIRE = SMTP.clone(refold_source="none")
 
 
 class OutgoingMail(Record):
@@ -37,7 +38,7 @@ class OutgoingMail(Record):
 def send_mail(ctx: Context, to: Sequence[str], mail: Mail) -> None:
     if recipients := list(dict.fromkeys(filter(None, to))):
         message = compose(mail, ctx.installation.configured(MailSettings).mail_from, recipients)
-        ctx.db.add(OutgoingMail(recipients=recipients, message=message.as_string(policy=SMTP)))
+        ctx.db.add(OutgoingMail(recipients=recipients, message=message.as_string(policy=ON_THE_WIRE)))
 
 
 @chore(every=timedelta(seconds=1))

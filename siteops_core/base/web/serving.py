@@ -73,7 +73,7 @@ class EndpointView:
         endpoint = self._endpoint
         refuse_unstorable(request.matchdict)
         sent: Any = query
-        if endpoint.method != "GET":
+        if endpoint.method != "GET" and "query" not in endpoint.inputs:
             ctx.db.close()  # A slow upload must not hold a connection.
             body = read_body(request, endpoint.body_limit)
             sent = {**query, **body} if isinstance(body, dict) else body

@@ -18,6 +18,19 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "newsletter_posts",
+        sa.Column("newsletter_id", INTEGER, nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("published", sa.Boolean(), nullable=False),
+        sa.Column("mailed_at", sa.DateTime(), nullable=True),
+        sa.Column("mailed_to", INTEGER, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("newsletter_id", name=op.f("pk_newsletter_posts")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "billing_addresses",
         sa.Column("user_id", INTEGER, autoincrement=False, nullable=False),
         sa.Column("address", sa.JSON(none_as_null=True), nullable=False),
@@ -63,6 +76,25 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_invoices_status"), ["status"], unique=False)
 
     op.create_table(
+        "newsletter_deliveries",
+        sa.Column("newsletter_id", INTEGER, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["newsletter_id"],
+            ["newsletter_posts.newsletter_id"],
+            name=op.f("fk_newsletter_deliveries_newsletter_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.user_id"], name=op.f("fk_newsletter_deliveries_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("newsletter_id", "user_id", name=op.f("pk_newsletter_deliveries")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("newsletter_deliveries", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_newsletter_deliveries_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
         "payment_customers",
         sa.Column("user_id", INTEGER, nullable=False),
         sa.Column("provider", sa.Text(), nullable=False),
@@ -100,6 +132,33 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("payment_methods", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
         batch_op.create_index(batch_op.f("ix_payment_methods_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
+        "scheduled_reports",
+        sa.Column("scheduled_report_id", INTEGER, nullable=False),
+        sa.Column("user_id", INTEGER, nullable=False),
+        sa.Column("account_id", INTEGER, nullable=True),
+        sa.Column("site_ids", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("interval", sa.String(40), nullable=False),
+        sa.Column("recipient", sa.Text(), nullable=False),
+        sa.Column("next_run", sa.DateTime(), nullable=False),
+        sa.Column("last_run", sa.DateTime(), nullable=True),
+        sa.Column("last_error", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.account_id"], name=op.f("fk_scheduled_reports_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.user_id"], name=op.f("fk_scheduled_reports_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("scheduled_report_id", name=op.f("pk_scheduled_reports")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("scheduled_reports", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_scheduled_reports_account_id"), ["account_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_scheduled_reports_next_run"), ["next_run"], unique=False)
+        batch_op.create_index(batch_op.f("ix_scheduled_reports_user_id"), ["user_id"], unique=False)
 
     op.create_table(
         "charges",

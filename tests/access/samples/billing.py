@@ -1,4 +1,4 @@
-"""Plans, invoices and payment methods."""
+"""Plans, invoices, payment methods and reports."""
 
 from datetime import timedelta
 
@@ -41,6 +41,13 @@ def bank_account(tenant):
     return tenant.owner.post("/billing/ach/payment-method", {"setup_intent_id": tenant["bank_setup"]})["token_id"]
 
 
+@record("scheduled_report_id", OWNER_ONLY)
+def scheduled_report(tenant):
+    schedule = {"site_ids": [tenant["site_id"]], "recipient": f"{tenant.mark(OWNER_ONLY)}@example.test"}
+    return tenant.owner.post("/scheduled-reports", schedule)["id"]
+
+
+_REPORT = {"site_ids": ["{site_id}"], "recipient": "guest@example.test"}
 _WANTED = {"subscription": {"account_id": "{account_id}", "plan": {"name": "Large"}}}
 SAMPLES = {
     "PUT /billing/update": Sample({"address": {"city": "Leeds"}}),
@@ -51,4 +58,10 @@ SAMPLES = {
     "POST /billing/cancel-plan": Sample(_WANTED),
     "POST /billing/request-plan-changes": Sample(_WANTED),
     "POST /billing/webhook": Sample({}),
+    "POST /report/default-recipient": Sample(_REPORT),
+    "POST /report/preview": Sample(_REPORT),
+    "POST /report/send": Sample(_REPORT),
+    "POST /scheduled-reports": [Sample(_REPORT), Sample({"account_id": "{account_id}", "recipient": "a@example.test"})],
+    "PUT /scheduled-reports/{scheduled_report_id}": Sample(_REPORT),
+    "POST /email/subscription": Sample(query={"id": "{person_id}", "token": "guessed"}),
 }
