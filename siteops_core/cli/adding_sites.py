@@ -13,8 +13,8 @@ from siteops_core.base.schemas import LARGEST_NUMBER
 from siteops_core.cli.groups import site
 from siteops_core.cli.opening import open_installation
 from siteops_core.cli.terminal import json_option, print_json, print_table, printable
-from siteops_core.ingest.commands import carry_out
 from siteops_core.inventory.collector import collect
+from siteops_core.inventory.ingest import store_collected
 from siteops_core.inventory.operations import checksum_lists, what_was_found
 from siteops_core.keys.formats import KeyPair, read_key
 from siteops_core.keys.keyring import add_key, main_key
@@ -64,7 +64,7 @@ def add(
         new.key = _stored_key(ctx, key.name, pair).key_id if key and pair else None
         added = add_site(ctx, new, login_is_trusted=True)
         added.production.host_key = host_key
-        carry_out(ctx, {"command": "sync-data", "site_id": added.site_id, "environment": PRODUCTION, "data": data})
+        store_collected(ctx, added.site_id, PRODUCTION, data)
         ids = {"site_id": added.site_id, "environment_id": added.production.environment_id, "site": added.site}
 
     if as_json:

@@ -5,8 +5,8 @@ import click
 from siteops_core.cli.groups import ingest
 from siteops_core.cli.opening import open_installation
 from siteops_core.cli.terminal import printable
-from siteops_core.ingest.commands import carry_out
 from siteops_core.inventory.collector_text import InvalidCollectorOutput, parse
+from siteops_core.inventory.ingest import store_collected
 from siteops_core.inventory.operations import what_was_found
 
 
@@ -21,5 +21,5 @@ def collector(site: str, environment: str, file: BinaryIO) -> None:
     except InvalidCollectorOutput as error:
         raise click.ClickException(str(error)) from None
     with open_installation().writing() as ctx:
-        answer = carry_out(ctx, {"command": "sync-data", "site_id": site, "environment": environment, "data": data})
+        answer = store_collected(ctx, site, environment, data)
     click.echo(printable(f"{answer.response} {what_was_found(data)}"))

@@ -26,7 +26,7 @@ from siteops_core.wordpress.text import storable
 _MAPS = frozenset({"mu_plugin_files", "core_file_hashes", "loose_file_hashes"})
 _JSON_KEYS = _MAPS | {
     *("plugins", "themes", "users", "mu_plugins", "security_log", "error_logs", "capture_plugin_pages"),
-    *("core_checksum_details", "plugin_checksum_details"),
+    *("core_checksum_details", "plugin_checksum_details", "session_signal"),
 }
 _KEYS = {*_JSON_KEYS, *Columns.model_fields, *Details.model_fields, "core_verify_checksums", "component_hashes"}
 _LOGIN_KEYS = ("database_name", "database_username", "database_password")
@@ -97,7 +97,7 @@ def _pairs(lines: list[str]) -> dict[str, str]:
         if colon and key in _KEYS:
             printed[key] = value if key == "database_password" else value.strip()
             # Noise that ends in a newline takes the value's place, and pushes the value onto the next line.
-            displaced = following.strip() and following.partition(":")[0] not in {*_KEYS, "session_signal"}
+            displaced = following.strip() and following.partition(":")[0] not in _KEYS
             if key in _LOGIN_KEYS and (displaced or _PHP_MESSAGE.search(value)):
                 noisy.add(key)
     # Other values have a form that shows up noise. A password may be anything, so it goes by its neighbours too.

@@ -5,8 +5,9 @@ from typing import Any
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.errors import BadRequest
 from siteops_core.base.web.inputs import refuse_unstorable
-from siteops_core.ingest.commands import Answer, Posted, ingest_command
+from siteops_core.ingest.commands import Answer, Posted, carry_out, ingest_command
 from siteops_core.inventory.installs import replace_installs
 from siteops_core.inventory.models import ComponentType
 from siteops_core.inventory.schemas import EnvironmentColumns
@@ -60,6 +61,19 @@ def sync_data(ctx: Context, site: Site | None, data: EnvironmentColumns, posted:
         site.name = name_from_url(data.home_url)[:255] or site.name
     ctx.publish(EnvironmentSynced(environment))
     return _answer(f"Synced {environment.label}.", environment, data, posted)
+
+
+def store_collected(ctx: Context, site: int | str, environment: str, data: dict[str, Any]) -> Answer:
+    """A collector's reading as a sync, and its session signal, if that is sound, as a snapshot."""
+    post, columns = {"site_id": site, "environment": environment}, dict(data)
+    signal = columns.pop("session_signal", None)
+    answer = carry_out(ctx, post | {"command": "sync-data", "data": columns})
+    if signal:
+        try:
+            carry_out(ctx, post | {"command": "session-snapshot", "data": signal})
+        except BadRequest as refusal:
+            answer.response += f" No session snapshot was stored ({refusal})."
+    return answer
 
 
 def _locked(ctx: Context, environment: Environment) -> Environment:

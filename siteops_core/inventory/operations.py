@@ -1,12 +1,15 @@
 """Syncing: the worker reads a site and reports it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy.orm.attributes import flag_modified
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.declarations import Function, declare
+from siteops_core.base.errors import Problem
 from siteops_core.base.installation import Installation
 from siteops_core.base.settings import SettingsGroup, WebAddress
 from siteops_core.inventory.checksums import API_URL, DOWNLOADS_URL, ChecksumLists
@@ -40,6 +43,16 @@ def checksum_lists(installation: Installation) -> ChecksumLists:
     )
 
 
+@dataclass(frozen=True)
+class AfterSync:
+    run: Callable[[Work, dict[str, Any]], None]
+
+
+def after_sync(function: Function) -> Function:
+    """Call `function(work, data)` at the end of each sync of a WordPress, with the `data` that was reported."""
+    return declare(function, function, AfterSync(function))
+
+
 def start_sync(ctx: Context, targets: Sequence[Environment]) -> Job:
     return start_job(ctx, sync_environment, None, targets)
 
@@ -57,8 +70,16 @@ def sync_environment(work: Work, _: None) -> None:
             _mark_stale(work, str(error))
             raise
         data = {"token": "basic"}
+    signal = data.pop("session_signal", None)
     work.report("sync-data", {**data, "collected_at": collected_at})
     work.say(what_was_found(data))
+    if signal:
+        try:
+            work.report("session-snapshot", {**signal, "collected_at": collected_at})
+        except Problem as refusal:
+            work.say(f"No session snapshot was stored. {refusal}")
+    for step in work.installation.declared.all(AfterSync) if "plugins" in data else ():
+        step.run(work, data)
 
 
 def what_was_found(data: dict[str, Any]) -> str:

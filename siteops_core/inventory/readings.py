@@ -20,6 +20,11 @@ from pydantic import (
 MOST_COMPONENTS = 2_000
 MOST_USERS = 100_000
 MOST_PATHS = 10_000
+TAKEOVER_CAPABILITIES = (
+    *("create_users", "edit_users", "delete_users", "remove_users", "promote_users"),
+    *("install_plugins", "update_plugins", "activate_plugins", "edit_plugins"),
+    *("install_themes", "edit_themes", "update_core", "manage_options"),
+)
 
 T = TypeVar("T")
 
@@ -150,4 +155,6 @@ def sync_data(values: dict[str, Any]) -> dict[str, Any]:
     data = Columns.model_validate(values).model_dump(exclude_none=True)
     data["details"] = Details.model_validate(values).model_dump(exclude_none=True)
     data["details"]["mu_plugins"] = [dict(plugin) for plugin in data["plugins"] if plugin["status"] == "must-use"]
+    if isinstance(signal := values.get("session_signal"), dict):
+        data["session_signal"] = signal
     return data

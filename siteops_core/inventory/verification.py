@@ -13,7 +13,7 @@ from siteops_core.inventory.readings import MOST_COMPONENTS, FilePath, Maybe, Na
 MOST_FINDINGS = 1_000
 
 _CORE_TERRITORY = re.compile(r"wp-admin/.*|wp-includes/.*|wp-(?!config\.php$)[^/]*\.php", re.DOTALL | re.IGNORECASE)
-_NEVER_HASHED = re.compile(r"(^|/)(node_modules/|\.git/|\.DS_Store$|error_log$)")
+NEVER_HASHED = re.compile(r"(^|/)(node_modules/|\.git/|\.DS_Store$|error_log$)")
 _DIRECTORY_URI = re.compile(r"(https?://)?(wordpress|w)\.org/")
 # Authors edit these after a release without changing the version.
 _READMES = ("readme.txt", "readme.md")
@@ -117,10 +117,14 @@ def verify_plugins(site: SiteFiles, lists: ChecksumLists) -> dict[str, Any]:
     }
 
 
+def updates_from_elsewhere(update_uri: str) -> bool:
+    """Such a plugin may share its slug with an unrelated one in the directory."""
+    return bool(update_uri) and not _DIRECTORY_URI.match(update_uri)
+
+
 def _official(folder: PluginFolder, lists: ChecksumLists) -> FileList | NoList | None:
-    # A plugin that updates from elsewhere may share its slug with an unrelated one in the directory.
-    from_elsewhere = folder.update_uri and not _DIRECTORY_URI.match(folder.update_uri)
-    return lists.plugin(folder.slug, folder.version) if folder.is_folder and not from_elsewhere else None
+    is_listed = folder.is_folder and not updates_from_elsewhere(folder.update_uri)
+    return lists.plugin(folder.slug, folder.version) if is_listed else None
 
 
 def _reason(folder: PluginFolder, official: NoList | None) -> str:
@@ -142,9 +146,7 @@ def _changed(slug: str, files: dict[str, str | None], official: FileList) -> lis
 def _absent(slug: str, files: dict[str, str | None], official: FileList) -> list[dict[str, str]]:
     paths = sorted(official.keys() - files.keys())
     return [
-        {"slug": slug, "file": path}
-        for path in paths
-        if path.lower() not in _READMES and not _NEVER_HASHED.search(path)
+        {"slug": slug, "file": path} for path in paths if path.lower() not in _READMES and not NEVER_HASHED.search(path)
     ]
 
 

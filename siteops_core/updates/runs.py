@@ -26,6 +26,7 @@ from siteops_core.updates.upgrader import Installed, Upgrader, installed_version
 from siteops_core.wordpress.php import Boot, ScriptFailed
 
 INTERRUPTED = "It was interrupted, and put back."
+UNFIT = "The site was already unhealthy."
 UPGRADER_ENDS_WITHIN = 4
 """Seconds after its connection closed. See guard.sh."""
 
@@ -34,7 +35,7 @@ class Unfit(Failed):
     """The site was not touched, as nothing could be told from checking it afterwards."""
 
     def __init__(self, reason: str) -> None:
-        super().__init__(f"The site was already unhealthy. {reason}", code="unhealthy")
+        super().__init__(f"{UNFIT} {reason}", code="unhealthy")
 
 
 class Run:

@@ -12,6 +12,7 @@ from siteops_core.sites.fields import Flag, SlugList, Text
 from siteops_core.updates.models import CorePolicy, Kind, Outcome
 
 CORE_SLUG = "wordpress"
+VERSION = r"^\w[\w.+-]{0,63}$"
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS = get_args(Day)
 
@@ -33,7 +34,7 @@ Clock = Annotated[str, matching(r"^([01][0-9]|2[0-3]):[0-5][0-9]$", "must be a t
 VersionText = Annotated[
     str,
     StringConstraints(strip_whitespace=True),
-    matching(r"^\w[\w.+-]{0,63}$", "must be a version such as 5.4.1"),
+    matching(VERSION, "must be a version such as 5.4.1"),
     NumberAsText,
 ]
 PackageUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000), AfterValidator(_package_url)]

@@ -1,4 +1,4 @@
-"""The checksum services of wordpress.org, both on one loopback port."""
+"""The checksum and version services of wordpress.org, all on one loopback port."""
 
 import hashlib
 
@@ -13,6 +13,7 @@ class WordPressOrg(FakeServer):
         super().__init__()
         self.core = {}
         self.plugins = {}
+        self.latest = {}
         self.outage = None
 
     def lists(self, cache_folder, **options):
@@ -35,10 +36,20 @@ class WordPressOrg(FakeServer):
             return self.outage
         if call.path == "/core/checksums/1.0/":
             return Answer(200, {"checksums": self.core.get((call.query["version"], call.query["locale"]), False)})
+        if call.path == "/plugins/info/1.2/":
+            slugs = call.query["request[slugs]"].split(",")
+            return Answer(422 if len(slugs) > 100 else 200, {slug: self._entry("plugin", slug) for slug in slugs})
+        if call.path == "/themes/info/1.2/":
+            entry = self._entry("theme", call.query["request[slug]"])
+            return Answer(404 if "error" in entry else 200, entry)
         for (slug, version), files in self.plugins.items():
             if call.path == f"/plugin-checksums/{slug}/{version}.json":
                 return Answer(200, {"plugin": slug, "version": version, "files": files})
         return Answer(404, b"Not found")
+
+    def _entry(self, kind, slug):
+        version = self.latest.get((kind, slug))
+        return {"slug": slug, "version": version} if version else {"error": f"{kind.title()} not found."}
 
 
 def _files(folder):

@@ -17,5 +17,6 @@ function main(array $arguments): array
         'plugin_folders' => $plugins['folders'],
         'core_prefix' => encode_name(ltrim(relative_path(folders()->root, folders()->core) . '/', '/')),
         'core_files' => core_files(),
+        'session_signal' => session_signal($arguments['takeover_capabilities']),
     ];
 }

@@ -1,10 +1,22 @@
 """Audit coverage, patches and site audits."""
 
-from tests.access import Sample
+from siteops_core.base.caller import Right
+from tests.access import OWNER_ONLY, Sample, record
+
+
+@record("site_audit_id", Right.SITES)
+def site_audit(tenant):
+    asked = {"site_id": tenant.site.site_id, "environment": "staging", "notes": tenant.mark(Right.SITES)}
+    audit_id = tenant.owner.post("/site-audits/request", asked)["site_audit_id"]
+    tenant.owner.post(f"/site-audits/{audit_id}/publish")
+    return audit_id
+
 
 SAMPLES = {
     "GET /sites/{site_id}/environments/{environment_id}/audit-coverage/{hash}": Sample(
         path={"hash": "0" * 64}, answers=404
     ),
     "POST /security-patches/check": Sample({"components": [{"slug": "forms", "version": "1.0"}]}),
+    "POST /site-audits/request": Sample({"site_id": "{site_id}", "environment_id": "{environment_id}"}),
+    "POST /site-audits/{site_audit_id}/cancel": Sample(needs=OWNER_ONLY),
 }

@@ -1,0 +1,105 @@
+<?php
+// Who could take the site over, and how many sessions they have. No token or address leaves the site.
+
+namespace SiteOps;
+
+const MOST_ACCOUNTS = 2000;
+
+// Null if it could not be read, since half an answer would make the next whole one look like a break-in.
+function session_signal(array $takeover): ?array
+{
+    global $wpdb;
+    $powers = [];
+    foreach (wp_roles()->roles as $name => $role) {
+        $powers[$name] = granted_among($role['capabilities'] ?? null, $takeover);
+    }
+    $capable_roles = array_filter($powers);
+    $super_admins = is_multisite() ? array_values(array_filter((array) get_super_admins(), 'is_string')) : [];
+    $users = powerful_users($capable_roles, $takeover, $super_admins);
+    if ($users === null) {
+        return null;
+    }
+    $accounts = $injected = $administrators = [];
+    foreach ($users as $user) {
+        $roles = array_map('strval', array_keys(array_intersect_key($user->grants, $powers)));
+        $is_admin = in_array('administrator', $roles, true);
+        $accounts[] = ['user_id' => (int) $user->ID, 'login' => $user->user_login, 'is_admin' => $is_admin];
+        if ($is_admin) {
+            $administrators[] = $user;
+            continue;
+        }
+        $by_role = array_merge([], ...array_values(array_intersect_key($powers, $user->grants)));
+        if ($own = array_values(array_diff(granted_among($user->grants, $takeover), $by_role))) {
+            $injected[] = end($accounts) + ['injected_caps' => $own, 'base_roles' => $roles];
+        }
+    }
+    return [
+        'total_users' => (int) $wpdb->get_var("SELECT COUNT(*) FROM $wpdb->users"),
+        'session_token_rows' => (int) $wpdb->get_var("SELECT COUNT(*) FROM $wpdb->usermeta WHERE meta_key = 'session_tokens'"),
+        'administrator' => tier($administrators),
+        'admin_capable' => tier($users),
+        'accounts' => $accounts,
+        'injected_users' => $injected,
+        'admin_capable_roles' => array_map('strval', array_keys($capable_roles)),
+        'redefined_role_audit' => (object) array_diff_key($capable_roles, ['administrator' => true]),
+        'super_admins' => $super_admins,
+    ];
+}
+
+function granted_among($capabilities, array $wanted): array
+{
+    return is_array($capabilities) ? array_values(array_filter($wanted, fn ($name) => !empty($capabilities[$name]))) : [];
+}
+
+function stored_array($serialized): array
+{
+    $value = @unserialize(trim((string) $serialized), ['allowed_classes' => false]);
+    return is_array($value) ? $value : [];
+}
+
+// From the tables themselves, as malware hides its users from WordPress's lists. Even a large shop has few distinct
+// grants, so those are judged first. The newest users come first, so that the limit never hides a new one.
+function powerful_users(array $capable_roles, array $takeover, array $super_admins): ?array
+{
+    global $wpdb;
+    $key = $wpdb->prepare('%s', $wpdb->get_blog_prefix() . 'capabilities');
+    $digests = [];
+    $distinct = "SELECT MD5(meta_value), MIN(meta_value) FROM $wpdb->usermeta WHERE meta_key = $key GROUP BY 1";
+    foreach ($wpdb->get_results($distinct, ARRAY_N) ?: [] as [$digest, $value]) {
+        $grants = stored_array($value);
+        if (array_intersect_key($grants, $capable_roles) || granted_among($grants, $takeover)) {
+            $digests[] = $digest;
+        }
+    }
+    if ($wpdb->last_error) {
+        return null;
+    }
+    $listed = fn ($values) => implode(',', array_map(fn ($value) => $wpdb->prepare('%s', $value), $values)) ?: 'NULL';
+    $rows = $wpdb->get_results(
+        "SELECT ID, user_login, held.meta_value AS grants,"
+        . " (SELECT meta_value FROM $wpdb->usermeta WHERE user_id = ID AND meta_key = 'session_tokens' LIMIT 1) AS sessions"
+        . " FROM $wpdb->users LEFT JOIN $wpdb->usermeta held ON held.user_id = ID AND held.meta_key = $key"
+        . " WHERE MD5(held.meta_value) IN ({$listed($digests)}) OR user_login IN ({$listed($super_admins)})"
+        . ' ORDER BY ID DESC LIMIT ' . MOST_ACCOUNTS
+    );
+    $users = [];
+    foreach ($rows ?: [] as $user) {
+        $user->grants = stored_array($user->grants);
+        $users[$user->ID] ??= $user;
+    }
+    return $wpdb->last_error ? null : array_reverse($users);
+}
+
+function tier(array $users): array
+{
+    $addresses = [];
+    foreach ($users as $user) {
+        foreach (stored_array($user->sessions) as $session) {
+            if (is_array($session) && is_numeric($session['expiration'] ?? null) && $session['expiration'] >= time()) {
+                $addresses[] = is_string($session['ip'] ?? null) ? $session['ip'] : '';
+            }
+        }
+    }
+    $unique = count(array_unique(array_filter($addresses)));
+    return ['users' => count($users), 'active_sessions' => count($addresses), 'unique_ips' => $unique];
+}
