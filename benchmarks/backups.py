@@ -96,6 +96,7 @@ def time_siteops(lab, site, cleanup):
             job = processes.finished(processes.api("POST", route, body | {"async": True})["token"], 3600)
         assert job["ok"], job
 
+    print(f"SiteOps worker, before any backup: {resident_mb(worker.pid):.0f} MB")
     for label in ("first backup", "second backup"):
         run(label, "/sites/cli", {"post_id": site_id, "command": "backup"})
     second, first = processes.api("GET", f"/site/{site_id}/production/backups")

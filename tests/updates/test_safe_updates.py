@@ -102,7 +102,10 @@ def test_core_and_a_single_file_plugin_are_put_back_alone(siteops, directory, si
 
 
 @pytest.mark.one_database
-def test_a_cancelled_update_leaves_the_site_as_it_was_and_out_of_maintenance(siteops, directory, site, live):
+@pytest.mark.parametrize("end", ["cancelled", "connection lost"])
+def test_an_interrupted_update_leaves_the_site_as_it_was_and_out_of_maintenance(
+    siteops, directory, site, live, sshd, end
+):
     folder = live.add_plugin("forms").parent
     directory.release_plugin("forms", "2.0")
     has_stalled = stall_next_upgrade(live)
@@ -111,7 +114,10 @@ def test_a_cancelled_update_leaves_the_site_as_it_was_and_out_of_maintenance(sit
     token = siteops.admin.command("update-wp", site.site_id, **{"async": True})["token"]
     eventually(has_stalled, 120)
     assert (live.path / ".maintenance").exists() and not folder.exists()
-    siteops.admin.delete(f"/my-jobs/{token}")
+    if end == "cancelled":
+        siteops.admin.delete(f"/my-jobs/{token}")
+    else:
+        sshd.drop_connections()
 
     eventually(lambda: siteops.admin.get(f"/sites/{site.site_id}/update-logs"), 120)
     assert outcomes(siteops, site)["forms"]["reason"] == "It was interrupted, and put back."
