@@ -21,6 +21,8 @@ LISTEN_FOR = timedelta(minutes=10)
 class RunningJob(Reply):
     process_id: int
     """The job's id."""
+    token: str | None
+    """For `/my-jobs`. Null if the job is someone else's."""
     command: str
     status: JobStatus
     percentage: int
@@ -70,6 +72,7 @@ def running_jobs(ctx: Context) -> list[RunningJob]:
     return [
         RunningJob(
             process_id=job.job_id,
+            token=job.token if job.user_id == ctx.caller.user_id else None,
             command=job.operation,
             status=job.status,
             percentage=int(_percent(job.total - job.remaining, job.total)),

@@ -114,10 +114,10 @@ def verify_login(ctx: Context, request: Request, query: VerifyLink) -> Response:
 @endpoint("GET", "/welcome", needs=Right.PUBLIC, media_type=HTML)
 def show_welcome(ctx: Context, request: Request, query: Arrival) -> Response:
     """Where other mailed links end: the dashboard if there is one, or else a page that points to this API."""
+    if query.verify in VERIFY_FAILURES:
+        return show(ctx, Page("You are not signed in", [VERIFY_FAILURES[query.verify]], button=_onward(ctx, request)))
     if dashboard := dashboard_button(ctx, request):
         return HTTPFound(dashboard.url)
-    if query.verify in VERIFY_FAILURES:
-        return show(ctx, Page("You are not signed in", [VERIFY_FAILURES[query.verify]]))
     title = "You are signed in" if Cookie.of(request).holder(ctx) else "Welcome"
     return show(ctx, Page(title, ["This service is used through its API."], button=_onward(ctx, request)))
 

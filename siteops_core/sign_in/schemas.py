@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from siteops_core.base.schemas import Done, Input, Name, Reply, UnixTime
+from siteops_core.base.schemas import Done, Input, Link, Name, Reply, UnixTime
 from siteops_core.sign_in.locations import Location
 from siteops_core.sign_in.passwords import NewPassword
 from siteops_core.sites.fields import Flag, Text
@@ -63,6 +63,11 @@ class NextStep(Reply):
 class Code(Input):
     token: Text
     """The code that the authenticator app shows."""
+
+
+class TwoFactorSecret(Link):
+    qr_code: str
+    """The URL as a picture to scan, in a `data:` URL."""
 
 
 class TwoFactorOn(Done):

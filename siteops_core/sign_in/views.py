@@ -1,12 +1,13 @@
 import re
 
+import segno
 from pyramid.request import Request
 
 from siteops_core.auth.users import current_user
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Forbidden, Invalid
-from siteops_core.base.schemas import Done, Link
+from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.sign_in import two_factor
 from siteops_core.sign_in.resets import mail_reset_link
@@ -24,6 +25,7 @@ from siteops_core.sign_in.schemas import (
     SignIn,
     SignOut,
     TwoFactorOn,
+    TwoFactorSecret,
 )
 from siteops_core.sign_in.session_list import session_records
 from siteops_core.sign_in.sessions import Cookie, current_session, end_sessions, refuse_other_sites, sign_out
@@ -60,9 +62,10 @@ def get_nonce(ctx: Context, request: Request) -> Nonce:
 
 
 @endpoint("POST", "/me/tfa_activate", needs=Right.LOGIN)
-def start_two_factor(ctx: Context) -> Link:
+def start_two_factor(ctx: Context) -> TwoFactorSecret:
     """A new secret for an authenticator app, as an `otpauth:` URL. It is in force once a code has proved it."""
-    return Link(url=two_factor.offer_secret(ctx, current_user(ctx)))
+    url = two_factor.offer_secret(ctx, current_user(ctx))
+    return TwoFactorSecret(url=url, qr_code=segno.make_qr(url).svg_data_uri(light="white", omitsize=True))
 
 
 @endpoint("POST", "/me/tfa_validate", needs=Right.LOGIN)

@@ -3,6 +3,7 @@ from typing import Annotated
 from pydantic import AliasChoices, Field
 
 from siteops_core.auth.users import NewUser, UserEmail
+from siteops_core.base.caller import Right
 from siteops_core.base.schemas import BlankIsNone, Done, Id, Input, Line, Name, Reply, TimeText, UnixTime
 from siteops_core.sign_in.passwords import NewPassword
 from siteops_core.sites.schemas import AccountIds
@@ -30,6 +31,8 @@ class Me(UserRecord):
     tfa_enabled: bool
     legacy_ui: bool
     pins: list[Pin]
+    rights: list[Right]
+    """Those held in at least one account, for a client to choose what to offer. An administrator has all."""
 
 
 class InvitedUser(NewUser):

@@ -3,19 +3,23 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, func, select
 
+from siteops_core.accounts.access import LEVELS_WITH
 from siteops_core.accounts.models import Membership
 from siteops_core.auth.models import User
+from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.sign_in.models import Credentials
 from siteops_core.users.models import Preferences
 from siteops_core.users.schemas import Me, UserRecord
 
+_EVERYONES = (Right.PUBLIC, Right.LOGIN)
 _USERS = select(
     *(User.user_id, User.username, User.name, User.first_name, User.last_name, User.email, User.created_at),
     *(User.is_admin, Preferences.email_subscriber),
 ).outerjoin(Preferences)
 _ME_IN_EACH_ACCOUNT = (
-    _USERS.add_columns(Membership.account_id, User.earlier_email, Preferences.legacy_ui, Preferences.pins)
+    _USERS.add_columns(Membership.account_id, Membership.level)
+    .add_columns(User.earlier_email, Preferences.legacy_ui, Preferences.pins)
     .add_columns((func.length(Credentials.totp_secret) > 0).label("has_code"))
     .outerjoin(Membership, Membership.user_id == User.user_id)
     .outerjoin(Credentials, Credentials.user_id == User.user_id)
@@ -29,6 +33,8 @@ def me(ctx: Context) -> Me:
     row = rows[0]
     own = {"legacy_ui": bool(row.legacy_ui), "pins": row.pins or [], "tfa_enabled": bool(row.has_code)}
     account_ids = [each.account_id for each in rows if each.account_id]
+    held = [right for right, levels in LEVELS_WITH.items() if any(each.level in levels for each in rows)]
+    own["rights"] = [right for right in Right if right not in _EVERYONES and (row.is_admin or right in held)]
     return Me.model_validate(_fields(row, account_ids) | own | {"email_confirmed": not row.earlier_email})
 
 

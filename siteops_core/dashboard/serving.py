@@ -1,0 +1,58 @@
+"""The page that starts the dashboard, and the policy that it runs under."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from pyramid.request import Request
+from pyramid.response import Response
+
+from siteops_core.base.templates import render
+from siteops_core.configuration.reading import configuration
+from siteops_core.sign_in.sessions import Cookie
+
+STATIC = Path(__file__).with_name("static")
+A_YEAR = 365 * 86_400
+POLICY = {
+    "default-src": "'none'",
+    "script-src": "'self'",
+    "style-src": "'self'",
+    "img-src": "'self' data: blob:",
+    "connect-src": "'self'",
+    "base-uri": "'none'",
+    "form-action": "'none'",
+    "frame-ancestors": "'none'",
+    # The browser itself then refuses to parse any string as markup.
+    "require-trusted-types-for": "'script'",
+    "trusted-types": "'none'",
+}
+
+
+@cache
+def assets_folder() -> str:
+    """Named for its contents, so that browsers may keep the files for good and never mix two releases."""
+    digest = hashlib.sha256()
+    for file in sorted(STATIC.rglob("*.*")):
+        digest.update(file.name.encode() + file.read_bytes())
+    return f"assets/{digest.hexdigest()[:12]}"
+
+
+def show_dashboard(request: Request) -> Response:
+    return _page(request, "main.js", POLICY)
+
+
+def _page(request: Request, script: str, policy: dict[str, str]) -> Response:
+    with request.registry.installation.reading() as ctx:
+        html = render(
+            "dashboard/page.html",
+            brand=configuration(ctx).name,
+            api_root=ctx.settings.api_root,
+            has_session=Cookie.of(request).holder(ctx) is not None,
+            assets=assets_folder(),
+            styles=sorted(file.name for file in (STATIC / "styles").iterdir()),
+            script=script,
+        )
+    response = Response(html)
+    response.headers["Content-Security-Policy"] = "; ".join(f"{name} {value}" for name, value in policy.items())
+    response.headers.update({"Cache-Control": "no-store", "Referrer-Policy": "same-origin"})
+    return response

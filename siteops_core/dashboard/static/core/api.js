@@ -1,0 +1,78 @@
+export const API_ROOT = document.documentElement.dataset.apiRoot;
+
+let nonce = "";
+let signedOut = () => {};
+
+export class ApiError extends Error {
+  constructor(message, status = 0, code = "") {
+    super(message);
+    Object.assign(this, { status, code });
+  }
+}
+
+export function useNonce(value) {
+  nonce = value;
+}
+
+export function onSignedOut(callback) {
+  signedOut = callback;
+}
+
+/** `?a=1&b=2`, without the values that are empty. */
+export function queryText(values = {}) {
+  const given = Object.entries(values).filter(([, value]) => ![undefined, null, ""].includes(value));
+  return given.length ? `?${new URLSearchParams(given)}` : "";
+}
+
+/** The raw response, or an `ApiError` in the service's own words. */
+export async function request(method, path, { query, body, signal } = {}) {
+  const headers = { ...(nonce && { "X-WP-Nonce": nonce }), ...(body && { "Content-Type": "application/json" }) };
+  let response;
+  try {
+    response = await fetch(API_ROOT + path + queryText(query), { method, headers, signal, body: JSON.stringify(body) });
+  } catch (error) {
+    throw signal?.aborted ? error : new ApiError("The service cannot be reached. Check your connection.");
+  }
+  if (response.ok) return response;
+  const problem = await response.json().catch(() => ({}));
+  if (response.status === 401) signedOut();
+  throw new ApiError(problem.message ?? `The service answered ${response.status}.`, response.status, problem.code);
+}
+
+async function json(method, path, options) {
+  return (await request(method, path, options)).json();
+}
+
+export const api = {
+  get: (path, query) => json("GET", path, { query }),
+  post: (path, body = {}, query = {}) => json("POST", path, { body, query }),
+  put: (path, body = {}, query = {}) => json("PUT", path, { body, query }),
+  delete: (path, body) => json("DELETE", path, { body }),
+};
+
+/** Server-Sent Events. EventSource would not do, because it cannot send the nonce. */
+export async function* events(path, signal) {
+  const reader = (await request("GET", path, { signal })).body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const messages = (unfinished + chunk.value).split("\n\n");
+    unfinished = messages.pop();
+    for (const message of messages) {
+      if (message.startsWith("data: ")) yield JSON.parse(message.slice("data: ".length));
+    }
+  }
+}
+
+/** Have the browser save what a route replies. */
+export async function download(path, filename, query) {
+  const href = URL.createObjectURL(await (await request("GET", path, { query })).blob());
+  Object.assign(document.createElement("a"), { href, download: filename }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** The API path of a link that the service made, whose host may not be the one that this page came from. */
+export function pathOf(url) {
+  const { pathname, search } = new URL(url, location.href);
+  const root = API_ROOT.slice(1);
+  return pathname.slice(pathname.indexOf(`${root}/`) + root.length) + search;
+}

@@ -1,0 +1,62 @@
+import { api } from "../../core/api.js";
+import { compareNaturally } from "../../core/format.js";
+import { CONCERNS } from "../concerns.js";
+
+const URGENCY = Object.keys(CONCERNS);
+
+/** One row for each environment. `concerns` of a row are kinds, most urgent first. */
+export function rowsOf(sites, accounts, concerns) {
+  const accountNames = new Map(accounts.map((account) => [account.account_id, account.name]));
+  const concernsOf = Map.groupBy(concerns, (concern) => concern.environment_id);
+  return sites.flatMap((site) =>
+    site.environments.map((environment) => {
+      const account = accountNames.get(site.customer_id) ?? accountNames.get(site.account_id) ?? "";
+      const kinds = (concernsOf.get(environment.environment_id) ?? []).map((concern) => concern.kind);
+      const text = [site.name, site.site, environment.home_url, environment.address, account, ...site.labels];
+      return {
+        ...environment,
+        site_id: site.site_id,
+        name: site.name,
+        account,
+        concerns: kinds,
+        urgency: kinds.length ? URGENCY.indexOf(kinds[0]) : URGENCY.length,
+        text: text.join(" ").toLowerCase(),
+      };
+    })
+  );
+}
+
+/** The `component` filter is written as `plugins/slug` or `themes/slug`. */
+export function componentOf(filters) {
+  const [, type, slug] = filters.component?.match(/^(plugins|themes)\/(.+)$/) ?? [];
+  return slug && { type, slug };
+}
+
+/** The ids of the environments with the chosen plugin or theme, or null if none is chosen. */
+export async function environmentsRunning(filters) {
+  const component = componentOf(filters);
+  if (!component) return null;
+  const versions = filters.version ? [{ ...component, name: filters.version }] : [];
+  const { results } = await api.post("/filters/sites", { [component.type]: [{ name: component.slug }], versions });
+  return new Set(results.map((match) => match.environment_id));
+}
+
+export function matching(rows, { q = "", environment, status, core, php, sort }, running) {
+  const terms = q.toLowerCase().split(/\s+/);
+  const found = rows.filter((row) =>
+    (environment === "all" || row.environment === (environment || "Production")) &&
+    (!status || row.concerns.includes(status)) &&
+    (!core || row.core === core) &&
+    (!php || row.php_version === php) &&
+    (!running || running.has(row.environment_id)) &&
+    terms.every((term) => row.text.includes(term))
+  );
+  return sort ? found.sort(comparing(sort)) : found;
+}
+
+/** `sort` is a field's name, after a minus for descending. */
+function comparing(sort) {
+  const field = sort.replace("-", "");
+  const compare = (a, b) => typeof a === "number" ? a - b : compareNaturally(a ?? "", b ?? "");
+  return (a, b) => compare(a[field], b[field]) * (sort === field ? 1 : -1);
+}

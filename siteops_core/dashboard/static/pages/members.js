@@ -1,0 +1,66 @@
+import { api } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { iconButton, smallButton } from "../widgets/buttons.js";
+import { confirmDanger, formDialog } from "../widgets/dialogs.js";
+import { badge, card, titled } from "../widgets/layout.js";
+import { empty } from "../widgets/states.js";
+import { actionsColumn, table } from "../widgets/table.js";
+
+export const LEVELS = {
+  "full-billing": "Owner",
+  "full": "Full access",
+  "sites-only": "Sites only",
+  "domains-only": "Domains only",
+};
+
+export function membersCard({ account, users, invites }, manages) {
+  const path = `/accounts/${account.account_id}`;
+
+  function invite() {
+    formDialog({
+      title: `Invite someone to ${account.name}`,
+      fields: [
+        { name: "invite", label: "Email", type: "email", required: true },
+        { name: "level", label: "Level", options: Object.entries(LEVELS).slice(1) },
+      ],
+      submit: "Send invite",
+      done: "The invite is on its way.",
+      onSubmit: (values) => api.post(`${path}/invites`, values),
+    });
+  }
+
+  function changeLevel(member) {
+    const hint = "An account has one owner, who pays for it and manages its members.";
+    formDialog({
+      title: `Level of ${member.email}`,
+      fields: [{ name: "level", label: "Level", options: Object.entries(LEVELS), value: member.level, hint }],
+      submit: "Save",
+      onSubmit: (values) => api.put(`${path}/users/${member.user_id}/level`, values),
+    });
+  }
+
+  function remove({ email, invite_id: inviteId, user_id: userId }) {
+    confirmDanger({
+      title: inviteId ? `Withdraw the invite of ${email}?` : `Remove ${email}?`,
+      intro: `They will have no access to ${account.name}.`,
+      submit: inviteId ? "Withdraw" : "Remove",
+      onSubmit: () => api.delete(inviteId ? `${path}/invites/${inviteId}` : `${path}/users/${userId}`),
+    });
+  }
+
+  const columns = [
+    { label: "Person", cell: (each) => titled(each.name || each.email, each.name && each.email) },
+    { label: "Level", cell: (each) => h("span.row", LEVELS[each.level], each.invite_id && badge("Invited", "warn")) },
+    manages && actionsColumn((each) =>
+      each.level !== "full-billing" && [
+        each.user_id && iconButton("pencil", `Change the level of ${each.email}`, () => changeLevel(each)),
+        iconButton("trash", `Remove ${each.email}`, () => remove(each)),
+      ]
+    ),
+  ];
+  return card(
+    "Members",
+    table(columns, [...users, ...invites], empty("No members yet")),
+    manages && smallButton("Invite", invite),
+  );
+}

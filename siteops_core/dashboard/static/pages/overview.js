@@ -1,0 +1,61 @@
+import { api } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { ago, count, number } from "../core/format.js";
+import { href } from "../core/router.js";
+import { may } from "../core/session.js";
+import { smallButton } from "../widgets/buttons.js";
+import { badge, card, figures, link, pageHeader, titled } from "../widgets/layout.js";
+import { empty, later } from "../widgets/states.js";
+import { activityTable } from "./activity.js";
+import { CONCERNS } from "./concerns.js";
+import { firstSteps } from "./first_steps.js";
+import { environmentLabel } from "./site/paths.js";
+
+const SHOWN = 5;
+
+export default async function overviewPage() {
+  const { concerns, ...totals } = await api.get("/attention");
+  if (may("admin") && !totals.sites && !concerns.length) return firstSteps();
+  const groups = Object.keys(CONCERNS).map((kind) => group(kind, concerns.filter((each) => each.kind === kind)));
+  const about = concerns.length ? `${count(concerns.length, "thing needs", "things need")} you today.` : "";
+  const recent = later(async () => activityTable((await api.get("/activity-logs", { per_page: 6 })).items));
+  return [
+    pageHeader("Overview", { about }),
+    may("sites") && summary(totals, concerns),
+    concerns.length ? h("div.concerns", groups) : card(null, allClear(totals)),
+    card("Recent activity", recent, link("All activity", "#/activity")),
+  ];
+}
+
+function summary(totals, concerns) {
+  const share = (part, whole) => [number(part), h("span.muted", ` of ${number(whole)}`)];
+  const troubled = new Set(concerns.map((each) => each.site_id).filter(Boolean));
+  return figures({
+    "Sites": number(totals.sites),
+    "Need attention": number(troubled.size),
+    "Up, of those monitored": share(totals.up, totals.monitored),
+    "Recently backed up": share(totals.backed_up, totals.sites),
+  });
+}
+
+function allClear(totals) {
+  if (!totals.sites && !may("domains")) return empty("Nothing is shared with you yet", "Ask your host for an invite.");
+  return empty("Nothing needs you today", "No known problem with sites, backups, rollouts, certificates or domains.");
+}
+
+function group(kind, concerns) {
+  if (!concerns.length) return null;
+  const { title, tone, status, path } = CONCERNS[kind];
+  const entry = (concern) =>
+    h(
+      "a.entry",
+      { href: href(path(concern)) },
+      titled(environmentLabel(concern), concern.detail),
+      concern.at && h("span.muted", ago(concern.at)),
+    );
+  const list = h("div", concerns.slice(0, SHOWN).map(entry));
+  const showAll = () => list.replaceChildren(...concerns.map(entry));
+  const inFleet = link("Show all", href("/sites", { status: kind, environment: "all" }));
+  const rest = concerns.length > SHOWN && (status ? inFleet : smallButton("Show all", showAll));
+  return card(h("span.row", title, badge(number(concerns.length), tone)), list, rest);
+}

@@ -1,0 +1,40 @@
+import { api } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { refreshMe, session } from "../../core/session.js";
+import { form } from "../../widgets/form.js";
+import { card, columns, notice, padded, pageHeader } from "../../widgets/layout.js";
+import { toast } from "../../widgets/toasts.js";
+import { applicationPasswordsCard } from "./application_passwords.js";
+import { loginsCard } from "./logins.js";
+import { twoFactorCard } from "./two_factor.js";
+
+export default async function profilePage() {
+  const [passwords, logins] = await Promise.all([applicationPasswordsCard(), loginsCard(), refreshMe()]);
+  const { me } = session;
+  return [
+    pageHeader("Profile", { about: `Signed in as ${me.username}` }),
+    !me.email_confirmed && notice("warn", `Confirm ${me.email} by the link that was mailed to it.`),
+    columns(h("div.stack", detailsCard(me), twoFactorCard(me)), h("div.stack", passwords, logins)),
+  ];
+}
+
+function detailsCard(me) {
+  const fields = [
+    { name: "display_name", label: "Display name", value: me.name, required: true },
+    { name: "first_name", label: "First name", value: me.first_name, half: true },
+    { name: "last_name", label: "Last name", value: me.last_name, half: true },
+    { name: "email", label: "Email", type: "email", value: me.email, required: true },
+    {
+      name: "new_password",
+      label: "New password",
+      type: "password",
+      autocomplete: "new-password",
+      hint: "Leave it empty to keep yours. A new one signs out your other browsers.",
+    },
+  ];
+  async function onSubmit(values) {
+    await api.put("/me/profile", { ...values, new_password: values.new_password || undefined });
+    toast("Your profile is saved.");
+  }
+  return card("Details", padded(form({ fields, submit: "Save profile", onSubmit })));
+}

@@ -1,0 +1,23 @@
+/** The fields of an SSH login, empty or as an environment has them. */
+export function connectionFields({ address, port = 22, username, password, home_directory: folder } = {}) {
+  return [
+    { name: "address", label: "SSH host", value: address, required: true, half: true },
+    { name: "port", label: "Port", type: "number", min: 1, max: 65535, value: port, required: true, half: true },
+    { name: "username", label: "SSH user", value: username, required: true, half: true },
+    {
+      name: "password",
+      label: "Password, if no key",
+      type: "password",
+      autocomplete: "new-password",
+      value: password,
+      half: true,
+    },
+    {
+      name: "home_directory",
+      label: "WordPress folder",
+      value: folder,
+      placeholder: "public_html",
+      hint: "Absolute, or from the login's own folder.",
+    },
+  ];
+}

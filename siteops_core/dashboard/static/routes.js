@@ -1,0 +1,53 @@
+/**
+ * Each address, the module in pages/ whose default export draws it, and the right without which it is not offered.
+ * The API decides access; `needs` only spares people a page of refusals.
+ */
+export const ROUTES = [
+  { path: "/", page: "overview" },
+  { path: "/sites", page: "fleet/fleet", needs: "sites" },
+  { path: "/sites/:siteId/:environment?/:tab?", page: "site/site", needs: "sites" },
+  { path: "/rollouts", page: "rollouts", needs: "sites" },
+  { path: "/rollouts/:rolloutId", page: "rollout", needs: "sites" },
+  { path: "/threats", page: "threats", needs: "admin" },
+  { path: "/recipes", page: "recipes", needs: "sites" },
+  { path: "/jobs", page: "jobs", needs: "sites" },
+  { path: "/jobs/:token", page: "job" },
+  { path: "/domains", page: "domains", needs: "domains" },
+  { path: "/domains/:domainId/:tab?", page: "domain/domain", needs: "domains" },
+  { path: "/activity", page: "activity" },
+  { path: "/accounts", page: "accounts" },
+  { path: "/accounts/:accountId", page: "account" },
+  { path: "/users", page: "users", needs: "admin" },
+  { path: "/providers", page: "providers" },
+  { path: "/keys", page: "keys", needs: "admin" },
+  { path: "/profile", page: "profile/profile" },
+];
+
+export const NAVIGATION = [
+  {
+    links: [
+      { path: "/", label: "Overview", icon: "home" },
+      { path: "/sites", label: "Sites", icon: "grid" },
+      { path: "/domains", label: "Domains", icon: "globe" },
+    ],
+  },
+  {
+    heading: "Operate",
+    links: [
+      { path: "/rollouts", label: "Rollouts", icon: "waves" },
+      { path: "/threats", label: "Threats", icon: "shield" },
+      { path: "/recipes", label: "Recipes", icon: "terminal" },
+      { path: "/jobs", label: "Jobs", icon: "play" },
+      { path: "/activity", label: "Activity", icon: "clock" },
+    ],
+  },
+  {
+    heading: "Manage",
+    links: [
+      { path: "/accounts", label: "Accounts", icon: "briefcase" },
+      { path: "/users", label: "Users", icon: "person" },
+      { path: "/providers", label: "Providers", icon: "plug" },
+      { path: "/keys", label: "SSH keys", icon: "key" },
+    ],
+  },
+];

@@ -1,0 +1,35 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.dashboard.browsing import Dashboard, chromium
+from tests.domains.conftest import add_domain, mailgun, powerdns, powerdns_server
+from tests.harness.browsers import PASSWORD
+
+__all__ = ["add_domain", "mailgun", "powerdns", "powerdns_server"]
+
+
+@pytest.fixture(scope="module")
+def browser(lab):
+    """Not for the session: while it lives, Playwright's event loop keeps other tests from running their own."""
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(siteops, browser):
+    """Opens a browser, signed in as `user` if one is given. Any error in its console fails the test."""
+    opened = []
+
+    def visit(user=None, **options):
+        opened.append(dashboard := Dashboard(browser, siteops.serve(), **options))
+        if user:
+            user.put("/me/profile", {"new_password": PASSWORD})
+            dashboard.sign_in(user.username)
+            expect(dashboard.page.get_by_role("navigation", name="Main")).to_be_visible()
+            dashboard.settle()
+        return dashboard
+
+    yield visit
+    for dashboard in opened:
+        dashboard.context.close()
+    assert [error for dashboard in opened for error in dashboard.errors] == []
