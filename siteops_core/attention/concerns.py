@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, Select, func, select
 
+from siteops_core.advisories.feeds import feed_state
 from siteops_core.attention.schemas import Attention, Concern, Kind
 from siteops_core.backups.models import Backup, Repository
 from siteops_core.base.clock import now
@@ -43,6 +44,7 @@ def attention(ctx: Context) -> Attention:
         monitored=len(live),
         up=sum(each.state is State.UP for each in live),
         backed_up=backups.recent_count,
+        advisories=feed_state(ctx).status if ctx.caller.is_admin else None,
         concerns=[
             *(_about(each, Kind.DOWN, each.problem or "", each.since) for each in monitors if each.state is State.DOWN),
             *_vulnerable(ctx),

@@ -35,5 +35,7 @@ class Attention(Reply):
     up: int
     backed_up: int
     """With a good backup from within two of its intervals."""
+    advisories: str | None
+    """`current`, `stale` or `missing`, for an administrator. Unless it is current, no site is known to be safe."""
     concerns: list[Concern]
     """The most urgent kinds come first."""

@@ -17,10 +17,16 @@ def reachable_domains(caller: Caller) -> ColumnElement[bool]:
     """The SQL condition on `Domain`."""
     if caller.is_admin:
         return true()
-    paid_for = select(Site.customer_id).where(
-        Site.status == SiteStatus.ACTIVE, holds(caller, Right.DOMAINS, Site.account_id)
-    )
-    ways = holds(caller, Right.DOMAINS, DomainLink.account_id) | DomainLink.account_id.in_(paid_for.correlate(None))
+    return _reached(holds(caller, Right.DOMAINS, DomainLink.account_id), holds(caller, Right.DOMAINS, Site.account_id))
+
+
+def reached_by_account(account_id: int) -> ColumnElement[bool]:
+    return _reached(DomainLink.account_id == account_id, Site.account_id == account_id)
+
+
+def _reached(is_linked: ColumnElement[bool], is_payer: ColumnElement[bool]) -> ColumnElement[bool]:
+    paid_for = select(Site.customer_id).where(Site.status == SiteStatus.ACTIVE, is_payer)
+    ways = is_linked | DomainLink.account_id.in_(paid_for.correlate(None))
     return Domain.domain_id.in_(select(DomainLink.domain_id).where(ways).correlate(None))
 
 

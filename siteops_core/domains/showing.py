@@ -6,11 +6,12 @@ from sqlalchemy import func, select
 
 from siteops_core.accounts.access import holds
 from siteops_core.accounts.models import Account
+from siteops_core.accounts.overview import AccountDomain, ListingDomains
 from siteops_core.accounts.schemas import CountingMetrics
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.events import subscriber
-from siteops_core.domains.access import reachable_domains
+from siteops_core.domains.access import reachable_domains, reached_by_account
 from siteops_core.domains.models import Domain, DomainLink
 from siteops_core.domains.registrations import registration_of
 from siteops_core.domains.schemas import ConnectedSite, DomainListing, WholeDomain
@@ -69,6 +70,12 @@ def domains_of_account(ctx: Context, account_id: int | None) -> list[DomainName]
 @subscriber
 def add_domains_to_overview(ctx: Context, event: ShowingOverview) -> None:
     event.overview.domains = domains_of_account(ctx, event.overview.site.customer_id)
+
+
+@subscriber
+def list_domains_of_account(ctx: Context, event: ListingDomains) -> None:
+    reached = select(Domain.domain_id, Domain.name).where(reached_by_account(event.account_id))
+    event.domains.extend(map(AccountDomain.model_validate, ctx.db.execute(reached.order_by(Domain.name))))
 
 
 @subscriber

@@ -24,7 +24,11 @@ class RunningJob(Reply):
     token: str | None
     """For `/my-jobs`. Null if the job is someone else's."""
     command: str
+    target: str
+    """The one environment, or how many there are."""
     status: JobStatus
+    failed: int
+    """How many targets have failed so far."""
     percentage: int
     created_at: UnixTime
     completed_at: UnixTime | None
@@ -69,12 +73,17 @@ def running_jobs(ctx: Context) -> list[RunningJob]:
         shown = shown.where(Job.user_id == (ctx.caller.user_id or 0))
     ended = shown.where(Job.finished_at > now() - LATELY).order_by(Job.finished_at.desc()).limit(MOST_FINISHED)
     jobs = {*ctx.db.scalars(shown.where(Job.finished_at.is_(None))), *ctx.db.scalars(ended)}
+    tally = select(Task.job_id, func.min(Task.label), func.count().filter(Task.state == TaskState.DONE, ~Task.ok))
+    rows = ctx.db.execute(tally.where(Task.job_id.in_([job.job_id for job in jobs])).group_by(Task.job_id)).all()
+    labels, failures = {job_id: label for job_id, label, _ in rows}, {job_id: failed for job_id, _, failed in rows}
     return [
         RunningJob(
             process_id=job.job_id,
             token=job.token if job.user_id == ctx.caller.user_id else None,
             command=job.operation,
+            target=labels.get(job.job_id, "") if job.total == 1 else f"{job.total} environments",
             status=job.status,
+            failed=failures.get(job.job_id, 0),
             percentage=int(_percent(job.total - job.remaining, job.total)),
             created_at=job.created_at,
             completed_at=job.finished_at,

@@ -76,7 +76,7 @@ class Agency(ExitStack):
         wordpress.add_plugin("marked-up", title=MARKUP)
         (wordpress.path / f"{MARKUP}.txt").write_text(MARKUP)
         (wordpress.path / "wp-content/debug.log").write_text(f"PHP Warning: Undefined key {MARKUP}\n" * 30)
-        self.site = self.siteops.enrol(sshd, wordpress.path, slug="bakery", name="bakery.example", account=self.account)
+        self.site = self.siteops.enrol(sshd, wordpress.path, slug="bakery", account=self.account)
         self.path = f"/sites/{self.site.site_id}"
         self._run("sync-data")
         self._run("quick_backup")
@@ -87,6 +87,7 @@ class Agency(ExitStack):
         assert self.admin.finished(self.admin.get(f"{self.path}/production/captures/new")["token"])["ok"]
         self.job = self.admin.run(f"ls wp-content; echo '{MARKUP}'", self.site.environment_id)["token"]
         self.admin.post("/process-logs", {"site_ids": [self.site.site_id], "description": f"Mended the form {MARKUP}"})
+        self.admin.put(f"{self.path}/identity", {"name": "bakery.example"})  # A sync names it for its address.
         self.admin.post("/recipes", {"title": "Disk usage", "content": "du -sh wp-content/*", "public": 1})
 
     def _run(self, command):

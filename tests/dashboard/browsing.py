@@ -10,7 +10,7 @@ from tests.lab import MissingProgram
 
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
 FLAGS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-PATIENCE_MS = 45_000
+PATIENCE_MS = 20_000
 
 
 @contextmanager
@@ -42,6 +42,12 @@ class Dashboard:
         self.page.goto(self.url)
         self.submit("Sign in", {"Username or email": username, "Password": password})
 
+    def sign_in_as(self, user):
+        user.put("/me/profile", {"new_password": PASSWORD})
+        self.sign_in(user.username)
+        expect(self.page.get_by_role("navigation", name="Main")).to_be_visible()
+        self.settle()
+
     def open(self, path):
         """Go to a page, and wait until all of it is drawn."""
         self.page.evaluate("() => document.querySelector('main').replaceChildren()")
@@ -53,7 +59,13 @@ class Dashboard:
 
     def press(self, name):
         """A button, in the dialog if one is open."""
-        self._front().get_by_role("button", name=name, exact=True).click()
+        self.page.locator("dialog[open], body:not(:has(dialog[open]))").get_by_role(
+            "button", name=name, exact=True
+        ).click()
+
+    def choose(self, menu, item):
+        self.press(menu)
+        self.page.locator(":popover-open").get_by_role("button", name=item, exact=True).click()
 
     def follow(self, name):
         self.main.get_by_role("link", name=name, exact=True).click()
@@ -79,9 +91,6 @@ class Dashboard:
     def expect_refusal(self, status):
         """Browsers log every reply of 400 or more, wanted or not."""
         assert f"status of {status}" in self.errors.pop()
-
-    def _front(self):
-        return self.dialog if self.dialog.count() else self.page
 
 
 _GO = """path => {

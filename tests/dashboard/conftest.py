@@ -1,9 +1,7 @@
 import pytest
-from playwright.sync_api import expect
 
 from tests.dashboard.browsing import Dashboard, chromium
 from tests.domains.conftest import add_domain, mailgun, powerdns, powerdns_server
-from tests.harness.browsers import PASSWORD
 
 __all__ = ["add_domain", "mailgun", "powerdns", "powerdns_server"]
 
@@ -23,10 +21,7 @@ def visit(siteops, browser):
     def visit(user=None, **options):
         opened.append(dashboard := Dashboard(browser, siteops.serve(), **options))
         if user:
-            user.put("/me/profile", {"new_password": PASSWORD})
-            dashboard.sign_in(user.username)
-            expect(dashboard.page.get_by_role("navigation", name="Main")).to_be_visible()
-            dashboard.settle()
+            dashboard.sign_in_as(user)
         return dashboard
 
     yield visit

@@ -99,3 +99,17 @@ def test_a_zone_stays_with_its_provider_and_a_failure_to_remove_it_only_warns(si
     deleted = siteops.admin.delete(f"/domains/{domain.domain_id}")
 
     assert (deleted["removed"], len(deleted["warnings"]), names(siteops.admin)) == ([], 1, [])
+
+
+def test_an_account_lists_its_own_domains_and_those_of_the_sites_that_it_pays_for(siteops, add_domain):
+    agency, customer = siteops.account(), siteops.account()
+    siteops.add_site(account=agency, customer_id=customer)
+    for name, account in (("own.example", agency), ("client.example", customer), ("other.example", siteops.account())):
+        add_domain(name, account_id=account, create_dns_zone=False)
+
+    def listed(account, level="full"):
+        shown = siteops.user(account=account, level=level).get(f"/accounts/{account}")
+        return [each["name"] for each in shown["domains"]]
+
+    assert listed(agency) == ["client.example", "own.example"]
+    assert (listed(customer), listed(customer, "sites-only")) == (["client.example"], [])

@@ -28,13 +28,15 @@ def test_a_fleet_run_shows_its_progress_and_can_be_killed(siteops, worker, sshd,
     assert detail["pending_sites"] == ["slow.example.test (Production)"]
     [listed] = member.get("/running")
     assert (listed["process_id"], listed["status"], listed["percentage"]) == (run["pid"], "started", 66)
+    assert (listed["token"], listed["target"], listed["failed"]) == (token, "3 environments", 1)
     assert siteops.user().get("/running") == []
+    assert [each["token"] for each in siteops.admin.get("/running") if each["process_id"] == run["pid"]] == [None]
 
     def heard():
         with siteops.installation.reading() as ctx:
             return [json.loads(line) for line in "".join(ctx.db.scalars(select(Output.text))).splitlines()]
 
-    eventually(lambda: listed in heard())
+    eventually(lambda: listed | {"token": None} in heard())
 
     assert [siteops.admin.delete(f"/progress/{run['pid']}")["status"] for _ in range(2)] == ["killed", "cleaned"]
     assert member.finished(token)["status"] == "cancelled"

@@ -7,9 +7,9 @@ import { environmentLabel } from "./site/paths.js";
 export default async function jobPage({ token, signal }) {
   const [environments, recent] = await Promise.all([api.get("/environments"), api.get("/running")]);
   const labels = new Map(environments.map((each) => [each.environment_id, environmentLabel(each)]));
-  const title = words(recent.find((job) => job.token === token)?.command ?? "job");
+  const job = recent.find((each) => each.token === token);
   return [
-    pageHeader(title, { parent: ["Jobs", "#/jobs"] }),
+    pageHeader(words(job?.command ?? "job"), { parent: ["Jobs", "#/jobs"], about: job?.target }),
     jobConsole(token, { labelOf: (id) => labels.get(id) ?? "Output", signal }),
   ];
 }

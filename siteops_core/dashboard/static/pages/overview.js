@@ -4,7 +4,7 @@ import { ago, count, number } from "../core/format.js";
 import { href } from "../core/router.js";
 import { may } from "../core/session.js";
 import { smallButton } from "../widgets/buttons.js";
-import { badge, card, figures, link, pageHeader, titled } from "../widgets/layout.js";
+import { badge, card, figures, link, notice, pageHeader, titled } from "../widgets/layout.js";
 import { empty, later } from "../widgets/states.js";
 import { activityTable } from "./activity.js";
 import { CONCERNS } from "./concerns.js";
@@ -12,6 +12,7 @@ import { firstSteps } from "./first_steps.js";
 import { environmentLabel } from "./site/paths.js";
 
 const SHOWN = 5;
+const UNCHECKED = "There are no current advisories, so vulnerable sites may be missing here.";
 
 export default async function overviewPage() {
   const { concerns, ...totals } = await api.get("/attention");
@@ -22,6 +23,7 @@ export default async function overviewPage() {
   return [
     pageHeader("Overview", { about }),
     may("sites") && summary(totals, concerns),
+    ["stale", "missing"].includes(totals.advisories) && notice("warn", UNCHECKED, link("Threats", "#/threats")),
     concerns.length ? h("div.concerns", groups) : card(null, allClear(totals)),
     card("Recent activity", recent, link("All activity", "#/activity")),
   ];
@@ -32,8 +34,8 @@ function summary(totals, concerns) {
   const troubled = new Set(concerns.map((each) => each.site_id).filter(Boolean));
   return figures({
     "Sites": number(totals.sites),
-    "Need attention": number(troubled.size),
-    "Up, of those monitored": share(totals.up, totals.monitored),
+    "With a problem": number(troubled.size),
+    "Up now": share(totals.up, totals.monitored),
     "Recently backed up": share(totals.backed_up, totals.sites),
   });
 }

@@ -88,7 +88,8 @@ function finding(each) {
     notices.map((notice) =>
       h(
         "small",
-        `${notice.notice} ${notice.license ?? ""} `,
+        h("div", notice.notice),
+        `${notice.license ?? ""} `,
         notice.license_url && externalLink(notice.license_url, "Licence"),
       )
     ),

@@ -89,7 +89,7 @@ export function externalLink(url, label = url) {
 }
 
 export function copyable(text) {
-  return text && h("span.copyable", h("code", text), copyButton(text));
+  return text && h("span.copyable", h("code.clamped", { title: text }, text), copyButton(text));
 }
 
 /** A secret that can be copied without ever being on the screen. */

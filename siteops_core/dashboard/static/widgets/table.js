@@ -7,8 +7,8 @@ import { card, toolbar } from "./layout.js";
 import { empty } from "./states.js";
 
 /**
- * A column is `{label, cell, kind}`. Its kind holds CSS classes: `number`, `fit`, `actions`, or `extra` for what a
- * phone leaves out. Long lists come a batch at a time.
+ * A column is `{label, cell, kind}`. Its kind holds CSS classes: `number`, `fit`, `name`, `actions`, `extra` for what
+ * a phone leaves out, or `long` for what it puts on a line of its own. Long lists come a batch at a time.
  */
 export function table(columns, rows, whenEmpty = empty("Nothing here yet"), batchSize = 100) {
   if (!rows.length) return whenEmpty;

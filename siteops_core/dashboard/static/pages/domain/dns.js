@@ -14,7 +14,8 @@ export default async function dnsTab(domain) {
     return card(null, empty("Its DNS is not managed here", "", button("Create zone", create, { kind: "primary" })));
   }
   const { records, nameservers } = await api.get(`/dns/${domain.domain_id}`);
-  const value = ({ text, enabled }) => h("div", h("code", text), !enabled && [" ", badge("Off")]);
+  const value = ({ text, enabled }) =>
+    h("div.clamped", { title: text }, h("code", text), !enabled && [" ", badge("Off")]);
   const actions = (record) =>
     record.read_only ? h("span", { title: record.read_only }, badge("Read-only")) : [
       iconButton("pencil", `Edit ${recordName(record, domain)}`, () => editRecord(domain, record)),
@@ -33,8 +34,8 @@ export default async function dnsTab(domain) {
       ],
       columns: [
         { label: "Type", cell: (record) => badge(record.type) },
-        { label: "Name", cell: (record) => h("strong", record.name || "@") },
-        { label: "Value", cell: (record) => valuesOf(record).map(value) },
+        { label: "Name", cell: (record) => h("strong", record.name || "@"), kind: "name" },
+        { label: "Value", cell: (record) => valuesOf(record).map(value), kind: "long" },
         { label: "TTL", cell: (record) => record.ttl, kind: "number extra muted" },
         actionsColumn(actions),
       ],

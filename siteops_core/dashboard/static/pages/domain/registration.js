@@ -45,7 +45,9 @@ export default function registrationTab(domain) {
       onSubmit: ({ lines }) => api.post(`${path}/nameservers`, { nameservers: listOf(lines) }),
     });
   const contact = (each) => [`${each.first_name ?? ""} ${each.last_name ?? ""}`, h("div.muted", each.email)];
-  const contacts = Object.entries(registration.contacts).map(([role, each]) => [words(role), contact(each)]);
+  const contacts = Object.entries(registration.contacts).filter(([, each]) => each.email).map((
+    [role, each],
+  ) => [words(role), contact(each)]);
   return columns(
     card(
       "Registration",

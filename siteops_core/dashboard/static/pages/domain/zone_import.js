@@ -34,8 +34,8 @@ function preview({ domain, records, warnings }, apply) {
   const columns = [
     { label: "Change", cell: (record) => badge(...CHANGES[record.change]) },
     { label: "Type", cell: (record) => record.type, kind: "fit" },
-    { label: "Name", cell: (record) => h("strong", record.name || "@") },
-    { label: "Values", cell: (record) => record.values.map((value) => h("div", h("code", value))) },
+    { label: "Name", cell: (record) => h("strong", record.name || "@"), kind: "name" },
+    { label: "Values", cell: (record) => record.values.map((value) => h("div", h("code", value))), kind: "long" },
   ];
   formDialog({
     title: `What would change in ${domain}`,

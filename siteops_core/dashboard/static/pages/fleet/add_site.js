@@ -35,7 +35,7 @@ export async function addSite() {
     fields: [
       {
         name: "name",
-        label: "Site name",
+        label: "Domain",
         placeholder: "example.com",
         required: true,
         half: true,

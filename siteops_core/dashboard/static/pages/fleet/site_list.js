@@ -25,7 +25,9 @@ function name(row) {
 function health({ concerns, core }) {
   if (!concerns.length) return h("span.health", { className: core && "good" }, core ? "OK" : "Not read yet");
   const title = concerns.map((kind) => CONCERNS[kind].status).join(", ");
-  return h("span.health", { className: CONCERNS[concerns[0]].tone, title }, title);
+  const first = CONCERNS[concerns[0]];
+  const more = concerns.length > 1 && ` +${concerns.length - 1}`;
+  return h("span.health", { className: first.tone, title }, first.status, more);
 }
 
 /** The fleet's table. It keeps the set `selected` up to date; a click with Shift takes in a whole range. */

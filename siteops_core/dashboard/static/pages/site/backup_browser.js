@@ -7,6 +7,8 @@ import { empty } from "../../widgets/states.js";
 import { actionsColumn, table } from "../../widgets/table.js";
 import { restore } from "./restoring.js";
 
+const DUMP = "/@database.sql";
+
 /** A backup never changes, so its tree is kept while one moves between its folders. */
 let kept = {};
 
@@ -22,8 +24,12 @@ export async function backupBrowser(place, backup, path) {
     { label: "Size", cell: (entry) => bytes(entry.size), kind: "number muted" },
     actionsColumn((entry) => [
       entry.type === "file" &&
-      iconButton("download", `Download ${entry.name}`, () => download(source, entry.name, { file: entry.path })),
-      smallButton("Restore", () => restore(place, backup, entry.path), `Restore ${entry.name}`),
+      iconButton(
+        "download",
+        `Download ${entry.name}`,
+        () => download(source, entry.name, { file: base64url(entry.path) }),
+      ),
+      entry.path !== DUMP && smallButton("Restore", () => restore(place, backup, entry.path), `Restore ${entry.name}`),
     ]),
   ];
   return [
@@ -34,4 +40,8 @@ export async function backupBrowser(place, backup, path) {
       table(columns, entries ?? [], empty("Nothing is listed here")),
     ),
   ];
+}
+
+function base64url(text) {
+  return btoa(String.fromCharCode(...new TextEncoder().encode(text))).replaceAll("+", "-").replaceAll("/", "_");
 }

@@ -20,9 +20,10 @@ export async function changedFiles(place, toPrevious) {
     const file = line.slice(2);
     const element = h("details.changed-file", h("summary", badge(...CHANGES[line[0]] ?? CHANGES.M), h("code", file)));
     const undo = () => rollBack(place, { type: "file", value: file, title: file }, toPrevious);
+    // The folder `versions` holds the quicksave's own lists, which are not on the site.
     const show = async () => [
       diff((await api.get(`${path}/filediff`, { ...place.scope, file })).content),
-      h("footer", smallButton("Undo this file", undo)),
+      !file.startsWith("versions/") && h("footer", smallButton("Undo this file", undo)),
     ];
     element.addEventListener("toggle", () => element.append(later(show)), { once: true });
     return element;

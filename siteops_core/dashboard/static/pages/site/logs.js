@@ -46,7 +46,7 @@ async function viewer(log, wanted) {
     const found = lines.filter((line) => line.toLowerCase().includes(q.toLowerCase()));
     text.textContent = found.join("\n") || (q ? "No line matches." : "This log is empty.");
   }
-  const search = searchBox("Search these lines", wanted, (q) => {
+  const search = searchBox("Search", wanted, (q) => {
     remember({ log: log.id, q });
     show(q);
   });

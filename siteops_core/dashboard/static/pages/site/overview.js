@@ -44,7 +44,8 @@ function healthCard({ environment, href }) {
   );
 }
 
-function belongingCard({ account, domains, shared_with: shares }) {
+function belongingCard({ account, domains, shared_with: reachedBy }) {
+  const shares = reachedBy.filter((each) => each.account_id !== account.account_id);
   const accountLink = (each) => may("admin") ? link(each.name, `#/accounts/${each.account_id}`) : each.name;
   return card(
     "Belongs to",

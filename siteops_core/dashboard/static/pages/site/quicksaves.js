@@ -42,13 +42,10 @@ async function details(place, save) {
     item.change && before
       ? smallButton("Undo", () => rollBack(place, item, toPrevious), `Undo the change to ${item.title}`)
       : smallButton("Restore", () => rollBack(place, item, toThis), `Restore ${item.title}`);
+  const versions = (item) => item.changed_version ? `${item.changed_version} → ${item.version}` : item.version;
   const columns = [
     { label: "Component", cell: (item) => titled(item.title, item.value) },
-    {
-      label: "Version",
-      cell: (item) => item.changed_version ? `${item.changed_version} → ${item.version}` : item.version,
-    },
-    { label: "Change", cell: (item) => item.change && badge(...item.change) },
+    { label: "Version", cell: (item) => h("span.row", versions(item), item.change && badge(...item.change)) },
     actionsColumn(action),
   ];
   return [

@@ -16,7 +16,7 @@ const PERIODS = [
 ];
 
 export default async function trafficTab(place, { query }) {
-  if (!place.environment.fathom.length) {
+  if (!place.environment.fathom_analytics?.length) {
     const add = may("admin") && button("Add tracker", () => addTracker(place), { kind: "primary" });
     return card(
       null,

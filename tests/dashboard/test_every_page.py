@@ -1,0 +1,63 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from siteops_core.dashboard.serving import STATIC
+from tests.dashboard.agency import MARKUP, Agency
+from tests.dashboard.browsing import NARROW, WIDE
+
+pytestmark = pytest.mark.one_database
+
+TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll('.table')]
+    .some(each => each.scrollWidth > each.clientWidth)"""
+
+
+@pytest.mark.timeout(600)
+def test_every_page_shows_its_data_as_text_and_fits_a_phone(
+    siteops, visit, sshd, new_wordpress, powerdns, mailgun, add_domain
+):
+    with Agency(siteops, sshd, new_wordpress(serve=True), add_domain) as agency:
+        dashboard, fetched = visit(), set()
+        dashboard.page.on("request", lambda request: fetched.add(request.url))
+        dashboard.sign_in_as(siteops.admin)
+        for path, text in agency.pages().items():
+            dashboard.open(path)
+            expect(dashboard.main, path).to_contain_text(text)
+            assert dashboard.main.locator(".state.failed, img[src=x]").count() == 0, path
+            for size in (NARROW, WIDE):
+                dashboard.page.set_viewport_size(size)
+                assert not dashboard.page.evaluate(TOO_WIDE), path
+
+        dashboard.open(f"{agency.path}/production/quicksaves")
+        dashboard.main.get_by_text("plugins/contact-form/contact-form.php").click()
+        expect(dashboard.main.locator(".diff .added").last).to_contain_text(MARKUP)
+
+    assert {url for url in fetched if not url.removeprefix("blob:").startswith(dashboard.url)} == set()
+    run = {re.sub(r".*/assets/\w+/", "", url) for url in fetched}
+    assert {str(file.relative_to(STATIC)) for file in STATIC.rglob("*.js")} - run == set()
+
+
+def test_the_browser_is_told_to_parse_no_markup_and_run_no_other_script(siteops, visit):
+    dashboard = visit()
+    policy = dashboard.page.goto(dashboard.url).headers["content-security-policy"]
+
+    refusal = dashboard.page.evaluate("() => { try { document.body.innerHTML = '<b>'; } catch (e) { return e.name; } }")
+
+    assert refusal == "TypeError"
+    assert "TrustedHTML" in dashboard.errors.pop()
+    assert policy.startswith("default-src 'none'; script-src 'self'; style-src 'self';")
+
+
+def test_a_page_that_fails_says_why_and_can_be_tried_again(siteops, visit):
+    dashboard = visit(siteops.admin)
+    dashboard.page.route("**/v1/recipes", lambda route: route.fulfill(status=503, json={"message": "Busy."}), times=1)
+
+    dashboard.open("/recipes")
+    expect(dashboard.main.get_by_role("alert")).to_contain_text("Busy.")
+    dashboard.expect_refusal(503)
+    dashboard.press("Try again")
+
+    expect(dashboard.main).to_contain_text("No recipes yet")
+    dashboard.open("/nowhere")
+    expect(dashboard.main).to_contain_text("There is no such page")

@@ -1,0 +1,71 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.quicksaves.sites import slim
+
+pytestmark = pytest.mark.one_database
+
+
+def test_the_first_site_is_added_logged_in_to_rolled_back_and_restored(siteops, visit, worker, sshd, new_wordpress):
+    wordpress = slim(new_wordpress(serve=True))
+    plugin = wordpress.add_plugin("forms", version="1.0")
+    dashboard = visit(siteops.admin)
+
+    dashboard.press("Add key")
+    dashboard.submit("Store key", {"Title": "Servers", "Private key": sshd.private_key})
+    expect(dashboard.main.locator("li.done")).to_contain_text("Store an SSH key")
+    dashboard.press("Add site")
+    login = {"SSH host": sshd.host, "Port": sshd.port, "SSH user": sshd.username}
+    dashboard.submit("Connect site", {"Domain": "shop.example", "WordPress folder": wordpress.path, **login})
+    expect(dashboard.row("administrator")).to_be_visible()
+    site = siteops.admin.get("/sites/shop")
+    assert site["environments"][0]["home_url"] == wordpress.url
+
+    with dashboard.context.expect_page() as opened:
+        dashboard.press("Log in")
+    opened.value.wait_for_url("**/wp-admin/", wait_until="commit")
+    opened.value.close()
+
+    dashboard.follow("Backups")
+    dashboard.press("Back up now")
+    dashboard.finish_job()
+    dashboard.follow("Quicksaves")
+    dashboard.press("Save now")
+    dashboard.finish_job()
+    wordpress.add_plugin("forms", version="2.0")
+    expect(dashboard.row("Forms")).to_contain_text("1.0")
+    dashboard.press("Save now")
+    dashboard.finish_job()
+    expect(dashboard.row("Forms")).to_contain_text("1.0 → 2.0")
+    dashboard.press("Undo the change to Forms")
+    expect(dashboard.dialog).to_contain_text(f"On {site['name']}, the present files are replaced")
+    dashboard.submit("Roll back")
+    dashboard.finish_job()
+    assert "Version: 1.0" in plugin.read_text()
+
+    dashboard.follow("Files")
+    dashboard.press("Delete wp-cron.php")
+    dashboard.submit("Delete file")
+    expect(dashboard.dialog).to_have_count(0)
+    assert not (wordpress.path / "wp-cron.php").exists()
+    backup = siteops.admin.get(f"/site/{site['site_id']}/production/backups")[0]["short_id"]
+    dashboard.open(f"/sites/{site['site_id']}/production/backups?backup={backup}")
+    with dashboard.page.expect_download() as download:
+        dashboard.press("Download wp-cron.php")
+    dashboard.press("Restore wp-cron.php")
+    dashboard.submit("Restore")
+    dashboard.finish_job()
+    assert (wordpress.path / "wp-cron.php").read_bytes() == download.value.path().read_bytes()
+
+
+def test_a_site_is_deleted_only_once_its_name_is_typed(siteops, visit):
+    site, dashboard = siteops.add_site("shop"), visit(siteops.admin)
+    dashboard.open(f"/sites/{site.site_id}/production/settings")
+
+    dashboard.press("Delete site")
+    dashboard.submit("Delete site", {"Type shop.example.test to confirm": "yes"})
+    expect(dashboard.dialog.get_by_role("alert")).to_have_text("That is not shop.example.test.")
+    assert len(siteops.admin.get("/sites")) == 1
+    dashboard.submit("Delete site", {"Type shop.example.test to confirm": "shop.example.test"})
+
+    expect(dashboard.main).to_contain_text("No sites yet")
