@@ -2,10 +2,11 @@
 
 from pyramid.config import Configurator
 
-from siteops_core.dashboard.serving import A_YEAR, STATIC, assets_folder, show_dashboard
+from siteops_core.dashboard.serving import A_YEAR, STATIC, assets_folder, show_card_form, show_dashboard
 
 
 def includeme(config: Configurator) -> None:
-    config.add_route("GET /", "/", request_method="GET")
-    config.add_view(show_dashboard, route_name="GET /")
+    for path, view in (("/", show_dashboard), ("/card", show_card_form)):
+        config.add_route(f"GET {path}", path, request_method="GET")
+        config.add_view(view, route_name=f"GET {path}")
     config.add_static_view(assets_folder(), str(STATIC), cache_max_age=A_YEAR)

@@ -1,4 +1,4 @@
-"""The page that starts the dashboard, and the policy that it runs under."""
+"""The pages that start the dashboard, and the policies that they run under."""
 
 import hashlib
 from functools import cache
@@ -27,6 +27,13 @@ POLICY = {
     "trusted-types": "'none'",
 }
 
+_STRIPE = "https://js.stripe.com https://*.js.stripe.com"
+CARD_FORM_POLICY = {name: value for name, value in POLICY.items() if "trusted-types" not in name} | {
+    "script-src": f"'self' {_STRIPE}",
+    "frame-src": f"{_STRIPE} https://hooks.stripe.com",
+    "connect-src": "'self' https://api.stripe.com",
+}
+
 
 @cache
 def assets_folder() -> str:
@@ -39,6 +46,11 @@ def assets_folder() -> str:
 
 def show_dashboard(request: Request) -> Response:
     return _page(request, "main.js", POLICY)
+
+
+def show_card_form(request: Request) -> Response:
+    """A page of its own, so that no other page's policy has to allow the processor's script."""
+    return _page(request, "card_form.js", CARD_FORM_POLICY)
 
 
 def _page(request: Request, script: str, policy: dict[str, str]) -> Response:

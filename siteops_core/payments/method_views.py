@@ -29,7 +29,7 @@ def _standing(method: SavedMethod) -> str:
 
 @endpoint("POST", "/billing/card/setup-intent", needs=Right.LOGIN, calls_out=True)
 def start_card_setup(ctx: Context) -> StartedSetup:
-    """Let a browser enter and authenticate a card. Then send its id to `POST /billing/payment-methods`."""
+    """Let a browser authenticate a card. Then send the card's id to `POST /billing/payment-methods`."""
     return start_setup(ctx, _caller(ctx), MethodKind.CARD)
 
 

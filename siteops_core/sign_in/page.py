@@ -1,10 +1,8 @@
-"""The small pages that mailed links lead to. They need no script and no dashboard."""
+"""The small pages that mailed links lead to. They need no script."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pyramid.interfaces import IRoutesMapper
-from pyramid.request import Request
 from pyramid.response import Response
 
 from siteops_core.base.context import Context
@@ -41,8 +39,5 @@ def show(ctx: Context, page: Page, status: int = 200) -> Response:
     return response
 
 
-def dashboard_button(ctx: Context, request: Request) -> Button | None:
-    """None where nothing is served at `/`."""
-    routes = request.registry.getUtility(IRoutesMapper).get_routes()
-    is_served = any(route.match("/") is not None for route in routes)
-    return Button("Open the dashboard", f"{public_url(ctx)}/") if is_served else None
+def dashboard_button(ctx: Context) -> Button:
+    return Button("Open the dashboard", f"{public_url(ctx)}/")

@@ -11,7 +11,6 @@ from siteops_core.auth.users import holder_of
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
-from siteops_core.base.mail import Button
 from siteops_core.base.schemas import Input
 from siteops_core.base.stored_values import api_url
 from siteops_core.base.web.endpoints import endpoint
@@ -21,7 +20,7 @@ from siteops_core.sign_in.page import Form, Page, dashboard_button, show
 from siteops_core.sign_in.passwords import RULE, hash_password
 from siteops_core.sign_in.resets import finish_reset, link_holder
 from siteops_core.sign_in.schemas import ChosenPassword
-from siteops_core.sign_in.sessions import Cookie, refuse_other_sites, remember_browser, start_session
+from siteops_core.sign_in.sessions import refuse_other_sites, remember_browser, start_session
 from siteops_core.sign_in.signing_up import sign_up
 from siteops_core.teams.inviting import accept, open_invite
 from siteops_core.teams.schemas import InviteKey
@@ -75,7 +74,7 @@ def submit_sign_up(ctx: Context, request: Request, body: InviteForm) -> Response
     except NotFound as refusal:
         return _dead_link(ctx, refusal.message)
     said = f"You have joined {ctx.db.get_one(Account, offer.account_id).name}, as {offer.email}."
-    return show(ctx, Page("You are in", [said], button=_onward(ctx, request)))
+    return show(ctx, Page("You are in", [said], button=dashboard_button(ctx)))
 
 
 @endpoint("GET", "/set-password", needs=Right.PUBLIC, media_type=HTML)
@@ -96,30 +95,25 @@ def submit_set_password(ctx: Context, request: Request, body: PasswordForm) -> R
     except NotFound as refusal:
         return _dead_link(ctx, refusal.message)
     remember_browser(ctx, request, user)
-    return show(ctx, Page("Your password is set", [f"Sign in as {user.username}."], button=_onward(ctx, request)))
+    return show(ctx, Page("Your password is set", [f"Sign in as {user.username}."], button=dashboard_button(ctx)))
 
 
 @endpoint("GET", "/verify-login", needs=Right.PUBLIC, writes=True, status=302, media_type=HTML)
 def verify_login(ctx: Context, request: Request, query: VerifyLink) -> Response:
     """Finish a sign-in from a new location, by its mailed link."""
     outcome = confirm(ctx, query.user, query.token)
-    dashboard = dashboard_button(ctx, request)
-    home = dashboard.url if dashboard else api_url(ctx, "/welcome")
     if not isinstance(outcome, User):
-        return HTTPFound(f"{home}?verify={outcome}")
+        return HTTPFound(api_url(ctx, f"/welcome?verify={outcome}"))
     start_session(ctx, request, outcome)
-    return HTTPFound(home)
+    return HTTPFound(dashboard_button(ctx).url)
 
 
 @endpoint("GET", "/welcome", needs=Right.PUBLIC, media_type=HTML)
-def show_welcome(ctx: Context, request: Request, query: Arrival) -> Response:
-    """Where other mailed links end: the dashboard if there is one, or else a page that points to this API."""
+def show_welcome(ctx: Context, query: Arrival) -> Response:
+    """Where other mailed links end: the dashboard, or a page that says why a sign-in failed."""
     if query.verify in VERIFY_FAILURES:
-        return show(ctx, Page("You are not signed in", [VERIFY_FAILURES[query.verify]], button=_onward(ctx, request)))
-    if dashboard := dashboard_button(ctx, request):
-        return HTTPFound(dashboard.url)
-    title = "You are signed in" if Cookie.of(request).holder(ctx) else "Welcome"
-    return show(ctx, Page(title, ["This service is used through its API."], button=_onward(ctx, request)))
+        return show(ctx, Page("You are not signed in", [VERIFY_FAILURES[query.verify]], button=dashboard_button(ctx)))
+    return HTTPFound(dashboard_button(ctx).url)
 
 
 def _invite_page(ctx: Context, link: InviteLink, error: str = "") -> Response:
@@ -158,7 +152,3 @@ def _weakness(password: str) -> str:
 
 def _dead_link(ctx: Context, reason: str) -> Response:
     return show(ctx, Page("This link does not work", [reason]), 404)
-
-
-def _onward(ctx: Context, request: Request) -> Button:
-    return dashboard_button(ctx, request) or Button("Read about the API", api_url(ctx, "/reference"))

@@ -40,6 +40,7 @@ class Agency(ExitStack):
         self._add_measurements()
         self._add_domain(add_domain)
         self._add_people()
+        self._add_invoice()
         self._add_troubles()
 
     def _connect_vendors(self):
@@ -48,6 +49,7 @@ class Agency(ExitStack):
             provider_analytics_base_url=self.analytics.url,
             provider_analytics_api_key=fathom.KEY,
             provider_registrar_a_base_url=self.registrar.url,
+            font_folders=[],
             allow_private_hosts=["127.0.0.1"],
         )
         add_provider(self.admin, "registrar_a", shared=True, **self.registrar.credentials)
@@ -134,6 +136,13 @@ class Agency(ExitStack):
         self.owner = self.siteops.user("owner", account=self.account, level="full-billing")
         self.admin.post(f"/accounts/{self.account}/invites", {"invite": "designer@example.test", "level": "sites-only"})
 
+    def _add_invoice(self):
+        plan = {"name": "Care", "price": "240", "next_renewal": f"{now() - timedelta(hours=1):%F %T}"}
+        plan |= {"limits": {"sites": 2, "storage": 10}, "addons": [{"name": "Newsletter", "quantity": 2, "price": 15}]}
+        self.admin.put(f"/accounts/{self.account}/plan", {"plan": plan})
+        self.siteops.run_recurring("renewals")
+        self.invoice = self.admin.get("/invoices")[0]["order_id"]
+
     def _add_troubles(self):
         self.siteops.cli("advisories", "import", "-", input=feed(advisory("old-gallery", "1.0")))
         plan = {"type": "plugin", "slug": "page-cache", "version": "1.5.0", "waves": [1, "40%", "100%"]}
@@ -183,7 +192,9 @@ class Agency(ExitStack):
             f"/jobs/{self.job}": MARKUP,
             "/activity": "designer@example.test",
             "/accounts": "Harbour Hotel",
-            f"/accounts/{self.account}": "designer@example.test",
+            f"/accounts/{self.account}": "1 of 2",
+            "/billing": "$270.00",
+            f"/invoices/{self.invoice}": "Newsletter",
             "/users": "owner@example.test",
             "/providers": "My registrar_a",
             "/keys": "Lab",

@@ -1,9 +1,10 @@
 import pytest
 
+from tests.billing.conftest import customer, fake_stripe, invoiced, stripe
 from tests.dashboard.browsing import Dashboard, chromium
 from tests.domains.conftest import add_domain, mailgun, powerdns, powerdns_server
 
-__all__ = ["add_domain", "mailgun", "powerdns", "powerdns_server"]
+__all__ = ["add_domain", "customer", "fake_stripe", "invoiced", "mailgun", "powerdns", "powerdns_server", "stripe"]
 
 
 @pytest.fixture(scope="module")

@@ -35,7 +35,7 @@ def test_every_page_shows_its_data_as_text_and_fits_a_phone(
 
     assert {url for url in fetched if not url.removeprefix("blob:").startswith(dashboard.url)} == set()
     run = {re.sub(r".*/assets/\w+/", "", url) for url in fetched}
-    assert {str(file.relative_to(STATIC)) for file in STATIC.rglob("*.js")} - run == set()
+    assert {str(file.relative_to(STATIC)) for file in STATIC.rglob("*.js")} - run == {"card_form.js"}
 
 
 def test_the_browser_is_told_to_parse_no_markup_and_run_no_other_script(siteops, visit):

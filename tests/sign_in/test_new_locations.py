@@ -54,7 +54,7 @@ def test_a_new_location_is_confirmed_by_the_newest_mail_once(siteops):
 
     assert "Oslo, Norway" in newer.get_body(["plain"]).get_content()
     assert browser.open(link_in(older), expect=302).location.endswith("?verify=invalid")
-    assert "You are signed in" in browser.open(browser.open(link_in(newer), expect=302).location)
+    assert "data-has-session" in browser.open(browser.open(link_in(newer), expect=302).location)
     assert browser.open(link_in(newer), expect=302).location.endswith("?verify=invalid")
 
     assert browser.sign_in("admin")["nonce"]

@@ -104,7 +104,8 @@ def test_a_known_user_joins_at_once_and_an_invite_never_changes_a_level(siteops,
     assert refusal["code"] == "invalid_level"
     assert levels(owner, account) == {"known": "domains-only", "owner": "full-billing"}
     [mail] = siteops.mail()
-    assert mail["To"] == known.email and "Welcome" in Browser(siteops).open(link_in(mail))
+    assert mail["To"] == known.email
+    assert Browser(siteops).open(link_in(mail), expect=302).location == "http://127.0.0.1:8000/"
     assert [entry["entity_id"] for entry in siteops.activity("action=invited&entity_type=account")] == [account]
 
 

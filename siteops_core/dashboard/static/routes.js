@@ -17,6 +17,8 @@ export const ROUTES = [
   { path: "/activity", page: "activity" },
   { path: "/accounts", page: "accounts" },
   { path: "/accounts/:accountId", page: "account" },
+  { path: "/billing", page: "billing/billing", needs: "view_billing" },
+  { path: "/invoices/:invoiceId", page: "billing/invoice", needs: "view_billing" },
   { path: "/users", page: "users", needs: "admin" },
   { path: "/providers", page: "providers" },
   { path: "/keys", page: "keys", needs: "admin" },
@@ -45,6 +47,7 @@ export const NAVIGATION = [
     heading: "Manage",
     links: [
       { path: "/accounts", label: "Accounts", icon: "briefcase" },
+      { path: "/billing", label: "Billing", icon: "card" },
       { path: "/users", label: "Users", icon: "person" },
       { path: "/providers", label: "Providers", icon: "plug" },
       { path: "/keys", label: "SSH keys", icon: "key" },

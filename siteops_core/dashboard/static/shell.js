@@ -21,7 +21,7 @@ export function shell() {
   }
 
   function markCurrent() {
-    const section = `#/${address().path.split("/")[1]}`;
+    const section = `#/${address().path.split("/")[1].replace("invoices", "billing")}`;
     for (const link of sidebar.querySelectorAll("nav a, a.me")) {
       link.ariaCurrent = link.hash === section ? "page" : null;
     }

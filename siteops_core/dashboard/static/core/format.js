@@ -38,6 +38,12 @@ export function number(value) {
   return value === null || value === undefined ? NOTHING : numbers.format(value);
 }
 
+export function money(amount, currency) {
+  return new Intl.NumberFormat(undefined, { style: "currency", currency, currencyDisplay: "narrowSymbol" }).format(
+    amount,
+  );
+}
+
 export function bytes(value) {
   if (!value) return value === 0 ? "0 B" : NOTHING;
   const power = Math.min(4, Math.floor(Math.log(value) / Math.log(1024)));

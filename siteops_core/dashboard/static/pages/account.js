@@ -7,6 +7,7 @@ import { confirmDanger, formDialog } from "../widgets/dialogs.js";
 import { card, columns, link, pageHeader } from "../widgets/layout.js";
 import { empty } from "../widgets/states.js";
 import { table } from "../widgets/table.js";
+import { planCard } from "./billing/plan.js";
 import { LEVELS, membersCard } from "./members.js";
 
 export default async function accountPage({ accountId }) {
@@ -20,7 +21,10 @@ export default async function accountPage({ accountId }) {
   const about = !may("admin") && `Your level: ${LEVELS[level]}`;
   return [
     pageHeader(account.name, { parent: ["Accounts", "#/accounts"], about, actions }),
-    (manages || overview.users.length > 0) && membersCard(overview, manages),
+    columns(
+      (manages || overview.users.length > 0) && membersCard(overview, manages),
+      level.startsWith("full") && await planCard(account),
+    ),
     columns(
       level !== "domains-only" && sitesCard(overview.sites),
       level !== "sites-only" && domainsCard(overview.domains),

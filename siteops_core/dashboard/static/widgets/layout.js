@@ -66,9 +66,9 @@ export function badge(text, tone) {
 }
 
 const STATUSES_BY_TONE = {
-  good: ["active", "completed", "passed", "up", "updated", "paid", "resolved", "delivered"],
-  warn: ["paused", "partial", "rolled_back", "medium", "unpaid"],
-  bad: ["down", "failed", "halted", "critical", "high", "overdue"],
+  good: ["active", "completed", "passed", "up", "updated", "resolved", "delivered"],
+  warn: ["paused", "partial", "rolled_back", "medium"],
+  bad: ["down", "failed", "halted", "critical", "high"],
   info: ["running", "started", "planned", "must-use", "investigating"],
 };
 

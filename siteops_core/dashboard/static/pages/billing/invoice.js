@@ -1,0 +1,105 @@
+import { api, download } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { day, money, number } from "../../core/format.js";
+import { reload } from "../../core/router.js";
+import { may } from "../../core/session.js";
+import { button, menu } from "../../widgets/buttons.js";
+import { confirmDanger, formDialog } from "../../widgets/dialogs.js";
+import { badge, card, facts, notice, pageHeader, titled } from "../../widgets/layout.js";
+import { table } from "../../widgets/table.js";
+import { toast } from "../../widgets/toasts.js";
+import { methodName } from "./methods.js";
+
+const STATUSES = {
+  "pending": ["Pending payment", "warn"],
+  "on-hold": ["On hold", "info"],
+  "failed": ["Failed", "bad"],
+  "completed": ["Completed", "good"],
+  "refunded": ["Refunded"],
+  "cancelled": ["Cancelled"],
+};
+
+export default async function invoicePage({ invoiceId }) {
+  const path = `/invoices/${invoiceId}`;
+  const [stored, billing] = await Promise.all([api.get(path), api.get("/billing")]);
+  const isPayer = billing.processor && billing.invoices.some((each) => each.order_id === stored.order_id);
+  // The payer may have just come back from their bank.
+  const invoice = isPayer && stored.payable ? await api.post(`${path}/refresh`).catch(() => stored) : stored;
+  const total = money(invoice.total, invoice.currency);
+  const actions = [
+    button("PDF", () => download(`${path}/pdf`, `invoice-${invoice.order_number}.pdf`), { icon: "download" }),
+    invoice.payable && isPayer && button(`Pay ${total}`, () => pay(invoice, billing, total), { kind: "primary" }),
+    invoice.payable && may("admin") && operatorMenu(invoice, path),
+  ];
+  return [
+    pageHeader(`Invoice ${invoice.order_number}`, {
+      parent: ["Billing", "#/billing"],
+      about: badge(...STATUSES[invoice.status]),
+      actions,
+    }),
+    invoice.payable && invoice.failure && notice("bad", `The last payment failed: ${invoice.failure}`),
+    card(null, [linesTable(invoice.line_items), h("div.entry.total", h("strong", "Total"), h("strong", total))]),
+    card(
+      null,
+      facts({
+        "Account": invoice.account_name,
+        "Billed to": invoice.billed_to.map((line) => h("div", line)),
+        "Issued": day(invoice.created_at),
+        "Period": invoice.period,
+        "Paid": Boolean(invoice.paid_on) && [day(invoice.paid_on), invoice.payment_method].filter(Boolean).join(", "),
+      }),
+    ),
+  ];
+}
+
+function linesTable(lines) {
+  return table([
+    { label: "Item", cell: (line) => titled(line.name, line.description.map((each) => each.value).join(" ")) },
+    { label: "Quantity", cell: (line) => number(line.quantity), kind: "number" },
+    { label: "Amount", cell: (line) => line.total, kind: "number" },
+  ], lines);
+}
+
+function pay(invoice, { payment_methods: methods, processor }, total) {
+  const newCard = () => location.assign(`./card?invoice=${invoice.order_id}`);
+  const usable = methods.filter((each) => each.verified).toSorted((a, b) => b.is_default - a.is_default);
+  if (!usable.length) return newCard();
+  formDialog({
+    title: `Pay invoice ${invoice.order_number}`,
+    fields: [
+      { name: "payment_id", label: "Pay with", options: usable.map((each) => [each.token, methodName(each)]) },
+      processor.publishable_key && h("div", button("Use another card", newCard, { kind: "text" })),
+    ],
+    submit: `Pay ${total}`,
+    onSubmit: (values) => api.post("/billing/pay-invoice", { ...values, value: invoice.order_id }),
+    after: ({ redirect, message }) => {
+      if (redirect) return location.assign(redirect);
+      toast(message);
+      return reload();
+    },
+  });
+}
+
+function operatorMenu(invoice, path) {
+  const name = `invoice ${invoice.order_number} of ${invoice.account_name}`;
+  const markPaid = () =>
+    formDialog({
+      title: `Mark ${name} as paid?`,
+      intro: "A receipt is mailed.",
+      fields: [{ name: "payment_method", label: "Paid by", placeholder: "Bank transfer" }],
+      submit: "Mark as paid",
+      onSubmit: (values) => api.post(`${path}/mark-paid`, values),
+    });
+  const cancel = () =>
+    confirmDanger({
+      title: `Cancel ${name}?`,
+      intro: "It keeps its number, and can no longer be paid.",
+      submit: "Cancel invoice",
+      onSubmit: () => api.post(`${path}/cancel`),
+    });
+  return menu("Invoice actions", [{ label: "Mark as paid", action: markPaid }, {
+    label: "Cancel invoice",
+    action: cancel,
+    danger: true,
+  }]);
+}

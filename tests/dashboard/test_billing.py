@@ -1,0 +1,68 @@
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.one_database
+
+# Stands in for Stripe.js, in the browser. What is typed is the id of a card at the fake processor.
+STRIPE_JS = """globalThis.Stripe = () => {
+    const input = Object.assign(document.createElement("input"), { ariaLabel: "Card" });
+    return {
+        elements: () => ({ create: () => ({ mount: (holder) => holder.append(input) }) }),
+        createPaymentMethod: async () => ({ paymentMethod: { id: input.value } }),
+        confirmCardSetup: async () => ({ setupIntent: { payment_method: input.value } }),
+    };
+};"""
+
+
+@pytest.fixture
+def payer(visit, stripe, invoiced):
+    dashboard = visit(invoiced.owner)
+    script = {"body": STRIPE_JS, "content_type": "text/javascript"}
+    dashboard.page.route("https://js.stripe.com/v3/", lambda route: route.fulfill(**script))
+    return dashboard
+
+
+def test_an_owner_pays_with_a_new_card_after_one_is_declined(payer, stripe, invoiced):
+    payer.open("/billing")
+    payer.follow("No. 1")
+    payer.press("Pay $240.00")
+
+    payer.submit("Pay $240.00", {"Card": stripe.card("declines")})
+    expect(payer.main.get_by_role("alert")).to_contain_text("insufficient funds")
+    payer.expect_refusal(400)
+    payer.submit("Pay $240.00", {"Card": stripe.card()})
+
+    expect(payer.main).to_contain_text("Completed")
+    assert [charge["amount"] for charge in stripe.charges] == [24000]
+    with payer.page.expect_download() as download:
+        payer.press("PDF")
+    assert download.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_a_saved_card_whose_bank_asks_first_pays_once_the_owner_is_back(payer, stripe, invoiced):
+    payer.page.route(f"{stripe.url}/bank/*", lambda route: route.fulfill(body="The bank's page"))
+    payer.open("/billing")
+    payer.follow("Add card")
+    payer.submit("Save card", {"Card": stripe.card("authenticates", last4="3155")})
+    expect(payer.row("Visa ending in 3155")).to_contain_text("Primary")
+
+    payer.follow("No. 1")
+    payer.press("Pay $240.00")
+    payer.submit("Pay $240.00")
+    payer.page.wait_for_url("**/bank/*")
+    stripe.settle()
+    payer.page.goto(f"{payer.url}/#/invoices/{invoiced.invoice['order_id']}")
+
+    expect(payer.main).to_contain_text("Completed")
+
+
+def test_an_operator_changes_a_price_and_keeps_the_rest_of_the_plan(siteops, visit, customer):
+    customer.set_plan(auto_pay="true", addons=[{"name": "Mail", "quantity": 2, "price": "5"}], limits={"sites": 3})
+    before, dashboard = customer.plan, visit(siteops.admin)
+    dashboard.open(f"/accounts/{customer.account_id}")
+
+    dashboard.press("Edit plan")
+    dashboard.submit("Save plan", {"Price": "300"})
+
+    expect(dashboard.main).to_contain_text("$300.00 a year")
+    assert customer.plan == before | {"price": customer.plan["price"]}
