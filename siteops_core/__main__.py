@@ -1,3 +1,15 @@
-from siteops_core.cli import main
+"""Where the `siteops` command starts."""
 
-main(prog_name="siteops")
+import gc
+
+
+def run() -> None:
+    # Loading makes a million objects that all stay, and by default every 700 of them start a collection.
+    gc.set_threshold(100_000)
+    from siteops_core.cli import main
+
+    main(prog_name="siteops")
+
+
+if __name__ == "__main__":
+    run()

@@ -45,15 +45,16 @@ def run_service(installation: Installation, service: Any, listener: socket.socke
         def load(self) -> Any:
             return service
 
-    # A fleet-wide reply makes some 50,000 objects, and by default every 700 start a collection.
     gc.freeze()
-    gc.set_threshold(100_000)
     Server().run()
 
 
 def run_worker(installation: Installation, queue: str, closing: socket.socket | None = None) -> None:
     if closing:
         closing.close()
+    # A worker's garbage may hold large buffers, so it is collected sooner than the service's.
+    gc.freeze()
+    gc.set_threshold(2_000)
     stop = _on_stop_signal()
     worker = Worker(installation, queue)
     worker.start()
