@@ -13,7 +13,7 @@ _NEWEST_FIRST = SessionSnapshot.session_snapshot_id.desc()
 
 
 @endpoint("GET", "/sites/{site_id}/{environment}/session-snapshots", needs=Right.ADMIN)
-def list_snapshots(ctx: Context, environment: Environment, query: SnapshotsQuery) -> Snapshots:
+def list_session_snapshots(ctx: Context, environment: Environment, query: SnapshotsQuery) -> Snapshots:
     """The environment's session snapshots, newest first."""
     own = select(SessionSnapshot).where(SessionSnapshot.environment_id == environment.environment_id)
     own = own.options(undefer(SessionSnapshot.payload)).order_by(_NEWEST_FIRST).limit(min(max(query.limit, 1), 365))

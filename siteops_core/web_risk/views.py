@@ -13,7 +13,7 @@ from siteops_core.web_risk.schemas import LogRecord, Lookup
 
 
 @endpoint("GET", "/web-risk-logs", needs=Right.ADMIN)
-def list_logs(ctx: Context) -> list[LogRecord]:
+def list_web_risk_logs(ctx: Context) -> list[LogRecord]:
     """The daily checks of the last 90 days, newest first."""
     logs = ctx.db.scalars(select(WebRiskLog).order_by(WebRiskLog.web_risk_log_id.desc()))
     return [LogRecord.model_validate(each) for each in logs]
