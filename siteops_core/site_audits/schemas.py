@@ -57,7 +57,7 @@ class FindingChange(Input):
 
     severity: Annotated[Severity, AnyCase, blank_is(Severity.LOW)] = Severity.LOW
     status: Annotated[FindingStatus, AnyCase] = FindingStatus.OPEN
-    title: Name = Field(default_factory=str)
+    title: Name = ""
     description: Words = ""
     """HTML."""
     evidence: Several[Block] = []

@@ -77,4 +77,4 @@ class NewProcess(ProcessFields):
 
 
 class ProcessChange(ProcessFields):
-    name: Name = Field(default_factory=str)
+    name: Name = ""

@@ -5,7 +5,8 @@ from importlib.metadata import version
 from typing import Any
 
 from pydantic import TypeAdapter
-from pydantic.json_schema import JsonSchemaMode
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, NoDefault
+from pydantic_core.core_schema import WithDefaultSchema
 
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
@@ -29,6 +30,12 @@ class Error(Reply):
     """One sentence for each wrong field."""
 
 
+class _Schemas(GenerateJsonSchema):
+    def get_default_value(self, schema: WithDefaultSchema) -> Any:
+        """An empty text stands for a field that was left out, and may be no value that a client could send."""
+        return NoDefault if (default := super().get_default_value(schema)) == "" else default
+
+
 @endpoint("GET", "/openapi.json", needs=Right.PUBLIC)
 def get_openapi_document(ctx: Context) -> dict[str, Any]:
     """This API as an OpenAPI 3.1 document."""
@@ -43,7 +50,9 @@ def openapi_document(installation: Installation) -> Schema:
             wanted.append((number, "serialization", each.reply))
         if "body" in each.inputs:
             wanted.append((number, "validation", each.inputs["body"]))
-    schemas, shared = TypeAdapter.json_schemas(wanted, ref_template="#/components/schemas/{model}")
+    schemas, shared = TypeAdapter.json_schemas(
+        wanted, ref_template="#/components/schemas/{model}", schema_generator=_Schemas
+    )
     paths: Schema = {}
     for number, each in enumerate(endpoints):
         operation = _operation(each, schemas.get((number, "validation")), schemas.get((number, "serialization")))
@@ -94,7 +103,7 @@ def _parameters(declared: Endpoint) -> list[Schema]:
 
     in_query = {name: parameter(name, "query", False) for name in declared.finds}
     for model in (TypeAdapter(Paging) if declared.paged else None, declared.inputs.get("query")):
-        schema = model.json_schema() if model else {}
+        schema = model.json_schema(schema_generator=_Schemas) if model else {}
         for name, field in schema.get("properties", {}).items():
             described = _inlined(field, schema.get("$defs", {}))
             in_query[name] = parameter(name, "query", name in schema.get("required", ())) | {"schema": described}
