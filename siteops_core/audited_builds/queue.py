@@ -1,8 +1,10 @@
 """Which builds to audit next: those never audited, and of them the ones that most sites run."""
 
+import heapq
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any
 
 from siteops_core.advisories.ranges import release_key
 from siteops_core.audited_builds.fleet import audited_hashes
@@ -13,81 +15,65 @@ from siteops_core.census.places import places
 from siteops_core.sites.models import Environment
 
 NEVER_AUDITED, AUDITED_BY_OTHERS, COVERED = range(3)
-Tier = Callable[[Build], int]
-
-
-class _Entry(NamedTuple):
-    tier: int
-    sites: int
-    build: Build
-    """The one to read first."""
-    more: dict[str, Any]
+_GROUPED_BY: dict[str, Callable[[Build], Hashable]] = {
+    "hash": attrgetter("hash"),
+    "version": attrgetter("type", "slug", "version"),
+    "slug-latest": attrgetter("type", "slug"),
+}
+_sites = attrgetter("sites")
 
 
 def audit_queue(ctx: Context, query: QueueQuery) -> list[QueuedBuild]:
     by_anyone = audited_hashes(ctx)
     by_auditor = audited_hashes(ctx, by=query.model) if query.model else by_anyone
+    latest_only = query.group_by == "slug-latest"
 
     def tier(build: Build) -> int:
         return COVERED if build.hash in by_auditor else AUDITED_BY_OTHERS if build.hash in by_anyone else NEVER_AUDITED
 
-    builds = [build for build in running_builds(ctx, query.type) if build.hash]
-    grouping = {"hash": _by_hash, "version": _by_version, "slug-latest": _latest_of_each}[query.group_by]
-    entries = sorted(grouping(builds, tier), key=lambda each: (each.tier, -each.sites, each.build.slug))[: query.limit]
-    sources = places(ctx, Environment.environment_id.in_({each.build.environment_id for each in entries}))
-    return [
-        QueuedBuild(
-            **{name: getattr(build, name) for name in ("slug", "version", "type", "title", "hash")},
-            sites=sites,
-            source_ssh=source.ssh,
-            home_directory=source.home_directory,
-            audit_tier=rank,
-            **more,
-        )
-        for rank, sites, build, more in entries
-        if (source := sources.get(build.environment_id))
-    ]
+    def rank(group: list[Build]) -> tuple[int, int, str]:
+        return min(map(tier, _latest(group) if latest_only else group)), -sum(map(_sites, group)), group[0].slug
+
+    groups, key = defaultdict(list), _GROUPED_BY[query.group_by]
+    for build in running_builds(ctx, query.type):
+        if build.hash and (latest_only or build.hash not in by_auditor):
+            groups[key(build)].append(build)
+    return list(_entries(ctx, query, heapq.nsmallest(query.limit, groups.values(), key=rank), tier))
 
 
-def _by_hash(builds: Sequence[Build], tier: Tier) -> Iterator[_Entry]:
-    for same in _grouped((each for each in builds if tier(each) < COVERED), lambda each: each.hash):
-        yield _merged(same, tier, {})
+def _entries(
+    ctx: Context, query: QueueQuery, groups: Sequence[list[Build]], tier: Callable[[Build], int]
+) -> Iterator[QueuedBuild]:
+    candidates = [_latest(group) if query.group_by == "slug-latest" else group for group in groups]
+    firsts = [min(builds, key=lambda each: (tier(each), -each.sites, each.hash)) for builds in candidates]
+    sources = places(ctx, Environment.environment_id.in_({each.environment_id for each in firsts}))
+    for group, variants, first in zip(groups, candidates, firsts, strict=True):
+        more: dict[str, Any] = {} if query.group_by == "hash" else {"hashes_count": len(variants)}
+        if query.group_by == "slug-latest":
+            more |= _about_latest(group, variants, sum(tier(each) == COVERED for each in variants))
+        if source := sources.get(first.environment_id):
+            yield QueuedBuild(
+                **{name: getattr(first, name) for name in ("slug", "version", "type", "title", "hash")},
+                sites=sum(map(_sites, group)),
+                source_ssh=source.ssh,
+                home_directory=source.home_directory,
+                audit_tier=tier(first),
+                **more,
+            )
 
 
-def _by_version(builds: Sequence[Build], tier: Tier) -> Iterator[_Entry]:
-    waiting = (each for each in builds if tier(each) < COVERED)
-    for same in _grouped(waiting, lambda each: (each.type, each.slug, each.version)):
-        yield _merged(same, tier, {"hashes_count": len(same)})
+def _latest(builds: Sequence[Build]) -> list[Build]:
+    _, latest = max((release_key(each.version) or (), each.version) for each in builds)
+    return [each for each in builds if each.version == latest]
 
 
-def _latest_of_each(builds: Sequence[Build], tier: Tier) -> Iterator[_Entry]:
-    for same in _grouped(builds, lambda each: (each.type, each.slug)):
-        versions = {each.version for each in same}
-        latest = max(versions, key=lambda version: (release_key(version) or (), version))
-        variants = [each for each in same if each.version == latest]
-        audited = sum(tier(each) == COVERED for each in variants)
-        more = {
-            "hashes_count": len(variants),
-            "latest_version": latest,
-            "sites_on_latest": sum(each.sites for each in variants),
-            "versions_in_fleet": len(versions),
-            "code_audited": audited > 0,
-            "audited_variant_count": audited,
-            "unaudited_variant_count": len(variants) - audited,
-            "queue_action": "covered" if audited == len(variants) else "variant_merge" if audited else "full_audit",
-        }
-        yield _merged(variants, tier, more)._replace(sites=sum(each.sites for each in same))
-
-
-def _merged(builds: Sequence[Build], tier: Tier, more: dict[str, Any]) -> _Entry:
-    if len(builds) == 1:
-        return _Entry(tier(builds[0]), builds[0].sites, builds[0], more)
-    first = min(builds, key=lambda each: (tier(each), -each.sites, each.hash))
-    return _Entry(tier(first), sum(each.sites for each in builds), first, more)
-
-
-def _grouped(builds: Iterable[Build], key: Callable[[Build], Hashable]) -> Iterable[list[Build]]:
-    groups = defaultdict(list)
-    for build in builds:
-        groups[key(build)].append(build)
-    return groups.values()
+def _about_latest(builds: Sequence[Build], variants: Sequence[Build], audited: int) -> dict[str, Any]:
+    return {
+        "latest_version": variants[0].version,
+        "sites_on_latest": sum(map(_sites, variants)),
+        "versions_in_fleet": len({each.version for each in builds}),
+        "code_audited": audited > 0,
+        "audited_variant_count": audited,
+        "unaudited_variant_count": len(variants) - audited,
+        "queue_action": "covered" if audited == len(variants) else "variant_merge" if audited else "full_audit",
+    }

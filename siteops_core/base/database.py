@@ -40,6 +40,12 @@ class Database:
             event.listen(self.engine, "savepoint", lambda connection, name: take_write_lock(connection))
         self.new_session = sessionmaker(self.engine, expire_on_commit=False)
 
+    def forgo_memory_map(self) -> None:
+        """For a command that writes much and reads once: mapped pages would count as its memory, and save nothing."""
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", lambda connection, _: connection.execute("PRAGMA mmap_size = 0"))
+            self.engine.dispose()
+
 
 def take_write_lock(connection: Connection) -> None:
     """SQLite has one lock for all writers. Taking it before reading keeps what was read true until the commit."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, func, select, true
+from sqlalchemy.orm import Mapped
 
 from siteops_core.base.context import Context
 from siteops_core.census.models import HashedFile
@@ -13,7 +14,7 @@ from siteops_core.census.terms import BuildType
 from siteops_core.inventory.models import Component, ComponentType, Install
 
 MUST_USE = "must-use"
-RUNNING = ("active", "active-network", "parent", MUST_USE)
+NOT_RUNNING = ("inactive", "dropin")
 TYPES = {ComponentType.PLUGINS: BuildType.PLUGIN, ComponentType.THEMES: BuildType.THEME}
 
 
@@ -55,8 +56,8 @@ def running_builds(ctx: Context, kind: BuildType | None = None, slug: str | None
 
 def _of_components(ctx: Context, chosen: ColumnElement[bool]) -> list[Build]:
     group = (Install.component_id, Install.version, Install.hash, Install.status)
-    counted = select(*group, func.count(), func.min(Install.environment_id)).where(chosen, in_production())
-    rows = ctx.db.connection().execute(counted.where(Install.status.in_(RUNNING)).group_by(*group)).all()
+    counted = select(*group, func.count(), func.min(Install.environment_id)).where(chosen, _in_production(ctx))
+    rows = ctx.db.connection().execute(counted.where(Install.status.not_in(NOT_RUNNING)).group_by(*group)).all()
     known = components(ctx)
     builds: dict[tuple[BuildType, str, str, str], Build] = {}
     for component_id, version, digest, status, sites, environment_id in rows:
@@ -71,19 +72,25 @@ def _of_components(ctx: Context, chosen: ColumnElement[bool]) -> list[Build]:
 
 def _of_files(ctx: Context, chosen: ColumnElement[bool]) -> Iterator[Build]:
     counted = select(HashedFile.path, HashedFile.hash, func.count(), func.min(HashedFile.environment_id))
-    counted = counted.where(chosen, HashedFile.environment_id.in_(IN_PRODUCTION))
-    for path, digest, sites, environment_id in ctx.db.execute(counted.group_by(HashedFile.path, HashedFile.hash)):
+    counted = counted.where(chosen, _in_production(ctx, HashedFile.environment_id))
+    for path, digest, sites, environment_id in ctx.db.execute(counted.group_by(HashedFile.hash, HashedFile.path)):
         yield Build(BuildType.FILE, path, "", digest, path, sites, environment_id)
 
 
-def in_production() -> ColumnElement[bool]:
-    """The addition keeps SQLite on the index that is already in the order of the groups, which is the quicker way."""
-    return (Install.environment_id + 0).in_(IN_PRODUCTION)
+def _in_production(ctx: Context, environment_id: Mapped[int] = Install.environment_id) -> ColumnElement[bool]:
+    """SQLite reads a byte of a mask far faster than it searches a subquery, and keeps to the index of the groups."""
+    if not ctx.installation.database.is_sqlite:
+        return environment_id.in_(IN_PRODUCTION)
+    ids = ctx.db.connection().scalars(IN_PRODUCTION).all()
+    mask = bytearray(max(ids, default=0))
+    for each in ids:
+        mask[each - 1] = 1
+    return func.substr(bytes(mask), environment_id, 1) == b"\x01"
 
 
 def install_counts(ctx: Context) -> Counter[tuple[BuildType, str]]:
     """On Production, inactive ones included."""
-    counted = select(Install.component_id, func.count()).where(in_production()).group_by(Install.component_id)
+    counted = select(Install.component_id, func.count()).where(_in_production(ctx)).group_by(Install.component_id)
     rows, known = ctx.db.connection().execute(counted).all(), components(ctx)
     counts: Counter[tuple[BuildType, str]] = Counter()
     for component_id, count in rows:

@@ -21,7 +21,7 @@ def store_hashed_files(ctx: Context, event: DetailsChanged) -> None:
     for key in event.keys.intersection(_IS_CORE):
         reported, is_core = event.environment.details[key], _IS_CORE[key]
         rows = [
-            {"environment_id": environment_id, "is_core": is_core, "path": path[:4096], "hash": digest}
+            {"environment_id": environment_id, "is_core": is_core, "path": _indexable(path), "hash": digest}
             for path, digest in islice(reported.items() if isinstance(reported, dict) else (), MOST_PATHS)
             if isinstance(digest, str) and _SHA256.fullmatch(digest)
         ]
@@ -29,3 +29,8 @@ def store_hashed_files(ctx: Context, event: DetailsChanged) -> None:
         db.execute(delete(HashedFile).where(HashedFile.environment_id == environment_id, HashedFile.is_core == is_core))
         if rows:
             db.execute(insert(HashedFile), rows)
+
+
+def _indexable(path: str) -> str:
+    """PostgreSQL refuses an index entry of much over 2,000 bytes, and that would cost the whole sync."""
+    return path.encode()[:2000].decode(errors="ignore")

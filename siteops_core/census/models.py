@@ -1,4 +1,4 @@
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from siteops_core.base.tables import Record
@@ -8,6 +8,7 @@ class HashedFile(Record):
     """A loose PHP file, or a changed core file, of an environment: its `details` as rows that can be searched."""
 
     __tablename__ = "hashed_files"
+    __table_args__ = (Index(None, "hash", "path", "environment_id"),)
 
     hashed_file_id: Mapped[int] = mapped_column(primary_key=True)
     environment_id: Mapped[int] = mapped_column(

@@ -18,7 +18,9 @@ def advisories() -> None:
 @click.argument("file", type=click.File("rb"))
 def import_advisories(file: BinaryIO) -> None:
     """Replace the advisories with a feed in Wordfence's format. FILE may be - for standard input."""
-    count = import_feed(open_installation(), read_wordfence_feed(file), source="file")
+    installation = open_installation()
+    installation.database.forgo_memory_map()
+    count = import_feed(installation, read_wordfence_feed(file), source="file")
     click.echo(f"Imported {count:,} advisories.")
 
 

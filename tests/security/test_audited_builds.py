@@ -128,3 +128,11 @@ def test_sites_learn_only_of_public_patches_for_their_exact_version(siteops, aud
         "plugin|secret|1.0",
         "plugin|unannounced|1.0",
     }
+
+
+def test_a_very_long_path_costs_no_sync(siteops, site_with):
+    path = "uploads/" + "".join(digest(str(number)) for number in range(63)) + ".php"
+
+    site_with("deep", details={"loose_file_hashes": {path: digest("deep")}})
+
+    assert siteops.admin.get("/security-coverage")["by_type"]["files"]["unique_hashes"] == 1

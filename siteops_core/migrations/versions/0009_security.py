@@ -264,6 +264,9 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("hashed_files", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
         batch_op.create_index(batch_op.f("ix_hashed_files_environment_id"), ["environment_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_hashed_files_hash_path_environment_id"), ["hash", "path", "environment_id"], unique=False
+        )
 
     op.create_table(
         "malware_states",
