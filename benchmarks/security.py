@@ -10,7 +10,9 @@ fleet, a quarter are critical or high, and one in 100 of the fleet's reaches a v
 """
 
 import argparse
+import base64
 import hashlib
+import http.client
 import json
 import os
 import random
@@ -18,11 +20,12 @@ import statistics
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import insert, select
 
-from benchmarks.api import median_ms, seeded
+from benchmarks.api import seeded
 from benchmarks.fleet import COMMON_PLUGIN, PLUGINS
 from siteops_core.audited_builds.importing import import_builds
 from siteops_core.base.clock import now
@@ -158,9 +161,18 @@ def seed_security(installation, site_count, chance):
 
 
 def against_sites(port, login, path):
-    rounds = [[median_ms(port, login, "GET", each, seconds=0) for each in ("/sites", path)] for _ in range(3)]
-    sites, own = (statistics.median(each[side][0] for each in rounds) for side in (0, 1))
-    return own, sites, rounds[-1][1][1]
+    """The median milliseconds of the route and of `GET /sites`, and the size of the route's reply."""
+    headers = {"Authorization": "Basic " + base64.b64encode(":".join(login).encode()).decode()}
+    times = {"/sites": [], path: []}
+    with closing(http.client.HTTPConnection("127.0.0.1", port)) as client:
+        for each in [*times] * 33:
+            started = time.perf_counter()
+            client.request("GET", f"/v1{each}", headers=headers)
+            response = client.getresponse()
+            reply = response.read()
+            times[each].append(time.perf_counter() - started)
+            assert response.status == 200, reply
+    return *(statistics.median(times[each][3:]) * 1000 for each in (path, "/sites")), len(reply)
 
 
 def main():
