@@ -14,7 +14,7 @@ from siteops_core.auth.throttle import Limit
 from siteops_core.auth.users import add_user, user_named
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
-from siteops_core.base.errors import Invalid
+from siteops_core.base.errors import Forbidden, Invalid
 from siteops_core.base.mail import Button, Mail, send_mail
 from siteops_core.base.signing import sign, signed_value
 from siteops_core.base.stored_values import api_url
@@ -44,6 +44,16 @@ def change(ctx: Context, user: User, sent: UserChange) -> None:
     if sent.account_ids is not None:
         _set_accounts(ctx, user, sent.account_ids)
     record(ctx, _subject(user), Action.UPDATED, f"Changed the user {user.username}", fields=sorted(sent.sent()))
+
+
+def remove(ctx: Context, user: User) -> None:
+    """Their logins, memberships and own records go with the row. What they did stays, as do their provider rows."""
+    administrators = select(User.user_id).where(User.is_admin).order_by(User.user_id).with_for_update()
+    if user.user_id == ctx.caller.user_id or ctx.db.scalars(administrators).all() == [user.user_id]:
+        raise Forbidden("An administrator can be deleted only by another one.")
+    _set_accounts(ctx, user, [])
+    record(ctx, _subject(user), Action.DELETED, f"Deleted the user {user.username}")
+    ctx.db.delete(user)
 
 
 def change_profile(ctx: Context, user: User, sent: ProfileChange, session: str) -> None:

@@ -2,6 +2,7 @@ from siteops_core.auth.models import User
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, NotFound
+from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
 from siteops_core.users import changing
 from siteops_core.users.schemas import InvitedUser, UserAdded, UserChange, UserRecord
@@ -41,6 +42,13 @@ def update_user(ctx: Context, user: User, body: UserChange) -> UserRecord:
     """Change a user's names, address or accounts."""
     changing.change(ctx, user, body)
     return get_user(ctx, user)
+
+
+@endpoint("DELETE", "/users/{person_id}", needs=Right.ADMIN)
+def delete_user(ctx: Context, user: User) -> Done:
+    """Delete another user, who owns no account. All of their access ends at once."""
+    changing.remove(ctx, user)
+    return Done()
 
 
 @endpoint("GET", "/users/{person_id}/accounts", needs=Right.LOGIN)

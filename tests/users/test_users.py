@@ -104,3 +104,27 @@ def test_the_api_docs_list_what_the_caller_may_use(siteops):
     assert "attachment" in markdown.headers["Content-Disposition"]
     assert "| `GET /sites` |" in markdown.text and "/keys" not in markdown.text
     assert "<td><code>GET /keys</code></td>" in siteops.admin.get("/me/api-docs?format=html")["html"]
+
+
+def test_an_administrator_who_is_deleted_loses_all_access_and_their_work_stays(siteops):
+    site = siteops.add_site()
+    leaver = siteops.user("leaver", account=site.account_id, is_admin=True)
+    browser = Browser.of(siteops, leaver)
+    leaver.post("/process-logs", {"site_ids": [site.site_id], "description": "Moved the shop"})
+    run_at = {"date": "2090-01-01", "time": "12:00", "timezone": "UTC"}
+    leaver.post("/scripts/schedule", {"environment_id": site.environment_id, "code": "true", "run_at": run_at})
+
+    siteops.admin.delete(f"/users/{leaver.user_id}")
+
+    leaver.get("/me", expect=401)
+    browser.get("/me", expect=401)
+    assert [entry["author"] for entry in siteops.admin.get(f"/sites/{site.site_id}/timeline")] == ["leaver"]
+    assert siteops.environment(site)["scheduled_scripts"] == []
+    assert siteops.activity("action=deleted")[-1]["description"] == "Deleted the user leaver"
+
+
+def test_deleting_a_user_leaves_an_administrator_and_each_owner(siteops):
+    owner = siteops.user(account=siteops.account(), level="full-billing")
+
+    assert "another" in siteops.admin.delete(f"/users/{siteops.admin.user_id}", expect=403)["message"]
+    assert "owner first" in siteops.admin.delete(f"/users/{owner.user_id}", expect=403)["message"]
