@@ -1,10 +1,14 @@
+from datetime import timedelta
+
 import pytest
 
+from siteops_core.base.clock import as_text, now
 from siteops_core.sdk.testing.analytics import AnalyticsServiceContract
 from siteops_providers.analytics import Analytics
 from tests.fakes.fathom import KEY, Fathom
 from tests.fakes.routed import failing
 from tests.fakes.server import Answer
+from tests.harness.clients import eventually
 from tests.harness.providers import add_provider
 
 YEAR = "from_at=2025-01-01&to_at=2025-12-31"
@@ -117,3 +121,17 @@ def test_the_tracker_is_put_on_the_pages_and_taken_off(siteops, site, wordpress)
     assert not list(wordpress.path.glob("wp-content/mu-plugins/siteops-*"))
     hostile = {"value": {"fathom": [{"code": '"><script>'}]}}
     siteops.admin.put(f"/sites/{site.site_id}/fathom", hostile, expect=400)
+
+
+def test_the_last_years_visits_count_as_usage(siteops, fathom, worker):
+    siteops.configure(provider_analytics_base_url=fathom.url, provider_analytics_api_key=KEY)
+    fathom.track("SHOP", *((as_text(now() - timedelta(days)), str(days), "/", None) for days in (1, 100, 400)))
+    shop, untracked = siteops.add_site(), siteops.add_site()
+    siteops.ingest("usage-update", shop.site_id, {"environment_id": shop.environment_id, "storage": 5})
+    for site, trackers in ((shop, [{"code": "SHOP"}]), (untracked, [])):
+        siteops.ingest("update-fathom", site.site_id, {"environment_id": site.environment_id, "fathom": trackers})
+
+    assert "visits: 1." in siteops.cli("schedule", "run", "visits").stdout
+
+    assert eventually(lambda: siteops.environment(shop)["visits"]) == 2
+    assert siteops.environment(shop)["storage"] == 5
