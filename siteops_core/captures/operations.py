@@ -42,6 +42,7 @@ def capture_environment(work: Work, only_if_changed: bool) -> None:
 
 @scheduled("capture", capture_environment, True, changes_sites=False, over_ssh=False)
 def daily_captures(ctx: Context) -> Periods:
+    """Photograph each Production environment's pages, daily."""
     if why_no_browser(ctx.installation):
         return {}
     return {DAY: (Environment.environment == PRODUCTION) & (Environment.home_url != "")}

@@ -38,7 +38,9 @@ def store_results(ctx: Context, results: Sequence[Result]) -> None:
         result = by_id[monitor.environment_id]
         monitor.cut_off = result.cut_off
         if result.seen.refused:
-            _note_no_verdict(ctx, monitor, result)
+            _note_no_verdict(ctx, monitor, result.at, result.seen.problem)
+        elif _is_offline_on_purpose(monitor, result.seen):
+            _note_no_verdict(ctx, monitor, result.at, "The site is deactivated.")
         elif not result.cut_off:
             days.append(_note_verdict(ctx, monitor, result, settings))
         is_in_doubt = monitor.failures or monitor.cut_off
@@ -50,12 +52,16 @@ def store_results(ctx: Context, results: Sequence[Result]) -> None:
         ctx.db.execute(insert.on_conflict_do_update(index_elements=["environment_id", "day"], set_=sums), days)
 
 
-def _note_no_verdict(ctx: Context, monitor: Monitor, result: Result) -> None:
+def _is_offline_on_purpose(monitor: Monitor, seen: Visit) -> bool:
+    return bool(seen.page and seen.page.status == 503 and monitor.environment.details.get("deactivated"))
+
+
+def _note_no_verdict(ctx: Context, monitor: Monitor, at: datetime, reason: str | None) -> None:
     if monitor.state is State.DOWN:
-        _end_outage(ctx, monitor, result.at, is_news=False)
+        _end_outage(ctx, monitor, at, is_news=False)
     if monitor.state is not State.UNKNOWN:
-        monitor.state, monitor.since = State.UNKNOWN, result.at
-    monitor.problem, monitor.checked_at = result.seen.problem, result.at
+        monitor.state, monitor.since = State.UNKNOWN, at
+    monitor.problem, monitor.checked_at = reason, at
     monitor.failures, monitor.failing_since, monitor.status_code, monitor.response_ms = 0, None, None, None
 
 

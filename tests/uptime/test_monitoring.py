@@ -77,6 +77,24 @@ def test_stopping_the_web_server_sends_one_mail_and_starting_it_one_more(siteops
     assert 0 < history["uptime_percent"] < 100
 
 
+@pytest.mark.one_database
+def test_a_site_that_was_deactivated_is_no_outage(siteops, worker, sshd, wordpress):
+    siteops.configure(uptime_confirmations=1)
+    wordpress.serve()
+    site = siteops.enrol(sshd, wordpress.path)
+    siteops.admin.command("deactivate", site.site_id)
+    siteops.ingest(
+        "update-environment", site.site_id, {"environment_id": site.environment_id, "home_url": wordpress.url}
+    )
+    siteops.admin.post(f"/sites/{site.site_id}/production/monitor", {"monitor": 1})
+
+    assert eventually(lambda: uptime(siteops, site)["problem"]) == "The site is deactivated."
+    assert (states(siteops), subjects(siteops)) == (["unknown"], [])
+
+    siteops.admin.command("activate", site.site_id)
+    eventually(lambda: states(siteops) == ["up"])
+
+
 def test_a_worker_checks_by_itself_with_the_login_of_the_captures(siteops, worker):
     with Pages({"/": "Welcome"}, authorization="Basic Z3Vlc3Q6c2VjcmV0") as web:
         site = siteops.add_site()
