@@ -66,13 +66,15 @@ class Conflict(Problem):
     code = "conflict"
 
 
-def invalid_input(error: ValidationError) -> BadRequest:
+def invalid_input(error: ValidationError, whole: str = "body") -> BadRequest:
     """Name each wrong field, without repeating its value, which may be a secret."""
     faults = error.errors(include_url=False, include_input=False)[:20]
-    sentences = [f"{'.'.join(map(str, fault['loc'])) or 'body'}: {_reason(fault)}" for fault in faults]
+    sentences = [f"{'.'.join(map(str, fault['loc'])) or whole}: {_reason(fault)}" for fault in faults]
     missing = any(fault["type"] == "missing" for fault in faults)
     return BadRequest("; ".join(sentences), code="rest_missing_callback_param" if missing else None, errors=sentences)
 
 
 def _reason(fault: ErrorDetails) -> str:
+    if fault["type"] == "model_type":
+        return "must be an object"  # Pydantic would name our class.
     return rule_of(fault.get("ctx", {}).get("pattern")) or fault["msg"].removeprefix("Value error, ")

@@ -16,6 +16,7 @@ from urllib.parse import quote, urljoin, urlsplit
 from requests.structures import CaseInsensitiveDict
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
+from siteops_core.base.host_names import as_punycode
 from siteops_core.sdk.addresses import AddressRefused, resolve_public
 
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
@@ -103,7 +104,7 @@ def fetch(
 def _parse(url: str) -> _Target:
     with suppress(ValueError):
         parts = urlsplit(url.strip())
-        host = (parts.hostname or "").encode("idna").decode()
+        host = as_punycode(parts.hostname or "")
         if parts.scheme in ("http", "https") and "@" not in parts.netloc and re.fullmatch(r"[\w.:-]+", host):
             secure = parts.scheme == "https"
             path = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")

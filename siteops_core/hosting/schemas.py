@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StringConstraints
 
+from siteops_core.base.host_names import as_punycode
 from siteops_core.base.schemas import (
     Done,
     Id,
@@ -26,7 +27,7 @@ from siteops_core.sites.schemas import AccountIds
 def _host_name(text: str) -> str:
     name = re.sub(r"^https?://|\.?(/.*)?$", "", text.lower())
     try:
-        name = name.encode("idna").decode()
+        name = as_punycode(name)
     except UnicodeError:
         name = ""
     if text and not re.fullmatch(r"([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z0-9-]{2,}", name):

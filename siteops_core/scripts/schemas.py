@@ -30,7 +30,7 @@ class RunAt(Input):
     """A time that the clocks skip runs an hour later by the clock. One that they repeat runs the first time."""
 
     date: Annotated[dt.date, BeforeValidator(_as_text)]
-    time: Annotated[dt.time, BeforeValidator(_as_text)]
+    time: Annotated[dt.time, BeforeValidator(lambda value: _as_text(value).rjust(5, "0"))]
     timezone: Annotated[Name, AfterValidator(_known_zone)]
 
     @property

@@ -48,6 +48,12 @@ def test_a_bad_path_or_query_is_a_400(siteops, path):
     assert siteops.admin.get(path, expect=400)["code"] == "rest_invalid_param"
 
 
+def test_a_refusal_names_the_place_in_the_callers_own_terms(siteops):
+    path = f"/sites/{siteops.add_site().site_id}/production/magiclogin/0"
+    assert siteops.admin.get(path, expect=400)["message"].startswith("wordpress_user: ")
+    assert siteops.admin.post("/providers", {"provider": "ssh"}, expect=400)["message"] == "provider: must be an object"
+
+
 def test_an_id_too_large_for_the_database_is_just_unknown(siteops):
     assert siteops.admin.get(f"/sites/{'9' * 40}/details", expect=403)["code"] == "permission_denied"
 

@@ -107,3 +107,9 @@ def test_the_certificate_must_match_the_name(tmp_path, monkeypatch):
         assert get(site).body == b"secure"
         with pytest.raises(FetchFailed, match="certificate is not valid"):
             get(site, "cdn.test")
+
+
+def test_an_international_name_leads_where_a_browser_would_go(lookups):
+    with FakeServer(Answer()) as site:
+        fetch(f"http://Straße.test:{site.port}", allowed_hosts=["xn--strae-oqa.test"])
+    assert lookups[0] == "xn--strae-oqa.test"

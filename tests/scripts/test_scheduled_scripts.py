@@ -55,7 +55,7 @@ def test_a_script_is_changed_and_cancelled_only_before_its_time(siteops, tick):
     siteops.cli("pause")
     assert tick(due) == []
     siteops.cli("resume")
-    assert tick(due) == editor.get("/running") != []
+    assert [each["process_id"] for each in tick(due)] == [each["process_id"] for each in editor.get("/running")] != []
     editor.post(f"/scripts/{first}", {"run_at": AT}, expect=409)
     editor.delete(f"/scripts/{first}", expect=409)
 
@@ -77,6 +77,12 @@ def test_a_script_does_not_run_once_its_author_has_lost_access(siteops, tick):
 
 
 @pytest.mark.one_database
+def test_an_hour_needs_no_leading_zero(siteops):
+    site = siteops.add_site()
+    schedule(siteops.admin, site, time="2:30")
+    assert siteops.environment(site)["scheduled_scripts"][0]["run_at"] % 86_400 == 9000
+
+
 def test_a_bad_time_is_refused(siteops):
     site = siteops.add_site()
     wrong = [{"date": "2090-02-30"}, {"date": "2020-01-01"}, {"date": "9999-12-31"}, {"time": "25:00"}, {"time": 3}]

@@ -88,13 +88,12 @@ class EndpointView:
         for name, found in self._finders.items():
             lookup.value = str(named.get(name) or "").strip()
             lookup.found[found.kind] = found.find(ctx, lookup)
-        try:
-            given = {
-                name: adapter.validate_python(request.matchdict.get(name, sent))
-                for name, adapter in endpoint.inputs.items()
-            }
-        except ValidationError as error:
-            raise invalid_input(error) from None
+        given = {}
+        for name, adapter in endpoint.inputs.items():
+            try:
+                given[name] = adapter.validate_python(request.matchdict.get(name, sent))
+            except ValidationError as error:
+                raise invalid_input(error, name) from None
         return {
             name: given[name] if name in given else lookup.found[kind] for name, kind in endpoint.parameters.items()
         }
