@@ -19,6 +19,7 @@ from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Problem
 from siteops_core.base.installation import Installation
+from siteops_core.base.mail import Mail, send_mail
 from siteops_core.base.recurring import chore, recurring
 from siteops_core.base.secrets import random_token
 from siteops_core.base.settings import SettingsGroup
@@ -54,14 +55,19 @@ def begin(ctx: Context, action: ProviderAction, message: str) -> Started:
     ctx.db.flush()
     action_id = action.provider_action_id
     ctx.call_out()
-    if failure := advance(ctx.installation, action_id, only=Status.WAITING):
+    if failure := advance(ctx.installation, action_id, only=Status.WAITING, is_awaited=True):
         raise failure
     ctx.db.refresh(action)
     return Started(operation_id=action.provider_key, message=action.message, provider_action_id=action_id)
 
 
-def advance(installation: Installation, action_id: int, *, only: Status | None = None) -> Exception | None:
-    """Poll a started action, or take a waiting one's next step, unless another process is at it. Returns a failure."""
+def advance(
+    installation: Installation, action_id: int, *, only: Status | None = None, is_awaited: bool = False
+) -> Exception | None:
+    """Poll a started action, or take a waiting one's next step, unless another process is at it.
+
+    A failure is returned, and unless the turn `is_awaited` by whoever began the action, it is mailed to them.
+    """
     holder = random_token(16)
     with installation.writing() as ctx:
         is_free = or_(ProviderAction.lease_until.is_(None), ProviderAction.lease_until < now())
@@ -75,13 +81,13 @@ def advance(installation: Installation, action_id: int, *, only: Status | None =
         caller = _caller(ctx, user_id)
     with _keeping_lease(installation, action_id, holder), installation.calling_out(caller) as ctx:
         try:
-            return _take_turn(Turn(ctx, ctx.db.get_one(ProviderAction, action_id), holder))
+            return _take_turn(Turn(ctx, ctx.db.get_one(ProviderAction, action_id), holder), is_awaited)
         except LeaseLost:
             ctx.db.rollback()
             return None
 
 
-def _take_turn(turn: Turn) -> Exception | None:
+def _take_turn(turn: Turn, is_awaited: bool) -> Exception | None:
     is_polling = turn.action.status is Status.STARTED
     try:
         if now() - turn.action.created_at > LONGEST_ACTION:
@@ -100,6 +106,8 @@ def _take_turn(turn: Turn) -> Exception | None:
             log.exception("a provider action failed unexpectedly", provider_action_id=turn.action.provider_action_id)
             error = Problem(f"Something went wrong in the {turn.action.provider} driver or here. The log has it.")
         _fail(turn, str(error))
+        if not is_awaited:
+            _mail_failure(turn.ctx, turn.action)
         return error
     return None
 
@@ -140,6 +148,12 @@ def _fail(turn: Turn, reason: str) -> None:
     subject = site.subject if site else Subject("site", None, action.name, Right.SITES, action.plan.get("account_id"))
     record(turn.ctx, subject, Action.FAILED, f"{action.command} failed for {action.name}: {reason}")
     _release(turn, 0)
+
+
+def _mail_failure(ctx: Context, action: ProviderAction) -> None:
+    if user := ctx.db.get(User, action.user_id):
+        said = [action.message, f"What was already made at {action.provider} stays."]
+        send_mail(ctx, [user.email], Mail(f"{action.command} failed for {action.name}", said))
 
 
 def _release(turn: Turn, seconds: float) -> None:

@@ -1,5 +1,7 @@
 """Which connection a site lives on, and what the host calls its environments."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, func, select
@@ -14,7 +16,7 @@ from siteops_core.providers.drivers import driver_of, operator_driver
 from siteops_core.providers.models import Provider
 from siteops_core.providers.registry import Registry
 from siteops_core.providers.rows import DeletingProvider
-from siteops_core.sdk import Hosting, NotSupported, RemoteEnvironment, RemoteSite, VendorUnavailable
+from siteops_core.sdk import Hosting, NotSupported, RemoteEnvironment, RemoteSite, VendorRefused, VendorUnavailable
 from siteops_core.sites.lifecycle import AddingSite
 from siteops_core.sites.models import PRODUCTION, Environment, Site, SiteStatus
 
@@ -92,15 +94,29 @@ def remote_environment(driver: Hosting, environment: Environment) -> RemoteEnvir
     raise NotFound(f"{driver.slug} has no {environment.environment} environment for {environment.site.name}.")
 
 
-@subscriber
-def check_sites_provider(ctx: Context, event: AddingSite) -> None:
-    site = event.site
-    if site.provider_id is None:
+@contextmanager
+def vendor_judges_input() -> Iterator[None]:
+    """For values that only the vendor can check. A 502 would have the client send them again."""
+    try:
+        yield
+    except VendorRefused as error:
+        if error.status in (400, 409, 422):
+            raise BadRequest(str(error), code="provider_refused") from None
+        raise
+
+
+def require_row(ctx: Context, slug: str, provider_id: int | None) -> None:
+    if provider_id is None:
         return
     # The lock keeps the row from being deleted before the site is committed.
-    row = ctx.db.get(Provider, site.provider_id, with_for_update=True)
-    if row is None or row.provider != site.provider:
-        raise Invalid("provider_id", f"there is no {site.provider} provider with the id {site.provider_id}")
+    row = ctx.db.get(Provider, provider_id, with_for_update=True)
+    if row is None or row.provider != slug:
+        raise Invalid("provider_id", f"there is no {slug} provider with the id {provider_id}")
+
+
+@subscriber
+def check_sites_provider(ctx: Context, event: AddingSite) -> None:
+    require_row(ctx, event.site.provider, event.site.provider_id)
 
 
 @subscriber

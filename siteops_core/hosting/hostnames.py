@@ -8,7 +8,7 @@ from siteops_core.activity.recording import record
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, NotFound
 from siteops_core.hosting.actions import begin
-from siteops_core.hosting.connections import host_of, remote_environment
+from siteops_core.hosting.connections import host_of, remote_environment, vendor_judges_input
 from siteops_core.hosting.models import ProviderAction, Status
 from siteops_core.hosting.schemas import ShownHostname, Started
 from siteops_core.sdk import Hostname, VerificationRecord
@@ -40,7 +40,8 @@ class Hostnames:
         return self._shown(self._chosen(hostname_id)[0])
 
     def add(self, name: str, *, wildcard: bool) -> Started:
-        operation_id = self._driver.add_hostname(self._remote, name, wildcard=wildcard)
+        with vendor_judges_input():
+            operation_id = self._driver.add_hostname(self._remote, name, wildcard=wildcard)
         return self._started(operation_id, f"Asked {self._driver.slug} to add {name} to {self._environment.label}")
 
     def remove(self, ids: Sequence[str]) -> Started:

@@ -19,6 +19,7 @@ from siteops_core.hosting.connections import (
     remote_environments,
     remote_sites,
     require_abilities,
+    vendor_judges_input,
 )
 from siteops_core.hosting.importing import visible_sites
 from siteops_core.hosting.linking import add_hosted_site, read_login
@@ -52,7 +53,8 @@ def order_site(ctx: Context, slug: str, order: Order) -> Started:
         occupies=f"name:{driver.slug}:{host.provider_id}:{order.name.lower()}",
         steps=["create_site", "link_site", *(["invite"] if driver.can("invite") else []), *set_up, "sync"],
     )
-    return begin(ctx, action, f"Creating {order.name} at {driver.slug}.")
+    with vendor_judges_input():
+        return begin(ctx, action, f"Creating {order.name} at {driver.slug}.")
 
 
 def _chosen_host(ctx: Context, slug: str, provider_id: int | None) -> Host:

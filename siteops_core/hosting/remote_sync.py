@@ -1,5 +1,6 @@
 """Reading a site's connection details anew from its host."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import select
@@ -20,18 +21,20 @@ from siteops_core.sites.models import STAGING, Environment, Site
 from siteops_core.sites.showing import environment_records
 
 
-def sync_with_host(ctx: Context, site: Site, *, dry_run: bool) -> SyncReport:
+def sync_with_host(ctx: Context, site: Site, *, dry_run: bool, fields: Sequence[str] = LOGIN_FIELDS) -> SyncReport:
     if reason := _reason_to_skip(ctx, site):
         return SyncReport(status="skipped", message=reason)
     host = host_of(ctx, site)
     site_id = site.provider_site_id or _id_by_name(ctx, host, site)
     if not site_id:
-        message = f"{site.provider} does not list exactly one unlinked site named {site.name}. Set provider_site_id."
-        return SyncReport(status="skipped", message=message)
+        message = f"{site.provider} does not list exactly one unlinked site named {site.name}."
+        return SyncReport(status="skipped", message=f"{message} Set provider_site_id with PUT /sites/update.")
 
     remote = remote_environments(host.driver, site_id)
     logins = {
-        each: read_login(host.driver, remote[each.environment])
+        each: {
+            name: value for name, value in read_login(host.driver, remote[each.environment]).items() if name in fields
+        }
         for each in site.environments
         if each.environment in remote
     }
@@ -114,8 +117,7 @@ def _apply(ctx: Context, host: Host, site: Site, site_id: str, logins: dict[Envi
         site.provider_site_id = site_id
         record(ctx, site.subject, Action.UPDATED, f"Found {site.name} at {site.provider}", provider_site_id=site_id)
     for environment, login in logins.items():
-        fields = {name: login[name] for name in LOGIN_FIELDS if name in login}
-        if changed := set_fields(ctx.locked(environment), fields, login_is_trusted=host.is_trusted):
+        if changed := set_fields(ctx.locked(environment), login, login_is_trusted=host.is_trusted):
             said = f"Corrected the connection settings of {environment.label} from {site.provider}"
             record(ctx, site.subject, Action.UPDATED, said, environment=environment.environment, fields=changed)
             start_sync(ctx, [environment])

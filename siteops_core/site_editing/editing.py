@@ -2,6 +2,7 @@ from siteops_core.activity.models import Action
 from siteops_core.activity.recording import record
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
+from siteops_core.hosting.connections import require_row
 from siteops_core.sharing.shares import assign_accounts
 from siteops_core.site_editing.schemas import EnvironmentEdit, Identity, SiteEdit
 from siteops_core.sites.details import known_key
@@ -18,6 +19,11 @@ def change_identity(ctx: Context, site: Site, sent: Identity) -> None:
     if sent.provider and sent.provider != site.provider and (slug := hosting_slug(ctx, sent.provider)) != site.provider:
         # The old vendor's credentials and id mean nothing to the new one.
         wanted |= {"provider": slug, "provider_id": None, "provider_site_id": ""}
+    # A client that sends the whole record back repeats the old link, which must not follow to a new vendor.
+    link = sent.model_dump(include={"provider_id", "provider_site_id"}, exclude_unset=True)
+    wanted |= {name: value for name, value in link.items() if value != getattr(site, name)}
+    if "provider_id" in link and sent.provider_id != site.provider_id:
+        require_row(ctx, str(wanted.get("provider", site.provider)), sent.provider_id)
     if "key" in sent.model_fields_set:
         wanted["key_id"] = known_key(ctx, sent.key)
     if new := {name: value for name, value in wanted.items() if getattr(site, name) != value}:

@@ -4,7 +4,7 @@ from pydantic import Field, model_validator
 
 from siteops_core.base.schemas import BlankIsNone, Id, Input, Name, OneOrMany, OptionalId, Reply
 from siteops_core.sharing.schemas import SiteAccounts
-from siteops_core.sites.fields import SiteName, Slug, Variables
+from siteops_core.sites.fields import SiteName, Slug, Text, Variables
 from siteops_core.sites.replies import Said, SiteSummary, VariableRecord
 from siteops_core.sites.schemas import AddedEnvironment
 
@@ -14,6 +14,10 @@ class Identity(Input):
     site: Annotated[Slug | None, BlankIsNone] = None
     """The slug."""
     provider: Annotated[Name | None, BlankIsNone] = None
+    provider_id: OptionalId = None
+    """The provider row. Empty stands for the operator's connection."""
+    provider_site_id: Text = ""
+    """The site's `remote_id` there."""
     key: OptionalId = None
     """Empty goes back to the main key."""
 

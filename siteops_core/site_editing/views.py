@@ -22,7 +22,7 @@ def update_sites(ctx: Context, body: SiteEdits) -> SiteEdited | list[SiteEdited]
 
 @endpoint("PUT", "/sites/{site_id}/identity", needs=Right.ADMIN)
 def put_site_identity(ctx: Context, site: Site, body: Identity) -> IdentityChanged:
-    """Change a site's name, slug, provider or SSH key."""
+    """Change a site's name, slug, SSH key, or link to its host."""
     if not body.name:
         raise Invalid("name", "is required", code="missing_name")
     change_identity(ctx, site, body)

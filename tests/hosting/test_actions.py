@@ -55,7 +55,8 @@ def test_an_order_cannot_take_or_clone_anothers_site(siteops, kinsta, hosted, dr
     order(hosted, expect=400, name="A copy", clone_site_id=other)
     order(hosted, expect=403, name="A copy", account_id=siteops.account())
     order(hosted, expect=403, name="A copy", provider_id=add_provider(siteops.user(), "host_a", api=KEY))
-    assert "datacenter" in order(hosted, expect=502, name="A copy", datacenter="")["message"]
+    assert "datacenter" in order(hosted, expect=400, name="A copy", datacenter="")["message"]
+    assert siteops.mail() == []
 
     order(hosted, name="A copy", clone_site_id=hosted.remote_id)
     assert drive(hosted.member)["status"] == "done"
@@ -181,3 +182,13 @@ def test_provisioning_outlives_a_worker_killed_while_it_asks_for_the_site(proces
             == kinsta.count("PUT", "/sites/cdn/image-optimization")
             == 1
         )
+
+
+def test_a_failure_that_comes_later_is_mailed_to_whoever_asked(siteops, kinsta, hosted, drive):
+    order(hosted)
+    kinsta.failure = "The region is full"
+
+    assert drive(hosted.member)["status"] == "failed"
+    [mail] = siteops.mail()
+    assert (mail["To"], mail["Subject"]) == (hosted.member.email, "new-site failed for Bakery")
+    assert "The region is full" in mail.get_body("plain").get_content()

@@ -6,12 +6,12 @@ from tests.harness.providers import add_provider
 
 def test_a_hostname_is_added_verified_made_primary_and_the_old_one_removed(kinsta, hosted, drive):
     member, path = hosted.member, f"/sites/{hosted.site_id}/production/domains"
-    assert member.post(path, {"domain_name": "https://Bäckerei.example/"}, expect=202)["operation_id"]
+    assert member.post(path, {"domain_name": "https://Straße.example/"}, expect=202)["operation_id"]
     kinsta.finish()
     old, new = member.get(path)
     assert (old["is_active"], old["is_primary"], new["is_active"]) == (True, True, False)
     assert new["verification_records"] == [
-        {"name": "_cf-custom-hostname.xn--bckerei-5wa.example", "type": "TXT", "value": "proof"}
+        {"name": "_cf-custom-hostname.xn--strae-oqa.example", "type": "TXT", "value": "proof"}
     ]
 
     kinsta.faults[f"GET /sites/environments/domains/{new['id']}/verification-records"] = failing(500)
@@ -62,3 +62,11 @@ def test_an_expired_token_is_renewed_once_and_kept(siteops):
         for _ in range(2):
             assert siteops.admin.get(f"/sites/{full.site_id}/production/phpmyadmin")["url"].endswith(str(SITE))
         assert rocket.count("POST", "/login") == 1
+
+
+def test_a_hostname_that_the_host_refuses_is_the_callers_to_correct(kinsta, hosted):
+    kinsta.faults[f"POST /sites/environments/{kinsta.environment(hosted.remote_id).id}/domains"] = failing(400, 1)
+
+    refusal = hosted.member.post(f"/sites/{hosted.site_id}/production/domains", {"domain_name": "a.test"}, expect=400)
+
+    assert refusal["code"] == "provider_refused"

@@ -150,3 +150,31 @@ def test_remote_sync_finds_a_site_by_its_one_name(siteops, kinsta):
     reports = [siteops.admin.post(f"/sites/{each.site_id}/remote-sync") for each in sites]
     assert [each["status"] for each in reports] == ["updated", "skipped", "skipped"]
     assert {each["site"]: each["provider_site_id"] for each in siteops.admin.get("/sites")}["lonely"] == remote
+
+
+def test_a_changed_login_is_followed_daily_and_a_corrected_folder_is_kept(siteops, kinsta, hosted, worker):
+    siteops.add_site(provider="host_a"), siteops.add_site(provider_site_id="7")
+    environment_id = siteops.environment(hosted)["environment_id"]
+    siteops.admin.put(f"/sites/{hosted.site_id}/environments/{environment_id}", {"home_directory": "public/web"})
+    kinsta.environment(hosted.remote_id).login["password"] = "rotated"
+
+    assert "remote-sync: 1." in siteops.cli("schedule", "run", "remote-sync").stdout
+
+    eventually(lambda: siteops.environment(hosted)["password"] == "rotated")
+    assert siteops.environment(hosted)["home_directory"] == "public/web"
+
+
+def test_a_site_that_was_added_by_hand_is_linked_to_its_host(siteops, kinsta):
+    site, remote = siteops.add_site(), kinsta.add_site("Named otherwise")
+    row, other = add_provider(siteops.admin, "host_a", api=KEY), add_provider(siteops.admin, "host_b", api_key="key")
+
+    def update(expect=200, **fields):
+        siteops.admin.put("/sites/update", {"value": {"site_id": site.site_id, **fields}}, expect=expect)
+        [shown] = siteops.admin.get("/sites")
+        return shown["provider"], shown["provider_id"], shown["provider_site_id"]
+
+    assert update(400, provider="host_a", provider_id=other) == ("ssh", None, "")
+    assert update(provider="host_a", provider_id=row, provider_site_id=remote) == ("host_a", row, remote)
+    assert siteops.admin.post(f"/sites/{site.site_id}/remote-sync")["status"] == "updated"
+    assert update(name="renamed.test") == ("host_a", row, remote)
+    assert update(provider="host_b", provider_id=row, provider_site_id=remote) == ("host_b", None, "")
