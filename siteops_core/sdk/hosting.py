@@ -12,6 +12,7 @@ class RemoteSite:
     """A site as its host lists it. `name` is the one that it was created with, or else its domain."""
 
     id: str
+    """Unique among all of the vendor's customers, since a site with a known id is not imported again."""
     name: str
     status: str = ""
     extra: Mapping[str, str | int] = field(default_factory=dict)

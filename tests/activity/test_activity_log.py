@@ -1,5 +1,8 @@
 from datetime import UTC, datetime, timedelta
 
+from siteops_core.activity.models import Action
+from siteops_core.activity.recording import Subject, record
+
 
 def test_an_entry_says_who_did_what_from_where(siteops):
     site = siteops.add_site("shop")
@@ -52,4 +55,8 @@ def test_dates_cover_whole_days_and_the_page_size_is_clamped(siteops):
     assert siteops.activity(f"date_from={day}&date_to={day}")
     assert siteops.activity(f"date_from={day + timedelta(days=1)}") == []
     assert siteops.admin.get("/activity-logs?per_page=0")["pages"] == 3
-    assert siteops.admin.get("/activity-logs?per_page=999")["pages"] == 1
+    with siteops.installation.writing() as ctx:
+        for _ in range(200):
+            record(ctx, Subject("site", None, "Shop"), Action.UPDATED, "Changed it")
+    sizes = [len(siteops.admin.get(f"/activity-logs{query}")["items"]) for query in ("", "?per_page=999")]
+    assert sizes == [50, 200]

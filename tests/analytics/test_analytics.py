@@ -135,3 +135,10 @@ def test_the_last_years_visits_count_as_usage(siteops, fathom, worker):
 
     assert eventually(lambda: siteops.environment(shop)["visits"]) == 2
     assert siteops.environment(shop)["storage"] == 5
+
+
+def test_a_ranking_holds_ten_by_default(fathom, stats):
+    member, path = stats
+    fathom.track("TRACKER", *(("2025-03-05 15:10:00", "a", f"/{n}", f"{n}.example") for n in range(11)))
+
+    assert [len(member.get(f"{path}/{ranking}?{YEAR}")) for ranking in ("top-pages", "top-referrers")] == [10, 10]

@@ -80,3 +80,12 @@ def test_labels_show_in_the_listing_and_the_activity_log(siteops):
     assert [(each["action"], each["entity_id"]) for each in siteops.activity() if "label" in each["action"]] == [
         (action, site.site_id) for action in ("added_label", "added_label", "removed_label")
     ]
+
+
+def test_removing_a_site_logs_its_final_backup_unless_that_is_waived(siteops):
+    kept, forced = siteops.add_site(), siteops.add_site()
+
+    siteops.admin.command("remove", kept.site_id, background=True)
+    siteops.admin.command("remove", forced.site_id, background=True, force=True)
+
+    assert [entry["entity_id"] for entry in siteops.activity("action=final_backup_requested")] == [kept.site_id]

@@ -66,6 +66,17 @@ def test_wordpress_names_its_log_and_a_broken_site_still_shows_one(siteops, site
     assert siteops.admin.post(f"{route}/fetch", {"file": "wp-content/debug.log"}) == {"content": "two\none"}
 
 
+def test_an_archived_log_shows_a_thousand_lines_or_up_to_five_thousand(siteops, shop, logs):
+    route = f"/site/{shop.site_id}/production/logs-archive"
+    (logs / "error.log").write_text("line\n" * 5001)
+    assert archive(siteops)["ok"]
+    [listed] = siteops.admin.get(route)
+
+    views = [siteops.admin.get(f"{route}/view?file={listed['name']}&lines={lines}") for lines in ("", 5000, 5001)]
+
+    assert [len(view["content"].splitlines()) for view in views] == [1000, 5000, 1000]
+
+
 def test_each_line_is_archived_once_however_the_log_rotates(siteops, shop, logs):
     route, live = f"/site/{shop.site_id}/production/logs-archive", logs / "access.log"
     live.write_text("one\ntwo\n")

@@ -6,6 +6,7 @@ from sqlalchemy import func, insert, select
 from siteops_core.base.clock import as_unix, now
 from siteops_core.jobs.models import Job
 from siteops_core.performance.models import Sample
+from siteops_core.performance.sampling import SCRIPT
 from tests.harness.clients import eventually
 
 
@@ -26,6 +27,15 @@ def php_pool():
     yield
     for process in processes:
         process.communicate()
+
+
+def test_the_most_workers_are_those_of_the_pools_that_run(tmp_path, php_pool):
+    (tmp_path / "pools.conf").write_text(
+        "[lab]\nlisten = /run/$pool.sock\n;pm.max_children = 1\npm.max_children = 12\n[idle]\npm.max_children = 5\n"
+    )
+    code = "require $argv[1]; echo SiteOps\\most_workers(SiteOps\\worker_pools(), [$argv[2]]);"
+
+    assert subprocess.check_output(["php", "-r", code, SCRIPT, tmp_path]) == b"12"
 
 
 @pytest.mark.one_database

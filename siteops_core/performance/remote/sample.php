@@ -2,6 +2,8 @@
 
 namespace SiteOps;
 
+const POOL_FOLDERS = ['/etc/php/*/fpm/pool.d', '/etc/php*-fpm.d', '/usr/local/etc/php-fpm.d'];
+
 function main(array $arguments): array
 {
     $load = function_exists('sys_getloadavg') ? sys_getloadavg() : false;
@@ -10,7 +12,7 @@ function main(array $arguments): array
         'db' => database_connections(),
         'load' => $load ? round($load[0], 2) : null,
         'workers' => $pools ? array_sum($pools) : null,
-        'max_workers' => most_workers($pools),
+        'max_workers' => most_workers($pools, POOL_FOLDERS),
     ];
 }
 
@@ -37,10 +39,10 @@ function worker_pools(): array
     return array_count_values($own ?: $all);
 }
 
-function most_workers(array $pools): ?int
+function most_workers(array $pools, array $folders): ?int
 {
     $limits = [];
-    foreach (['/etc/php/*/fpm/pool.d', '/etc/php*-fpm.d', '/usr/local/etc/php-fpm.d'] as $folder) {
+    foreach ($folders as $folder) {
         foreach (glob("$folder/*.conf") ?: [] as $file) {
             $sections = @parse_ini_file($file, true, INI_SCANNER_RAW) ?: [];
             foreach (array_intersect_key($sections, $pools) as $pool => $settings) {
