@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
-from sqlalchemy import Row, Select, func, select
+from sqlalchemy import ColumnElement, Row, Select, case, exists, func, literal, select
 
 from siteops_core.advisories.feeds import feed_state
 from siteops_core.attention.schemas import Attention, Concern, Kind
@@ -20,38 +20,39 @@ from siteops_core.scheduling.schedules import Schedule
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import PRODUCTION, Environment, Site
 from siteops_core.threats.models import Exposure
-from siteops_core.uptime.history import fleet_status
-from siteops_core.uptime.models import State
-from siteops_core.uptime.schemas import FleetQuery, MonitorRecord
+from siteops_core.uptime.history import current_state
+from siteops_core.uptime.models import Monitor, State
 
 CERTIFICATE_NOTICE = timedelta(days=14)
 DOMAIN_NOTICE = timedelta(days=max(WARNING_DAYS))
 BACKUP_INTERVALS = 2
 """A backup may wait its turn or be retried, so one that is a little late is no concern."""
-
-
-class BackupStates(NamedTuple):
-    recent_count: int
-    concerns: list[Concern]
+_GOOD_BACKUP = Backup.environment_id == Environment.environment_id, Backup.is_complete, Backup.expired_at.is_(None)
 
 
 def attention(ctx: Context) -> Attention:
-    monitors = fleet_status(ctx, FleetQuery())
-    live = [each for each in monitors if each.environment == PRODUCTION]
-    backups = _backups(ctx)
+    is_watched, backups_since = Environment.monitor_enabled.expression, _backups_since(ctx)
+    counted = select(
+        func.count(),
+        func.count().filter(is_watched),
+        func.count().filter(is_watched, current_state() == State.UP),
+        func.count().filter(_has_backup(backups_since)),
+    )
+    live = counted.select_from(Site).join(Environment).outerjoin(Monitor).where(Environment.environment == PRODUCTION)
+    sites, monitored, up, backed_up = ctx.db.execute(live.where(reachable(ctx.caller))).one()
     return Attention(
-        sites=ctx.db.scalar(select(func.count()).select_from(Site).where(reachable(ctx.caller))) or 0,
-        monitored=len(live),
-        up=sum(each.state is State.UP for each in live),
-        backed_up=backups.recent_count,
+        sites=sites,
+        monitored=monitored,
+        up=up,
+        backed_up=backed_up,
         advisories=feed_state(ctx).status if ctx.caller.is_admin else None,
         concerns=[
-            *(_about(each, Kind.DOWN, each.problem or "", each.since) for each in monitors if each.state is State.DOWN),
+            *_down(ctx),
             *_vulnerable(ctx),
             *_halted(ctx),
             *_unreachable(ctx),
-            *backups.concerns,
-            *_certificates(monitors),
+            *_not_backed_up(ctx, backups_since),
+            *_certificates(ctx),
             *_domains(ctx),
         ],
     )
@@ -63,9 +64,18 @@ def _environments(ctx: Context, *columns: Any) -> Select[*tuple[Any, ...]]:
     return reached.order_by(func.lower(Site.name), Environment.environment_id)
 
 
-def _about(place: Row[*tuple[Any, ...]] | MonitorRecord, kind: Kind, detail: str, at: datetime | None) -> Concern:
+def _about(place: Row[*tuple[Any, ...]], kind: Kind, detail: str, at: datetime | None) -> Concern:
     ids = {"site_id": place.site_id, "environment_id": place.environment_id}
     return Concern(kind=kind, name=place.name, environment=place.environment, detail=detail, at=at, **ids)
+
+
+def _monitored(ctx: Context, *columns: Any) -> Select[*tuple[Any, ...]]:
+    return _environments(ctx, *columns).join(Monitor).where(Environment.monitor_enabled)
+
+
+def _down(ctx: Context) -> Iterator[Concern]:
+    down = _monitored(ctx, Monitor.problem, Monitor.since).where(current_state() == State.DOWN)
+    return (_about(row, Kind.DOWN, row.problem or "", row.since) for row in ctx.db.execute(down))
 
 
 def _vulnerable(ctx: Context) -> Iterator[Concern]:
@@ -88,31 +98,37 @@ def _unreachable(ctx: Context) -> Iterator[Concern]:
     return (_about(row, Kind.UNREACHABLE, row.sync_error, row.synced_at) for row in ctx.db.execute(stale))
 
 
-def _backups(ctx: Context) -> BackupStates:
-    """An environment whose backups are off is neither recent nor a concern. A new one has time for its first."""
+def _backups_since(ctx: Context) -> ColumnElement[Any]:
+    """The moment after which an environment should have a backup, or NULL if its backups are off."""
     schedule = ctx.installation.declared.find(Schedule, "backup")
     assert schedule
-    period = schedule.period_seconds(ctx)
-    good = Backup.environment_id == Environment.environment_id, Backup.is_complete, Backup.expired_at.is_(None)
-    newest = select(Backup.created_at).where(*good).order_by(Backup.created_at.desc()).limit(1)
+    moments = {
+        int(period.total_seconds()): literal(now() - BACKUP_INTERVALS * period, Backup.created_at.type)
+        for period in schedule.periods(ctx)
+    }
+    return case(moments, value=schedule.period_seconds(ctx))
+
+
+def _has_backup(since: ColumnElement[Any]) -> ColumnElement[bool]:
+    return exists().where(*_GOOD_BACKUP, Backup.created_at >= since)
+
+
+def _not_backed_up(ctx: Context, since: ColumnElement[Any]) -> Iterator[Concern]:
+    """A new environment has time for its first backup."""
+    newest = select(func.max(Backup.created_at)).where(*_GOOD_BACKUP).label("newest")
     own = select(Repository.error).where(Repository.environment_id == Environment.environment_id)
-    error = own.order_by(Repository.repository_id.desc()).limit(1)
-    columns = period.label("period"), newest.label("newest"), error.label("error"), Environment.created_at
-    recent_count, concerns, moment = 0, [], now()
-    for row in ctx.db.execute(_environments(ctx, *columns).where(period.is_not(None))):
-        is_late = (moment - (row.newest or row.created_at)).total_seconds() > BACKUP_INTERVALS * row.period
-        recent_count += bool(row.newest) and not is_late and row.environment == PRODUCTION
-        if is_late or row.error:
-            detail = row.error or ("Its backup is overdue" if row.newest else "It has never been backed up")
-            concerns.append(_about(row, Kind.BACKUP, detail, row.newest))
-    return BackupStates(recent_count, concerns)
+    error = own.order_by(Repository.repository_id.desc()).limit(1).label("error")
+    is_late = (Environment.created_at < since) & ~_has_backup(since)
+    for row in ctx.db.execute(_environments(ctx, newest, error).where(is_late | ((error != "") & since.is_not(None)))):
+        detail = row.error or ("Its backup is overdue" if row.newest else "It has never been backed up")
+        yield _about(row, Kind.BACKUP, detail, row.newest)
 
 
-def _certificates(monitors: list[MonitorRecord]) -> Iterator[Concern]:
-    soon = now() + CERTIFICATE_NOTICE
-    ending = [(end, each) for each in monitors if (end := each.certificate_expires_at) and end < soon]
-    for end, each in sorted(ending, key=lambda pair: pair[0]):
-        yield _about(each, Kind.CERTIFICATE, each.home_url, end)
+def _certificates(ctx: Context) -> Iterator[Concern]:
+    end = Monitor.certificate_expires_at
+    ending = _monitored(ctx, Environment.home_url, end).where(end < now() + CERTIFICATE_NOTICE)
+    rows = ctx.db.execute(ending.order_by(None).order_by(end))
+    return (_about(row, Kind.CERTIFICATE, row.home_url, row.certificate_expires_at) for row in rows)
 
 
 def _domains(ctx: Context) -> Iterator[Concern]:

@@ -12,6 +12,7 @@ from siteops_core.base.stored_values import api_url, store_value
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_app
 from siteops_core.cli.processes import run_service, run_worker, supervise
+from siteops_core.sign_in.resets import FIRST_LIFETIME, password_link
 from siteops_core.sites.models import DEFAULT_QUEUE
 
 
@@ -60,6 +61,7 @@ def _announce(installation: Installation, listener: socket.socket) -> None:
         if ctx.db.scalar(select(User.user_id).limit(1)) is None:
             admin = add_user(ctx, NewUser(login="admin", email="admin@localhost"), is_admin=True)
             _, password = issue_application_password(ctx, admin, "First start")
+            link = password_link(ctx, admin, FIRST_LIFETIME)
     click.echo(
         f"SiteOps serves {root} (reference: {root}/reference), with its data in {installation.settings.data_dir}"
     )
@@ -68,3 +70,4 @@ def _announce(installation: Installation, listener: socket.socket) -> None:
             f"Created the administrator, shown only once:\n  username: admin\n  application_password: {password}"
         )
         click.echo(f"Try: curl -u admin:{password} {root}/sites")
+        click.echo(f"For the dashboard, choose a password at {link}")

@@ -17,8 +17,8 @@ from siteops_core.uptime.schemas import DayRecord, FleetQuery, History, MonitorR
 
 def fleet_status(ctx: Context, query: FleetQuery) -> list[MonitorRecord]:
     choices = {
-        Selection.DOWN: _state() == State.DOWN,
-        Selection.UNKNOWN: _state() == State.UNKNOWN,
+        Selection.DOWN: current_state() == State.DOWN,
+        Selection.UNKNOWN: current_state() == State.UNKNOWN,
         Selection.EXPIRING: Monitor.certificate_expires_at < now() + timedelta(days=query.expiring_days),
     }
     choices[Selection.ATTENTION] = or_(*choices.values())
@@ -29,7 +29,13 @@ def fleet_status(ctx: Context, query: FleetQuery) -> list[MonitorRecord]:
 def statuses(ctx: Context, *conditions: ColumnElement[bool]) -> list[MonitorRecord]:
     wanted = select(
         *(Site.site_id, Site.name, Environment.environment_id, Environment.environment, Environment.home_url),
-        *(Environment.monitor_enabled, _state().label("state"), Monitor.since, Monitor.checked_at, Monitor.problem),
+        *(
+            Environment.monitor_enabled,
+            current_state().label("state"),
+            Monitor.since,
+            Monitor.checked_at,
+            Monitor.problem,
+        ),
         *(Monitor.status_code, Monitor.response_ms, Monitor.certificate_expires_at),
     )
     joined = wanted.select_from(Site).join(Environment).outerjoin(Monitor).where(*conditions)
@@ -37,7 +43,7 @@ def statuses(ctx: Context, *conditions: ColumnElement[bool]) -> list[MonitorReco
     return [MonitorRecord.model_validate(row) for row in rows]
 
 
-def _state() -> ColumnElement[Any]:
+def current_state() -> ColumnElement[Any]:
     is_current = ~Monitor.cut_off & (Monitor.due_at > now() - LATE)
     return case((is_current, Monitor.state), else_=literal(State.UNKNOWN, Monitor.state.type))
 

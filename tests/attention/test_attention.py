@@ -79,6 +79,8 @@ def test_each_caller_gets_the_concerns_within_their_reach_most_urgent_first(site
         ("certificate", "shop"),
         ("domain", "soon.example"),
     ]
+    totals = siteops.admin.get("/attention")
+    assert [totals[name] for name in ("sites", "monitored", "up", "advisories")] == [2, 2, 1, "current"]
     assert concerns(siteops.user(account=shop.account_id, level="sites-only")) == [("certificate", "shop")]
     assert concerns(siteops.user(account=shop.account_id, level="domains-only")) == [("domain", "soon.example")]
     siteops.admin.delete(f"/sites/{blog.site_id}")

@@ -5,18 +5,29 @@ const SPARE_ROWS = 6;
 /** A scrolling list of equally tall rows, of which only those in view exist. Arrow keys move between them. */
 export function virtualList({ rowHeight, drawRow }) {
   const canvas = h("div.canvas", { role: "rowgroup" });
-  const element = h("div.viewport", { role: "presentation", onscroll: update, onkeydown: moveFocus }, canvas);
+  const element = h("div.viewport", { role: "presentation", onscroll: measure, onkeydown: moveFocus }, canvas);
   const drawn = new Map();
   let items = [];
 
-  function update() {
-    const first = Math.max(0, Math.floor(element.scrollTop / rowHeight) - SPARE_ROWS);
-    const end = Math.min(items.length, first + Math.ceil(element.clientHeight / rowHeight) + 2 * SPARE_ROWS);
-    for (const [index, row] of drawn) {
-      if (index >= first && index < end) continue;
-      row.remove();
+  // Kept here, because reading them from the element would force a layout at each key of a search.
+  let top = 0, height = 0;
+
+  function measure() {
+    [top, height] = [element.scrollTop, element.clientHeight];
+    update();
+  }
+
+  function discard(isUnwanted) {
+    for (const index of [...drawn.keys()].filter(isUnwanted)) {
+      drawn.get(index).remove();
       drawn.delete(index);
     }
+  }
+
+  function update() {
+    const first = Math.max(0, Math.floor(top / rowHeight) - SPARE_ROWS);
+    const end = Math.min(items.length, first + Math.ceil(height / rowHeight) + 2 * SPARE_ROWS);
+    discard((index) => index < first || index >= end);
     // Backwards, so that each new row can go before its successor and the tab order stays right.
     for (let index = end - 1; index >= first; index--) {
       if (drawn.has(index)) continue;
@@ -36,18 +47,17 @@ export function virtualList({ rowHeight, drawRow }) {
     event.preventDefault();
     next.querySelector(event.target.localName).focus({ preventScroll: true });
     next.scrollIntoView({ block: "nearest" });
-    update();
+    measure();
   }
 
   function show(newItems) {
+    discard((index) => items[index] !== newItems[index]);
     items = newItems;
-    drawn.clear();
-    canvas.replaceChildren();
     canvas.style.height = `${items.length * rowHeight}px`;
-    element.scrollTop = 0;
+    if (top) element.scrollTop = top = 0;
     update();
   }
 
-  new ResizeObserver(update).observe(element);
+  new ResizeObserver(measure).observe(element);
   return { element, show, rowsInView: () => [...drawn].map(([index, row]) => [items[index], row]) };
 }

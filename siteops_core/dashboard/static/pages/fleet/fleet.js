@@ -9,7 +9,7 @@ import { empty } from "../../widgets/states.js";
 import { addSite } from "./add_site.js";
 import { bulkActions } from "./bulk_actions.js";
 import { filterBar } from "./filter_bar.js";
-import { environmentsRunning, matching, rowsOf } from "./rows.js";
+import { environmentsRunning, matching, rowsOf, sorted } from "./rows.js";
 import { siteList } from "./site_list.js";
 
 export default async function fleetPage({ query: filters }) {
@@ -27,12 +27,14 @@ export default async function fleetPage({ query: filters }) {
   const footer = h("footer");
   const list = siteList({ selected, onSelect: showFooter, onSort: (sort) => change({ sort }) });
   let running = firstRunning;
+  let ordered = sorted(rows, filters.sort);
   let shown = [];
   let latestChange = 0;
 
   async function change(changes) {
     Object.assign(filters, changes);
     remember(filters);
+    if ("sort" in changes) ordered = sorted(rows, filters.sort);
     if ("component" in changes || "version" in changes) {
       const thisChange = ++latestChange;
       const found = await environmentsRunning(filters);
@@ -43,7 +45,7 @@ export default async function fleetPage({ query: filters }) {
   }
 
   function showRows() {
-    shown = matching(rows, filters, running);
+    shown = matching(ordered, filters, running);
     list.show(shown, filters.sort);
     showFooter();
   }

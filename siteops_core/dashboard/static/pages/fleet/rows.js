@@ -41,9 +41,9 @@ export async function environmentsRunning(filters) {
   return new Set(results.map((match) => match.environment_id));
 }
 
-export function matching(rows, { q = "", environment, status, core, php, sort }, running) {
+export function matching(rows, { q = "", environment, status, core, php }, running) {
   const terms = q.toLowerCase().split(/\s+/);
-  const found = rows.filter((row) =>
+  return rows.filter((row) =>
     (environment === "all" || row.environment === (environment || "Production")) &&
     (!status || row.concerns.includes(status)) &&
     (!core || row.core === core) &&
@@ -51,12 +51,12 @@ export function matching(rows, { q = "", environment, status, core, php, sort },
     (!running || running.has(row.environment_id)) &&
     terms.every((term) => row.text.includes(term))
   );
-  return sort ? found.sort(comparing(sort)) : found;
 }
 
 /** `sort` is a field's name, after a minus for descending. */
-function comparing(sort) {
+export function sorted(rows, sort) {
+  if (!sort) return rows;
   const field = sort.replace("-", "");
   const compare = (a, b) => typeof a === "number" ? a - b : compareNaturally(a ?? "", b ?? "");
-  return (a, b) => compare(a[field], b[field]) * (sort === field ? 1 : -1);
+  return rows.toSorted((a, b) => compare(a[field], b[field]) * (sort === field ? 1 : -1));
 }
