@@ -29,14 +29,8 @@ def fleet_status(ctx: Context, query: FleetQuery) -> list[MonitorRecord]:
 def statuses(ctx: Context, *conditions: ColumnElement[bool]) -> list[MonitorRecord]:
     wanted = select(
         *(Site.site_id, Site.name, Environment.environment_id, Environment.environment, Environment.home_url),
-        *(
-            Environment.monitor_enabled,
-            current_state().label("state"),
-            Monitor.since,
-            Monitor.checked_at,
-            Monitor.problem,
-        ),
-        *(Monitor.status_code, Monitor.response_ms, Monitor.certificate_expires_at),
+        *(Environment.monitor_enabled, current_state().label("state"), Monitor.since, Monitor.checked_at),
+        *(Monitor.problem, Monitor.status_code, Monitor.response_ms, Monitor.certificate_expires_at),
     )
     joined = wanted.select_from(Site).join(Environment).outerjoin(Monitor).where(*conditions)
     rows = ctx.db.execute(joined.order_by(func.lower(Site.name), Environment.environment_id))

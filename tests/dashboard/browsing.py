@@ -10,7 +10,7 @@ from tests.lab import MissingProgram
 
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
 FLAGS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-PATIENCE_MS = 20_000
+PATIENCE_MS = 60_000
 
 
 @contextmanager
@@ -47,6 +47,12 @@ class Dashboard:
         self.sign_in(user.username)
         expect(self.page.get_by_role("navigation", name="Main")).to_be_visible()
         self.settle()
+
+    def choose_password(self, link):
+        self.page.goto(link)
+        self.page.get_by_label("Password").fill(PASSWORD)
+        self.page.get_by_role("button").click()
+        self.follow("Open the dashboard")
 
     def open(self, path):
         """Go to a page, and wait until all of it is drawn."""

@@ -1,12 +1,26 @@
+import re
 import time
 
 import pyotp
 import pytest
 from playwright.sync_api import expect
 
+from tests.dashboard.browsing import Dashboard
 from tests.harness.browsers import PASSWORD, link_in
 
 pytestmark = pytest.mark.one_database
+
+
+def test_the_first_start_prints_a_link_that_leads_into_the_dashboard(processes, browser):
+    processes.serve("--no-worker")
+    [link] = re.findall(r"choose a password at (\S+)", processes.log.read_text())
+    dashboard = Dashboard(browser, f"http://127.0.0.1:{processes.port}")
+
+    dashboard.choose_password(link)
+    dashboard.submit("Sign in", {"Username or email": "admin", "Password": PASSWORD})
+
+    expect(dashboard.main).to_contain_text("Add your first site")
+    assert dashboard.errors == []
 
 
 def test_a_forgotten_password_is_reset_and_two_factor_is_turned_on_and_used(siteops, visit):
@@ -18,10 +32,7 @@ def test_a_forgotten_password_is_reset_and_two_factor_is_turned_on_and_used(site
     dashboard.press("Forgot your password?")
     dashboard.submit("Mail a link", {"Username or email": "admin"})
     expect(dashboard.main).to_contain_text("Check your mail")
-    page.goto(link_in(siteops.mail()[-1]))
-    page.get_by_label("Password").fill(PASSWORD)
-    page.get_by_role("button").click()
-    dashboard.follow("Open the dashboard")
+    dashboard.choose_password(link_in(siteops.mail()[-1]))
     dashboard.submit("Sign in", {"Username or email": "admin", "Password": PASSWORD})
 
     page.get_by_title("Your profile").click()
@@ -52,10 +63,7 @@ def test_an_invited_customer_sees_only_what_their_level_allows(siteops, visit):
     expect(operator.row("designer@example.test")).to_contain_text("Invited")
 
     customer = visit()
-    customer.page.goto(link_in(siteops.mail()[-1]))
-    customer.page.get_by_label("Password").fill(PASSWORD)
-    customer.page.get_by_role("button").click()
-    customer.follow("Open the dashboard")
+    customer.choose_password(link_in(siteops.mail()[-1]))
     menu = customer.page.get_by_role("navigation", name="Main").get_by_role("link")
     everyones = ["Activity", "Accounts", "Providers"]
     expect(menu).to_have_text(["Overview", "Sites", "Rollouts", "Recipes", "Jobs", *everyones])

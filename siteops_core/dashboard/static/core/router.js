@@ -4,14 +4,17 @@ import { fill, h } from "./dom.js";
 import { BRAND, may } from "./session.js";
 
 const PATIENCE_MS = 500;
+const TYPING_PAUSE_MS = 400;
 
-let routes, main;
+let routes, main, unwritten;
 let visit = new AbortController();
 
 export function startRouter(allRoutes, element) {
   routes = allRoutes;
   main = element;
   addEventListener("hashchange", arrive);
+  addEventListener("click", writeAddress);
+  addEventListener("change", writeAddress);
   arrive();
 }
 
@@ -34,13 +37,23 @@ export function go(path, query) {
   location.hash = href(path, query);
 }
 
-/** Keep a page's own state in its address, without drawing it again. */
+/**
+ * Keep a page's own state in its address, without drawing it again. That costs more than a search does, so it waits for
+ * a pause in the typing, a click or a choice.
+ */
 export function remember(query) {
-  history.replaceState(null, "", here(query));
+  clearTimeout(unwritten?.timer);
+  unwritten = { from: location.hash, to: here(query), timer: setTimeout(writeAddress, TYPING_PAUSE_MS) };
+}
+
+function writeAddress() {
+  if (unwritten?.from === location.hash) history.replaceState(null, "", unwritten.to);
+  unwritten = null;
 }
 
 /** Draw the page again from fresh data. The old one stays until the new one is ready. */
 export async function reload() {
+  writeAddress();
   visit.abort();
   const { signal } = visit = new AbortController();
   main.ariaBusy = true;

@@ -7,8 +7,8 @@ import { badge, card, link, pageHeader, toolbar } from "../widgets/layout.js";
 import { empty } from "../widgets/states.js";
 import { table } from "../widgets/table.js";
 
-const PAGE_OF = { site: "sites", domain: "domains", account: "accounts", rollout: "rollouts" };
-const SUBJECTS = ["site", "environment", "domain", "dns_record", "account", "user", "provider", "rollout"];
+const PAGE_OF = { site: "sites", domain: "domains", account: "accounts", rollout: "rollouts", invoice: "invoices" };
+const SUBJECTS = ["site", "environment", "domain", "dns_record", "account", "user", "provider", "rollout", "invoice"];
 const ACTIONS = ["created", "updated", "deleted", "executed", "restored", "deployed", "shared", "invited", "failed"];
 
 export default async function activityPage({ query }) {

@@ -35,7 +35,7 @@ function summary(totals, concerns) {
   return figures({
     "Sites": number(totals.sites),
     "With a problem": number(troubled.size),
-    "Up now": share(totals.up, totals.monitored),
+    "Up now": totals.monitored ? share(totals.up, totals.monitored) : h("span.muted", "Not monitored"),
     "Recently backed up": share(totals.backed_up, totals.sites),
   });
 }

@@ -18,7 +18,10 @@ export default async function providersPage() {
   const [providers, types] = await Promise.all([api.get("/providers"), api.get("/provider-types")]);
   const typeOf = (provider) => types.find((type) => type.slug === provider.provider);
   const columns = [
-    { label: "Name", cell: (each) => titled(each.name, typeOf(each)?.description ?? "Its driver is not installed.") },
+    {
+      label: "Name",
+      cell: (each) => titled(each.name, typeOf(each) ? vendorName(typeOf(each)) : "Its driver is not installed."),
+    },
     { label: "Kind", cell: (each) => h("span.row", typeOf(each)?.kinds.map((kind) => badge(kind))), kind: "extra" },
     { label: "Changed", cell: (each) => ago(each.updated_at), kind: "extra muted" },
     actionsColumn((each) => actions(each, typeOf(each))),
@@ -29,6 +32,11 @@ export default async function providersPage() {
     pageHeader("Providers", { about: "Your connections to vendors.", actions: add }),
     card(null, table(columns, providers, none)),
   ];
+}
+
+/** A driver's description begins with whom it speaks to. */
+function vendorName({ description, slug }) {
+  return description.split(/[.,:](\s|$)/)[0] || slug;
 }
 
 function actions(provider, type) {
@@ -64,8 +72,9 @@ function actions(provider, type) {
 function addProvider(types) {
   const credentials = h("div.fields");
   const show = (slug) => fill(credentials, credentialFields(types.find((type) => type.slug === slug)));
-  const options = types.map((type) => [type.slug, `${type.description.replace(/\.$/, "")} (${type.slug})`]);
-  show(types[0].slug);
+  const options = types.toSorted((a, b) => b.kinds.includes("hosting") - a.kinds.includes("hosting"))
+    .map((type) => [type.slug, `${vendorName(type)} (${type.kinds.join(", ")})`]);
+  show(options[0][0]);
   formDialog({
     title: "Add a provider",
     fields: [

@@ -49,8 +49,8 @@ export default async function forwardingTab(domain) {
         menu("Forwarding actions", [{ label: "Turn off forwarding", action: () => turnOff(domain), danger: true }]),
       ],
       columns: [
-        { label: "Address", cell: (alias) => h("strong", addressOf(alias)) },
-        { label: "Goes to", cell: (alias) => alias.recipients.map((each) => h("div", each)) },
+        { label: "Address", cell: (alias) => h("strong", addressOf(alias)), kind: "name" },
+        { label: "Goes to", cell: (alias) => alias.recipients.map((each) => h("div", each)), kind: "long" },
         actionsColumn((alias) => [
           iconButton("pencil", `Edit ${addressOf(alias)}`, () => edit(domain, alias)),
           iconButton("trash", `Delete ${addressOf(alias)}`, () => remove(alias)),

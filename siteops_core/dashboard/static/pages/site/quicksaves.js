@@ -32,7 +32,7 @@ async function details(place, save) {
   const { previous_created_at: before } = comparison;
   const toThis = { version: "this", at: save.created_at, hash: save.hash };
   const toPrevious = { version: "previous", at: before, hash: save.hash };
-  const everything = { type: "all", title: "all plugins and themes" };
+  const everything = { type: "all", title: "core, plugins and themes" };
   const actions = menu("Quicksave actions", [
     { label: "Roll everything back to this", action: () => rollBack(place, everything, toThis), danger: true },
     before &&
