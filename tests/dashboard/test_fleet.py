@@ -62,7 +62,7 @@ def test_only_the_rows_in_view_exist(siteops, visit):
 
     expect(dashboard.row("site100")).to_be_visible()
     dashboard.page.get_by_label("Select site100.example.test").check()
-    dashboard.page.mouse.wheel(0, 10_000)
+    dashboard.main.locator(".viewport").evaluate("list => list.scrollTo(0, list.scrollHeight)")
     dashboard.page.get_by_label("Select site199.example.test").click(modifiers=["Shift"])
 
     expect(dashboard.main.get_by_role("status")).to_have_text("100 selected")
