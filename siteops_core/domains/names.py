@@ -6,8 +6,6 @@ from typing import Annotated
 import idna
 from pydantic import AfterValidator, Field
 
-FAMILIAR_ENDINGS = (".com", ".net", ".org")
-"""A name that ends so was meant in full, though it lacks its last dot."""
 _LABEL = re.compile(r"[a-z0-9_-]{1,63}")
 _HOST_LABEL = re.compile(r"(?!-)[a-z0-9-]{1,63}(?<!-)")
 _REGISTRY = re.compile(r"(ac|co|com|edu|gov|ltd|ne|net|or|org|plc)\.[a-z]{2}")
@@ -52,6 +50,16 @@ def is_within(name: str, zone: str) -> bool:
     return name == zone or name.endswith(f".{zone}")
 
 
+def looks_full(name: str, zone: str) -> bool:
+    """Whether it was meant as a full name, though it lacks its last dot. In example.dev, `api.dev` was not."""
+    labels = name.split(".")
+    if is_within(name, zone) or name.endswith((".com", ".net", ".org")):
+        return True
+    return len(labels) > 2 and (
+        labels[-1] == zone.rpartition(".")[2] or bool(_REGISTRY.fullmatch(".".join(labels[-2:])))
+    )
+
+
 def parents(name: str) -> list[str]:
     """Nearest first, without the top-level domain."""
     labels = name.split(".")
@@ -70,7 +78,7 @@ def record_name(text: str, zone: str) -> str:
     name = ascii_name(text.strip())
     if name in ("", "@"):
         return ""
-    is_full = name.endswith((".", *FAMILIAR_ENDINGS)) or is_within(name, zone)
+    is_full = name.endswith(".") or looks_full(name, zone)
     return relative(name.removesuffix(".") if is_full else f"{name}.{zone}", zone)
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from siteops_core.sites.models import Site
 from tests.fakes.server import Answer
 
 
@@ -75,6 +76,22 @@ def test_only_the_owner_moves_a_domain(siteops, add_domain):
     siteops.admin.put(f"/domains/{domain.domain_id}/account", {"account_ids": [first.account_id, second.account_id]})
     assert len(siteops.admin.get(domain.path)["accounts"]) == 2
     owner.post(link, {"site_id": first.site_id}, expect=403)
+
+
+@pytest.mark.one_database
+def test_each_refusal_has_the_code_that_clients_expect(siteops, add_domain):
+    domain, admin, stranger = add_domain(create_dns_zone=False), siteops.admin, siteops.user(account=siteops.account())
+    link, own = f"{domain.path}/update-site-link", f"/domains/{domain.domain_id}"
+    ownerless = siteops.add_site()
+    with siteops.installation.writing() as ctx:
+        ctx.db.get_one(Site, ownerless.site_id).customer_id = None
+
+    assert admin.delete(f"{domain.path}/dns-zone", expect=404)["code"] == "zone_not_found"
+    assert admin.post(link, {}, expect=400)["code"] == "missing_param"
+    assert admin.post(link, {"site_id": ownerless.site_id}, expect=400)["code"] == "no_customer_account"
+    assert stranger.delete(own, expect=403)["code"] == "domain_delete_failed"
+    admin.delete(own)
+    assert admin.delete(own, expect=404)["code"] == "domain_delete_failed"
 
 
 def test_a_deleted_zone_can_be_brought_back_from_the_activity_log(siteops, powerdns, add_domain):

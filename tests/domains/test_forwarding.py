@@ -3,7 +3,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.fakes.mail_vendors import FakeForwardEmail
-from tests.fakes.routed import lost
+from tests.fakes.routed import failing, lost
 from tests.fakes.server import Answer
 
 
@@ -123,6 +123,8 @@ def test_logs_are_paged_within_the_domain(siteops, mailgun, add_domain):
     for wrong in (link.replace("example.com", "other.example"), f"{link}/../../../routes", f"{mailgun.url}/v3/routes"):
         siteops.admin.get(f"{logs}?page_url={quote(wrong)}", expect=400)
     assert len(mailgun.calls) == calls
+    mailgun.faults["GET /v3/routes"] = failing(400)
+    assert siteops.admin.get(f"{domain.path}/email-forwards", expect=400)["code"] == "mailgun_error"
 
 
 @pytest.mark.one_database

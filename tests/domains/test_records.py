@@ -72,6 +72,7 @@ def test_a_wrong_record_never_reaches_the_vendor(constellix, add_domain):
         ("A", "a", [], "needs a value"),
         ("A", "a.example.org.", "192.0.2.1", "outside"),
         ("A", "notexample.com", "192.0.2.1", "outside"),
+        ("A", "www.other.co.uk", "192.0.2.1", "outside"),
         ("A", "a.*", "192.0.2.1", "not a DNS name"),
         ("A", "www", "192.0.2.1", "beside its CNAME"),
         ("CNAME", "notes", "example.net", "beside its TXT"),

@@ -51,6 +51,12 @@ class TestRegistrarB(RegistrarContract):
         driver.verify()
         assert hover.writes.count(("POST", "/signin/auth.json")) == 2
 
+    def test_a_session_is_kept_for_48_hours(self, driver, monkeypatch):
+        kept = {}
+        monkeypatch.setattr(driver.state, "set", lambda name, value, lasts: kept.update({name: lasts}))
+        driver.verify()
+        assert kept == {"cookie": timedelta(hours=48)}
+
     def test_a_refused_sign_in_is_not_repeated(self, hover):
         driver = RegistrarB({"username": "owner", "password": "hover-password"}, base_url=hover.url)
         for _ in range(3):
@@ -94,6 +100,12 @@ def test_the_controls_reach_the_registrar_and_only_successes_are_logged(siteops,
     actions = [row["action"] for row in siteops.activity("entity_type=domain")]
     assert actions[2:] == ["locked", "disabled", "updated", "updated", "executed"]
     assert "code-of" not in siteops.stored_text()
+
+    admin.get(f"{path}/lock_off")
+    admin.get(f"{path}/privacy_on")
+    shown = admin.get(path)["provider"]
+    assert (shown["locked"], shown["whois_privacy"]) == ("off", "on")
+    assert [row["action"] for row in siteops.activity("entity_type=domain")][-2:] == ["unlocked", "enabled"]
 
 
 def test_deleting_a_domain_stops_its_renewal_and_one_without_a_registrar_says_so(siteops, hover, attached, add_domain):

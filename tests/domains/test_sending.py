@@ -175,6 +175,8 @@ def test_one_suppression_is_lifted_and_never_the_whole_list(siteops, mailgun, se
 
     assert admin.get(f"{path}/bounces")["items"] == [{"address": "d@x.example"}]
     assert admin.get(f"{path}/routes", expect=400)["code"] == "invalid_type"
+    mailgun.faults["GET /v3/mg.example.com/bounces"] = failing(400)
+    assert admin.get(f"{path}/bounces", expect=400)["code"] == "mailgun_api_error"
 
 
 @pytest.mark.one_database

@@ -42,6 +42,11 @@ MEANT = {
     f'k TXT "{PIECE}" end\\;': [f"k 3600 TXT {PIECE}end;"],
     'k TXT ( "v=DKIM1\\; " ; first\n  "p=(a)" )': ["k 3600 TXT v=DKIM1; p=(a)"],
     'k TXT "\\195\\169"': ["k 3600 TXT é"],
+    "@ MX 1 mx.host.co.uk\nshop.uk A 192.0.2.1": [" 3600 MX 1 mx.host.co.uk.", "shop.uk 3600 A 192.0.2.1"],
+    '@ TXT "v=spf1 ip6:2001:db8::/32 a/24 " "inclu" "de:%{i}._spf.example.net ~all"': [
+        " 3600 TXT v=spf1 ip6:2001:db8::/32 a/24 include:%{i}._spf.example.net ~all"
+    ],
+    "k TXT 12345\nl TXT two words": ["k 3600 TXT 12345", "l 3600 TXT two words"],
     "_25._tcp TLSA 3 1 0 ABCD": ["_25._tcp 3600 TLSA 3 1 0 abcd"],
 }
 REFUSED = {
@@ -51,6 +56,14 @@ REFUSED = {
     "@ A 192.0.2.010": "IPv4",
     "www.example.org. A 192.0.2.1": "outside",
     "www.example.org A 192.0.2.1": "outside",
+    "www.other.co.uk A 192.0.2.1": "outside",
+    "  spf IN A 192.0.2.1": "part of the text",
+    "@ TXT 3600 v=spf1 mx -all": "part of the text",
+    "@ TXT MS=ms123 3600": "part of the text",
+    "@\tTXT\tMS=ms123\t1 Hour": "part of the text",
+    "@\tTXT\tMS=ms123\tAutomatic": "part of the text",
+    '@ TXT "v=spf1 mx ~all" "MS=ms123"': "'~allMS=ms123'",
+    '@ TXT ( "v=spf1 ip4:192.0.2.1"\n "include:example.net -all" )': "192.0.2.1include",
     "www CNAME host.example.io": "unclear",
     "@ MX 10 192.0.2.1": "host name",
     "@ MX mail": "priority",
@@ -89,6 +102,12 @@ def test_any_other_line_is_refused_by_its_number(text, cause):
     with pytest.raises(InvalidZone, match="line 3:") as refusal:
         read_zone_file(f"first A 192.0.2.1\r\n\r\n{text}", "example.com")
     assert cause in refusal.value.message
+
+
+def test_a_name_under_the_zones_own_ending_is_outside_it_unless_it_is_short():
+    assert read_zone_file("api.dev A 192.0.2.1", "example.dev").records[0].record.name == "api.dev"
+    with pytest.raises(InvalidZone, match="outside"):
+        read_zone_file("www.other.dev A 192.0.2.1", "example.dev")
 
 
 def test_a_file_can_name_its_own_domain():

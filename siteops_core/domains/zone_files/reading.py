@@ -12,7 +12,7 @@ import dns.rdata
 import dns.rdatatype
 import dns.ttl
 
-from siteops_core.domains.names import FAMILIAR_ENDINGS, ascii_name, checked, host_name, is_within, relative
+from siteops_core.domains.names import ascii_name, checked, host_name, is_within, looks_full, relative
 from siteops_core.domains.values import (
     HOST_TYPES,
     LONGEST_TTL,
@@ -201,7 +201,7 @@ class _Reader:
         written = ascii_name(each.owner)
         if origin and is_within(written, self._zone) and each.type != "SOA":
             self._warn(each.entry.line, "a name that ends in the domain was read as a full name.")
-        elif origin and written.endswith(FAMILIAR_ENDINGS) and not is_within(written, self._zone):
+        elif origin and looks_full(written, self._zone) and not is_within(written, self._zone):
             raise ValueError(f"{written[:80]} is outside the zone {self._zone}; write it in full, with a last dot")
         return relative(self._full(each.owner, origin), self._zone)
 
@@ -211,7 +211,7 @@ class _Reader:
             return written
         if "." in written and each.origin and not written.endswith((".", "@")):
             is_named_here = full.removesuffix(f".{self._zone}") in self._names
-            if is_within(written, self._zone) or (written.endswith(FAMILIAR_ENDINGS) and not is_named_here):
+            if is_within(written, self._zone) or (looks_full(written, self._zone) and not is_named_here):
                 self._warn(each.entry.line, "a target without its last dot was read as a full name.")
                 return f"{written}."
             if not is_named_here:
