@@ -20,6 +20,7 @@ from siteops_core.jobs.starting import start_job
 from siteops_core.rollouts import statuses
 from siteops_core.rollouts.models import Rollout, Status, Target, TargetStatus
 from siteops_core.rollouts.operations import check_target, revert_target, update_target
+from siteops_core.rollouts.planning import installs_of
 from siteops_core.sites.models import Environment, SiteStatus
 from siteops_core.updates.models import Outcome, Update, UpdateLog
 from siteops_core.updates.rules import in_window, rules_of
@@ -76,7 +77,7 @@ def _work_on_wave(ctx: Context, rollout: Rollout, targets: Sequence[Target]) -> 
         for each in ready:
             each.reason = ""
         # Until one site has taken the release well, they go one at a time, however large the wave is.
-        if not any(each.status is TargetStatus.UPDATED for each in targets):
+        if not _is_proved(ctx, rollout, targets, ready):
             ready = [] if is_busy else ready[:1]
         _start(ctx, rollout, update_target, ready)
     if waiting or is_busy:
@@ -90,6 +91,15 @@ def _work_on_wave(ctx: Context, rollout: Rollout, targets: Sequence[Target]) -> 
     else:
         _start(ctx, rollout, check_target, unchecked)
     return False
+
+
+def _is_proved(ctx: Context, rollout: Rollout, targets: Sequence[Target], ready: Sequence[Target]) -> bool:
+    """A site where it is switched off has not run the release, and speaks only for others like it."""
+    updated = {each.environment_id for each in targets if each.status is TargetStatus.UPDATED}
+    if not (updated and ready):
+        return False
+    _, inactive = installs_of(ctx, rollout.release)
+    return bool(updated - inactive) or all(each.environment_id in inactive for each in ready)
 
 
 def _is_waiting(target: Target) -> bool:

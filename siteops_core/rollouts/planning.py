@@ -17,10 +17,11 @@ from siteops_core.sites.models import Environment
 from siteops_core.updates.holds import holds_on, why_held
 from siteops_core.updates.models import Kind
 from siteops_core.updates.rules import SWITCHED_OFF, rules_of, why_excluded, why_not_newer
+from siteops_core.updates.schemas import Release
 
 
 def plan_rollout(ctx: Context, new: NewRollout) -> Rollout:
-    versions, inactive = _installs(ctx, new)
+    versions, inactive = installs_of(ctx, new)
     environments = _environments(ctx, new, versions)
     reasons = _reasons_to_skip(ctx, new, environments, versions)
     # A site where it is switched off proves nothing, and the quietest site is the cheapest one to break.
@@ -46,7 +47,7 @@ def plan_rollout(ctx: Context, new: NewRollout) -> Rollout:
     return rollout
 
 
-def _installs(ctx: Context, new: NewRollout) -> tuple[dict[int, str], set[int]]:
+def installs_of(ctx: Context, new: Release) -> tuple[dict[int, str], set[int]]:
     """The version on each environment that has it, and those where it is not active."""
     if new.type is Kind.CORE:
         with_core = select(Environment.environment_id, Environment.core).where(Environment.core != "")

@@ -20,6 +20,7 @@ from siteops_core.webhooks.audiences import Audience
 from siteops_core.webhooks.emitting import emit
 
 MOST_LISTED = 50
+_WENT_WRONG = (TargetStatus.ROLLED_BACK, TargetStatus.FAILED)
 
 
 def announce(ctx: Context, rollout: Rollout, change: str) -> None:
@@ -86,9 +87,11 @@ def count_failure(ctx: Context, rollout: Rollout) -> None:
 
 def _halt(ctx: Context, rollout: Rollout) -> None:
     owner, targets = owner_of(ctx, rollout), rollout_record(ctx, rollout).targets
-    wrong = [each for each in targets if each.status in (TargetStatus.ROLLED_BACK, TargetStatus.FAILED)]
+    wrong = [each for each in targets if each.status in _WENT_WRONG]
     paragraphs = [f"Rollout {rollout.rollout_id} stopped in wave {rollout.wave}."]
-    if rollout.version:
+    tried = select(Target.target_id).where(Target.rollout_id == rollout.rollout_id, Target.update_id.is_not(None))
+    # A package that could not be had says nothing against the release, which may be an urgent one.
+    if rollout.version and ctx.db.scalar(tried.where(Target.status.in_(_WENT_WRONG)).limit(1)):
         place_hold(ctx, owner, rollout.release, rollout.version, f"Rollout {rollout.rollout_id} halted.")
         scope = "the whole fleet" if owner.is_admin else "your sites"
         paragraphs.append(f"The version is on hold for {scope}: no update installs it until the hold is released.")

@@ -103,3 +103,30 @@ def test_the_command_follows_a_release_that_blacks_out_the_page_until_it_halts(s
     assert "halted: 1 rolled back" in said
     assert version_on(wordpress) == "1.0"
     assert [hold["account_id"] for hold in siteops.admin.get("/update-holds")] == [None]
+
+
+@pytest.mark.one_database
+@pytest.mark.timeout(600)
+def test_neither_a_missing_package_nor_a_site_that_does_not_run_it_says_anything_of_a_release(
+    siteops, directory, enrol, new_wordpress
+):
+    idle = slim(new_wordpress(serve=True))
+    idle.add_plugin("forms", active=False)
+    directory.serve_to(idle)
+    (staged, first), (_, second) = enrol(staging=idle.path), enrol()
+    assert siteops.admin.command("sync-data", staged.site_id, environment="Staging")["ok"]
+    new = {"type": "plugin", "slug": "forms", "version": "2.0", "waves": ["staging", "100%"], "soak_seconds": 0}
+
+    def roll_out():
+        path = f"/rollouts/{siteops.admin.post('/rollouts', new)['rollout_id']}"
+        siteops.admin.post(f"{path}/start")
+        once(siteops.admin, path, lambda rollout: rollout["status"] == "halted")
+        eventually(lambda: all(job["status"] != "started" for job in siteops.admin.get("/running")), 240)
+        return [each["status"] for each in siteops.admin.get(path)["targets"]]
+
+    assert (roll_out(), siteops.admin.get("/update-holds")) == (["failed", "pending", "pending"], [])
+
+    directory.release_plugin("forms", "2.0", FATAL, offered=False)
+    assert roll_out() == ["updated", "rolled_back", "pending"]
+    assert [version_on(each) for each in (idle, first, second)] == ["2.0", "1.0", "1.0"]
+    assert [each["version"] for each in siteops.admin.get("/update-holds")] == ["2.0"]
