@@ -66,7 +66,7 @@ def captured(
             if layout:
                 _dump(connection, capture, salvage)
             for name, part in parts.items():
-                selection = part.selection(_excluded(work, home, layout))
+                selection = part.selection(never_saved(work, home, layout))
                 is_optional = salvage or name in ("mu_plugins", "uploads")
                 progress = progress_of(work, "downloading")
                 pulled = pull(
@@ -128,7 +128,7 @@ def _lost_folders(contents: Contents) -> Iterator[str]:
                 yield f"{folder} cannot be read, or is a link that leads nowhere."
 
 
-def _excluded(work: Work, home: str, layout: Layout | None) -> tuple[str, ...]:
-    """An old `.ssh` is no part of a site, and restoring it could lock everyone out."""
+def never_saved(work: Work, home: str, layout: Layout | None) -> tuple[str, ...]:
+    """Absolute paths. An old `.ssh` is no part of a site, and restoring it could lock everyone out."""
     unwanted = work.installation.configured(BackupsSettings).backup_exclude
     return (f"{home}/.ssh", *(f"{layout.content}/{path.strip('/')}" for path in unwanted if layout))

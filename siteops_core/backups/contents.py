@@ -6,7 +6,7 @@ the part `site`. Other parts are `@content/...` and so on, and the dump is `@dat
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -37,6 +37,12 @@ class SavedPart(BaseModel):
 
 class SavedDatabase(Dump):
     file: File
+
+
+class ZipFolders(BaseModel):
+    """A snapshot's comment: the folders that it holds, by their names in a `Layout`. Also a stored format."""
+
+    siteops_folders: dict[str, str]
 
 
 class Contents(BaseModel):
@@ -80,6 +86,12 @@ class Contents(BaseModel):
     def path_of(self, absolute: str) -> str:
         """What users call one of the layout's folders."""
         return shown_path(*self.layout.place_of(absolute)) if self.layout else ""
+
+    def zip_comment(self, names: Iterable[str]) -> bytes:
+        if self.layout is None:
+            return b""
+        folders = {name: self.path_of(getattr(self.layout, name)) for name in names}
+        return ZipFolders(siteops_folders=folders).model_dump_json().encode()
 
 
 def shown_path(part: str, path: str) -> str:

@@ -10,7 +10,7 @@ from siteops_core.backups.contents import DATABASE_FILE, Damaged
 from siteops_core.backups.extracting import extract_all
 from siteops_core.backups.models import Backup, Drill, DrillStatus
 from siteops_core.backups.places import BACKUP, scratch_folder
-from siteops_core.backups.repositories import last_good_backup
+from siteops_core.backups.repositories import advice_on_damage, last_good_backup
 from siteops_core.backups.settings import BackupsSettings
 from siteops_core.backups.trial_database import CannotTry, count_rows
 from siteops_core.base.clock import as_text
@@ -56,7 +56,8 @@ def drill(work: Work, environment: Environment, backup: Backup) -> None:
         ctx.db.add(result)
         if status is DrillStatus.FAILED:
             facts = {"Backup": backup.short_id, "Taken": f"{as_text(backup.created_at)} UTC"}
-            advice = "Until a drill passes, do not count on this environment's backups."
+            warning = "Until a drill passes, do not count on this environment's backups."
+            advice = f"{warning} {advice_on_damage(backup.environment_id)}"
             alert_operator(ctx, Mail(f"Restore drill failed: {environment.label}", [detail, advice], facts=facts))
     if status is DrillStatus.FAILED:
         raise Failed(f"Backup {backup.short_id} could not be restored. {detail}", code="drill_failed")

@@ -5,7 +5,7 @@ import secrets
 
 from sqlalchemy import Select, select
 
-from siteops_core.backups.models import Backup, Repository
+from siteops_core.backups.models import Backup, Drill, DrillStatus, Repository
 from siteops_core.backups.places import backups_folder
 from siteops_core.backups.settings import BackupsSettings
 from siteops_core.base.context import Context
@@ -49,6 +49,17 @@ def kept_backups(environment_id: int) -> Select[Backup]:
 
 def last_good_backup(ctx: Context, environment_id: int) -> Backup | None:
     return ctx.db.scalar(kept_backups(environment_id).where(Backup.is_complete).limit(1))
+
+
+def is_in_doubt(ctx: Context, repository: Repository) -> bool:
+    """Whether its latest drill failed."""
+    drills = select(Drill.status).join(Backup, Backup.backup_id == Drill.backup_id)
+    own = drills.where(Backup.repository_id == repository.repository_id)
+    return ctx.db.scalar(own.order_by(Drill.drill_id.desc()).limit(1)) is DrillStatus.FAILED
+
+
+def advice_on_damage(environment_id: int) -> str:
+    return f"If the repository is damaged, run `siteops backups new-repository {environment_id}` and back up again."
 
 
 def backup_named(ctx: Context, environment_id: int, backup_id: str) -> Backup:

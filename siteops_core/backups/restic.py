@@ -64,6 +64,11 @@ class Restic:
     def read(self, snapshot_id: str, path: str, into: IO[bytes] | None = None) -> bytes:
         return self._run("dump", "--no-lock", snapshot_id, f"/{path}", stdout=into)
 
+    def read_through(self, snapshot_id: str) -> None:
+        """Fails if any of its data is damaged or gone."""
+        with Path(os.devnull).open("wb") as nowhere:
+            self._run("dump", "--no-lock", "--no-cache", snapshot_id, "/", stdout=nowhere)
+
     def delete(self, snapshot_ids: Sequence[str]) -> None:
         self._run("forget", "--prune", *snapshot_ids)
 

@@ -31,13 +31,22 @@ from siteops_core.sites.models import Environment
 from siteops_core.timeline.entries import add_entry
 from siteops_core.transfer.layout import Layout, Part, find_layout
 from siteops_core.transfer.loading import StagedDatabase, staged_database
-from siteops_core.transfer.pushing import StagedFiles, staged_files
+from siteops_core.transfer.pushing import Changes, StagedFiles, staged_files
 from siteops_core.transfer.statements import read_dump
 from siteops_core.transfer.trees import Selection, is_within, parent_of
+from siteops_core.wordpress.mu_plugins import purpose_of
 from siteops_core.wordpress.php import run_php
 
 UNDO_POINT_IS_FRESH_FOR = 60
 """Seconds. After a longer upload the site is saved once more, since it went on taking orders meanwhile."""
+
+
+@dataclass(frozen=True)
+class OwnPluginRemoved:
+    """A restore took one of our must-use plugins off a site, as the backup is from before it was placed."""
+
+    environment: Environment
+    purpose: str
 
 
 @operation("restore", lane=Lane.COMMAND, locks=REPLACING)
@@ -142,8 +151,20 @@ class _Restore:
             self.work.stop_if_cancelled()
             for staged in files:
                 self._undoable.apply(staged)
+                self._note_own_plugins(staged.changes)
             if database:
                 self._undoable.swap(database)
+
+    def _note_own_plugins(self, changes: Changes) -> None:
+        """They are restored like any file, since malware may have got into them too."""
+        for path in (*changes.removed, *changes.written):
+            if (purpose := purpose_of(path)) is None:
+                continue
+            fate = "is as it was then" if path in changes.written else "is gone, as the backup lacks it"
+            self.work.say(f"SiteOps's own {posixpath.basename(path)} {fate}. Check that it is what you want today.")
+            if path not in changes.written:
+                with self.work.writing() as ctx:
+                    ctx.publish(OwnPluginRemoved(ctx.db.get_one(Environment, self.environment.environment_id), purpose))
 
     def _require_saved_database(self, live: Contents) -> None:
         if live.database is None and not self.choice.force:

@@ -9,7 +9,7 @@ class BackupsSettings(SettingsGroup):
     backup_location: SecretStr = SecretStr("")
     """A folder or restic address, such as `s3:host/bucket`, for new repositories. By default in the data folder."""
     backup_exclude: CommaList = []
-    """Paths in `wp-content`, such as `cache`, that are neither backed up nor touched by a restore."""
+    """Paths in `wp-content`, such as `cache`, that are not backed up, and so are never replaced or removed."""
     backup_keep_days: int = Field(default=14, ge=1, le=3650)
     """How many daily backups are kept, and for how many days an undo point is."""
     backup_keep_weeks: int = Field(default=8, ge=0, le=1000)

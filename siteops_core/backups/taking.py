@@ -7,11 +7,11 @@ from datetime import timedelta
 from sqlalchemy import func
 
 from siteops_core.backups.capturing import Capture, captured
-from siteops_core.backups.contents import CONTENTS_FILE, DATABASE_FILE, Contents
+from siteops_core.backups.contents import CONTENTS_FILE, DATABASE_FILE, Contents, Damaged
 from siteops_core.backups.models import Backup, Reason, Repository
 from siteops_core.backups.places import BACKUP
-from siteops_core.backups.repositories import repository_of
-from siteops_core.backups.restic import Restic
+from siteops_core.backups.repositories import advice_on_damage, is_in_doubt, repository_of
+from siteops_core.backups.restic import Restic, ResticFailed
 from siteops_core.backups.retention import apply_retention
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
@@ -77,6 +77,7 @@ def save(
         names = [CONTENTS_FILE, *contents.parts, *([DATABASE_FILE] if contents.database else [])]
         tags = [reason, "incomplete" if capture.faults else "complete"]
         stored = Restic(work, repository).store(capture.folder, names, tags)
+    _prove_if_in_doubt(work, repository, stored.snapshot_id)
     manifests = [part.manifest for part in contents.parts.values()]
     with work.writing() as ctx:
         repository = ctx.db.get_one(Repository, repository.repository_id)
@@ -116,6 +117,18 @@ def _ready_repository(work: Work, environment: Environment) -> Repository:
         with work.writing() as ctx:
             ctx.db.get_one(Repository, repository.repository_id).is_initialized = True
     return repository
+
+
+def _prove_if_in_doubt(work: Work, repository: Repository, snapshot_id: str) -> None:
+    """restic never stores again what it believes it has, so new backups inherit a repository's damage."""
+    with work.reading() as ctx:
+        if not is_in_doubt(ctx, repository):
+            return
+    try:
+        Restic(work, repository).read_through(snapshot_id)
+    except ResticFailed as error:
+        advice = advice_on_damage(repository.environment_id)
+        raise Damaged(f"it cannot be read back ({error}). {advice.removesuffix('.')}") from error
 
 
 def _tell(work: Work, backup: Backup, capture: Capture) -> None:

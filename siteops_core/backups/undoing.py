@@ -46,6 +46,10 @@ class Change:
             self._work.say(f"Wrote {len(changes.written):,} files, and removed {len(changes.removed):,} paths.")
         if left := changes.left_behind_links:
             self._work.say(f"Left in place, because they lie behind a link ({len(left):,}): {', '.join(left[:20])}")
+        if spared := changes.spared:
+            self._work.say(
+                f"Left as they are, because no backup holds them ({len(spared):,}): {', '.join(spared[:20])}"
+            )
 
     def swap(self, database: StagedDatabase) -> None:
         with self._step():

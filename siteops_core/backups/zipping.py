@@ -26,10 +26,13 @@ class _Entry(zipfile.ZipInfo):
         return name, self.flag_bits | (_UTF8_NAME if is_text else 0)
 
 
-def write_zip(work: Work, key: str, contents: Contents, folder: Path, files: Iterable[tuple[str, File]]) -> int:
+def write_zip(
+    work: Work, key: str, contents: Contents, folder: Path, files: Iterable[tuple[str, File]], comment: bytes = b""
+) -> int:
     """Returns the number of files."""
     store, chosen = work.installation.part(FileStore), dict(files)
     with on_local_disk(), store.writing(key) as output, zipfile.ZipFile(output, "w") as archive:
+        archive.comment = comment
         DiskBudget(store.path(key).parent).require(sum(file.size for file in chosen.values()))
         for path, file in chosen.items():
             work.stop_if_cancelled()

@@ -23,6 +23,13 @@ from siteops_core.transfer.trees import File, is_within
 
 # Other ingest clients count their snapshots from 1, so ours take random ids far above theirs.
 _OUR_IDS = range(10**12, 10**15)
+_FOLDERS = {
+    "themes": ("themes",),
+    "uploads": ("uploads",),
+    "plugins": ("plugins", "mu_plugins"),
+    "everything-else": ("root", "core", "content"),
+}
+"""What each filter takes, by the names in a `Layout`. The first that holds a file counts."""
 
 
 @site_command("snapshot")
@@ -41,7 +48,8 @@ def make_snapshot(work: Work, inputs: SnapshotInputs) -> None:
             raise Failed(f"The site has nothing that matches the filters {', '.join(inputs.filters)}.")
         for fault in capture.faults:
             work.say(fault)
-        count = write_zip(work, key, capture.contents, capture.folder, files)
+        folders = [name for kind, names in _FOLDERS.items() for name in names if kind in (inputs.filters or _FOLDERS)]
+        count = write_zip(work, key, capture.contents, capture.folder, files, capture.contents.zip_comment(folders))
     snapshot = {
         "snapshot_id": secrets.choice(_OUR_IDS),
         "user_id": work.caller.user_id or 0,
@@ -59,9 +67,7 @@ def make_snapshot(work: Work, inputs: SnapshotInputs) -> None:
 def _chosen(contents: Contents, filters: Sequence[Filter]) -> Iterator[tuple[str, File]]:
     kinds = [("database", DATABASE_PATH)]
     if layout := contents.layout:
-        folders = [("themes", layout.themes), ("uploads", layout.uploads)]
-        folders += [("plugins", layout.plugins), ("plugins", layout.mu_plugins)]
-        kinds += [(kind, contents.path_of(folder)) for kind, folder in folders]
+        kinds += [(kind, contents.path_of(getattr(layout, name))) for kind, names in _FOLDERS.items() for name in names]
     for path, file in contents.files():
         kind = next((kind for kind, folder in kinds if is_within(path, folder)), "everything-else")
         if not filters or kind in filters:

@@ -38,6 +38,11 @@ class Delivery:
     folder: str
     selection: Selection
 
+    def inside(self, paths: Iterable[str]) -> list[str]:
+        """Absolute paths as the selection would name them. One that holds the whole folder is the empty path."""
+        overlapping = (path for path in paths if is_within(path, self.folder) or is_within(self.folder, path))
+        return [path[len(self.folder) + 1 :] for path in overlapping]
+
 
 def core_of(layout: Layout) -> str | None:
     return posixpath.relpath(layout.core, layout.root) if is_within(layout.core, layout.root) else None

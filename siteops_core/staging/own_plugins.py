@@ -4,13 +4,20 @@ from collections.abc import Mapping
 
 from pydantic import TypeAdapter
 
+from siteops_core.backups.restoring import OwnPluginRemoved
+from siteops_core.base.context import Context
+from siteops_core.base.events import subscriber
+from siteops_core.jobs.models import Lane
+from siteops_core.jobs.operations import operation
+from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Work
 from siteops_core.sdk import SiteConnection
 from siteops_core.sites.models import Site
-from siteops_core.staging.surveys import REMOTE, Side, run_on_tables
+from siteops_core.staging.surveys import REMOTE, Side, look_at, run_on_tables
 from siteops_core.transfer.frames import checking_answer
 from siteops_core.wordpress.mu_plugins import OWN_MU_PLUGINS, place_mu_plugin
 
+PURPOSE = "staging"
 Plugins = Mapping[str, tuple[str, int]]
 """By file name: the code in base64, and the mode."""
 _PLUGINS = TypeAdapter(dict[str, tuple[str, int]])
@@ -22,7 +29,19 @@ def safeguard(work: Work, target: Side) -> None:
         with work.reading() as ctx:
             live = ctx.db.get_one(Site, target.environment.site_id).production.home_url.rstrip("/")
         settings = {"live_home": "" if live == target.home else live}
-        place_mu_plugin(target.connection, "staging", REMOTE / "staging_plugin.php", settings)
+        place_mu_plugin(target.connection, PURPOSE, REMOTE / "staging_plugin.php", settings)
+
+
+@subscriber
+def keep_safeguard(ctx: Context, removed: OwnPluginRemoved) -> None:
+    """The database may still be a copy of production's, with its customers."""
+    if removed.purpose == PURPOSE:
+        start_job(ctx, safeguard_again, None, [removed.environment])
+
+
+@operation("safeguard-staging", lane=Lane.COMMAND, repeatable=True)
+def safeguard_again(work: Work, _: None) -> None:
+    safeguard(work, look_at(work, work.environment))
 
 
 def read_own_plugins(connection: SiteConnection) -> Plugins:

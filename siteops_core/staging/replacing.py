@@ -9,6 +9,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from siteops_core.backups.capturing import never_saved
 from siteops_core.backups.models import Reason
 from siteops_core.backups.taking import save
 from siteops_core.backups.undoing import Change
@@ -66,10 +67,12 @@ def replace_site(
         work.say("The target keeps its own WordPress core, as the source has none in the same place.")
     with ExitStack() as staging:
         work.show_progress(step="Uploading files")
-        uploads = [
-            staging.enter_context(staged_files(connection, each.tree, each.folder, each.selection, steady=steady))
-            for each in deliveries(new.files, target, scratch)
-        ]
+        uploads, unsaved = [], never_saved(work, target.layout.home, target.layout)
+        for each in deliveries(new.files, target, scratch):
+            uploading = staged_files(
+                connection, each.tree, each.folder, each.selection, steady=steady, irreplaceable=each.inside(unsaved)
+            )
+            uploads.append(staging.enter_context(uploading))
         work.show_progress(step="Loading the database")
         database = staging.enter_context(
             staged_database(

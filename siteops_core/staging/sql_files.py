@@ -25,6 +25,12 @@ _ABOUT_TABLE = re.compile(
 _CLAUSE = re.compile(rb"""(?:[^,('"`]++|%b|\((?:[^()'"`]++|%b|\([^()]*+\))*+\))++""" % (_QUOTED, _QUOTED), _FLAGS)
 _CHARACTER_SET = re.compile(rb"(?:/\*!\d*\s*)?SET NAMES\s+'?(\w+)", _FLAGS)
 _PROGRAM = re.compile(rb"DELIMITER|CREATE\b.{0,200}?\b(VIEW|TRIGGER|PROCEDURE|FUNCTION|EVENT)\b", _FLAGS)
+_ENDS = (
+    (re.compile(rb"(?m)^-- \w+ dump 10\."), b"-- Dump completed"),
+    (re.compile(rb"\A-- SiteOps "), b"-- The dump is complete"),
+    (re.compile(rb"(?s)-- phpMyAdmin .*\nSTART TRANSACTION;"), b"COMMIT;"),
+)
+"""How a dump begins, and what it then has at its end. A cut between two statements shows in no other way."""
 
 
 class BadSqlFile(SiteError):
@@ -105,9 +111,8 @@ class SqlFile:
         if not self._file.stat().st_size:
             return
         with self._file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as text:
-            for opening, closing in (b" dump 10.", b"-- Dump completed"), (b"-- SiteOps ", b"-- The dump is complete"):
-                if opening in text[:200] and closing not in text[-200:]:
-                    raise BadSqlFile(self._file, "it is cut short")
+            if any(opening.search(text[:1000]) and closing not in text[-1000:] for opening, closing in _ENDS):
+                raise BadSqlFile(self._file, "it is cut short")
             at = 0
             while (at := _end_of(_GAP, text, at) or at) < len(text):
                 end = _end_of(_PROGRAMS, text, at) or _end_of(_STATEMENT, text, at)

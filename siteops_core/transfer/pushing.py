@@ -8,7 +8,7 @@ A link to a folder on the site stays a link: files are written behind it, and no
 
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +23,7 @@ from siteops_core.transfer.trees import (
     Manifest,
     Selection,
     ancestors_of,
+    is_within,
     local_path,
     on_local_disk,
     sha256_of,
@@ -43,6 +44,8 @@ class Changes:
     modes: dict[str, int] = field(default_factory=dict)
     left_behind_links: list[str] = field(default_factory=list)
     """Files that would have been removed, had they not been behind a link."""
+    spared: list[str] = field(default_factory=list)
+    """Files that would have been removed or overwritten, had they not been irreplaceable."""
 
     def __bool__(self) -> bool:
         return bool(self.removed or self.folders or self.links or self.written or self.modes)
@@ -107,19 +110,21 @@ def staged_files(
     make_links: bool = False,
     steady: SiteConnection | None = None,
     progress: Progress | None = None,
+    irreplaceable: Sequence[str] = (),
 ) -> Iterator[StagedFiles]:
     """Upload what differs. The site changes only at `apply()`. One push at a time may be staged in a folder.
 
     A selected path that `tree` lacks is removed. With the `manifest` of the pull that made `tree`, files are checked
     against it and get its modes and times; without one, a file keeps the mode that it has on the site. `make_links`
     brings back the manifest's links, which is right only on the site that it came from. `steady` is a connection that
-    a cancel does not end, for applying and cleaning up.
+    a cancel does not end, for applying and cleaning up. Within the `irreplaceable` paths, files are only ever added.
     """
     steady = steady or connection
     present = list_folder(connection, folder, selection, hashes=True)
     with on_local_disk():
         source = _read_tree(tree, selection, present) if manifest is None else _narrow(manifest, selection, make_links)
     changes = _compare(source, present, selection)
+    _spare(changes, present, irreplaceable)
     arguments = {"folder": folder, "stage": secrets.token_hex(16)}
     staged = StagedFiles(changes, steady, arguments, source)
     try:
@@ -186,6 +191,14 @@ def _compare(source: Manifest, present: Manifest, selection: Selection) -> Chang
         elif file.mode != present.files[path].mode:
             changes.modes[path] = file.mode
     return changes
+
+
+def _spare(changes: Changes, present: Manifest, tops: Sequence[str]) -> None:
+    touched = (path for path in (*changes.removed, *changes.written) if any(is_within(path, top) for top in tops))
+    there = {*present.files, *present.folders, *present.links, *present.unreadable}.intersection(touched)
+    changes.spared = sorted(there.difference(present.folders))
+    changes.removed = [path for path in changes.removed if path not in there]
+    changes.written = {path: file for path, file in changes.written.items() if path not in there}
 
 
 def _may_stay(path: str, source: Manifest, present: Manifest) -> bool:

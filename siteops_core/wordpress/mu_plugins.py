@@ -30,6 +30,12 @@ def remove_mu_plugin(connection: SiteConnection, purpose: str) -> bool:
     return run_php(connection, _SCRIPT, {"name": _name(purpose), "code": None}) is True
 
 
+def purpose_of(path: str) -> str | None:
+    """If the path is that of one of ours."""
+    found = re.search(r"(?:^|mu-plugins/)siteops-([a-z0-9-]+)\.php$", path)
+    return found[1] if found else None
+
+
 def _name(purpose: str) -> str:
     if not re.fullmatch(r"[a-z0-9-]+", purpose):
         raise ValueError("A purpose is made of lower-case letters, digits and hyphens.")

@@ -70,6 +70,16 @@ def test_a_drill_passes_a_good_backup_and_fails_a_bad_one(small_wordpress, backu
     assert (shown["last_drill"]["status"], shown["last_proved_restorable_at"]) == ("failed", drill["created_at"])
     eventually(lambda: sum(mail["Subject"].startswith("Restore drill failed") for mail in siteops.mail()) == 3)
 
+    listed, remedy = backups.listed(), f"siteops backups new-repository {backups.site.environment_id}"
+    for command, value in (("backup", None), ("launch", "example.com")):
+        assert remedy in backups.owner.command(command, backups.site.site_id, value=value)["results"][0]["error"]
+    assert backups.listed() == listed
+    assert small_wordpress.sql("SELECT option_value FROM wp_options WHERE option_name = 'home'") == [
+        (small_wordpress.url,)
+    ]
+    siteops.cli(*remedy.split()[1:])
+    assert backups.take() not in listed
+
 
 def test_a_removed_site_can_be_restored_with_restic_alone(small_wordpress, backups, siteops, lab, restic, tmp_path):
     wordpress, site_id = small_wordpress, backups.site.site_id
@@ -82,6 +92,7 @@ def test_a_removed_site_can_be_restored_with_restic_alone(small_wordpress, backu
     said = siteops.admin.command("remove", site_id)
     assert "tables load" in said
     assert siteops.admin.get("/sites") == []
+    assert [each["entity_id"] for each in siteops.activity("action=final_backup_requested")] == [site_id] * 2
     [repository] = kit_of(siteops)
     assert repository["erased"]
     assert repository["password"] not in siteops.stored_text()

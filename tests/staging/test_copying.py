@@ -117,6 +117,30 @@ def test_a_copy_that_fails_changes_nothing_or_names_a_backup_that_brings_the_sit
 
 
 @lab_story
+def test_a_copy_spares_what_no_backup_holds_and_a_restore_leaves_staging_unable_to_mail(
+    siteops, worker, sshd, new_wordpress
+):
+    siteops.configure(backup_exclude="uploads/videos,updraft")
+    live, staging = new_wordpress(), new_wordpress()
+    site = siteops.enrol(sshd, live.path, staging=staging.path)
+    unsaved = [write(staging, f"wp-content/{path}", "the only one") for path in ("updraft/a.zip", "uploads/videos/a")]
+    for name in "ab":
+        write(live, f"wp-content/uploads/videos/{name}", "live")
+
+    said = succeeded(siteops.admin.command("production-to-staging", site.site_id))
+
+    assert [file.read_text() for file in unsaved] == ["the only one"] * 2
+    assert (staging.path / "wp-content/uploads/videos/b").read_text() == "live"
+    assert "no backup holds them (2): wp-content/updraft/a.zip, wp-content/uploads/videos/a" in said
+
+    write(staging, "wp-content/mu-plugins/siteops-smtp.php", "<?php")
+    [before] = siteops.admin.get(f"/site/{site.site_id}/staging/backups")
+    restore = f"/sites/{site.site_id}/staging/backups/{before['id']}/restore"
+    assert "siteops-smtp.php is gone" in succeeded(siteops.admin.post(restore, {"scope": "files"}))
+    eventually(lambda: not sends_mail(staging), 60)
+
+
+@lab_story
 def test_a_network_is_copied_to_one_with_other_folders_and_never_onto_itself(siteops, worker, sshd, new_wordpress):
     source, target = new_wordpress(multisite=True), new_wordpress(multisite=True, prefix="net_")
     source.add_subsite("shop")

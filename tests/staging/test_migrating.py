@@ -1,4 +1,5 @@
 import io
+import shutil
 import zipfile
 from urllib.parse import quote
 
@@ -63,6 +64,39 @@ def test_a_zip_with_a_mysqldump_replaces_the_site_and_a_bad_one_changes_nothing(
     assert "good.zip" not in str(siteops.activity())
 
 
+@pytest.mark.one_database
+def test_a_snapshot_of_a_site_with_its_own_folders_and_an_old_dump_is_migrated_whole(
+    siteops, lab, worker, sshd, new_wordpress
+):
+    old, new = new_wordpress(), new_wordpress()
+    write(old, "database.sql", lab.mariadb.dump(old.database.name).decode())
+    add_post(old, "Since the old dump")
+    write(old, "wp-content/uploads/a.txt", "moved")
+    content = shutil.move(old.path / "wp-content", old.path.parent / "content")
+    write(old, "wp-content/uploads/unused.txt")
+    config = old.path / "wp-config.php"
+    settings = config.read_text().replace("<?php", f"<?php define('WP_CONTENT_DIR', '{content}');")
+    (old.path.parent / config.name).write_text(settings)
+    config.unlink()
+    first, second = siteops.enrol(sshd, old.path), siteops.enrol(sshd, new.path)
+    translation = write(new, "wp-content/languages/de_DE.txt")
+
+    def move(**choice):
+        said = succeeded(siteops.admin.command("snapshot", first.site_id, **choice))
+        [snapshot] = siteops.data_dir.glob(f"files/snapshots/*/{said.split()[1]}")
+        with Pages({"/a.zip": Answer(200, snapshot.read_bytes())}) as server:
+            succeeded(siteops.admin.command("migrate", second.site_id, value=f"{server.url}/a.zip", update_urls=True))
+
+    move(filters=["database", "themes"])
+    assert translation.exists()
+
+    move()
+    assert titles(new) == ["Since the old dump"]
+    assert [file.name for file in new.path.glob("wp-content/uploads/*.txt")] == ["a.txt"]
+    assert (new.path / "wp-content/themes/twentytwentythree/style.css").exists()
+    assert not [*new.path.glob("@*"), *new.path.glob("*.sql")]
+
+
 def test_keys_that_phpmyadmin_adds_afterwards_become_part_of_the_table(tmp_path):
     file = tmp_path / "export.sql"
     file.write_bytes(
@@ -87,6 +121,7 @@ def test_keys_that_phpmyadmin_adds_afterwards_become_part_of_the_table(tmp_path)
     ("sql", "reason"),
     [
         (b"-- MySQL dump 10.13\nCREATE TABLE a (b int);\n", "cut short"),
+        (b"-- phpMyAdmin SQL Dump\nSTART TRANSACTION;\nCREATE TABLE a (b int);\n", "cut short"),
         (b"/*!40101 SET NAMES latin1 */;", "latin1"),
         (b"CREATE TABLE a (b int); CREATE TABLE a (b int);", "twice"),
         (b"CREATE TABLE a (b int); ALTER TABLE a DROP b;", "not understood"),
