@@ -37,6 +37,7 @@ def drill_latest(work: Work, _: None) -> None:
 
 @scheduled("restore-drill", drill_latest, None, changes_sites=False, over_ssh=False)
 def drill_periods(ctx: Context) -> Periods:
+    """Restore each environment's latest backup into a scratch copy, and check it."""
     has_backup = exists().where(Backup.environment_id == Environment.environment_id, Backup.is_complete)
     return {timedelta(days=ctx.installation.configured(BackupsSettings).drill_days): has_backup}
 

@@ -47,6 +47,7 @@ def back_up(work: Work, _: None) -> str:
 
 @scheduled("backup", back_up, None, changes_sites=False)
 def backup_periods(ctx: Context) -> Periods:
+    """Back each environment up, at its site's interval."""
     chosen = Site.details["backup_settings"]
     is_active = func.coalesce(chosen["active"].as_boolean(), True)
     interval = func.coalesce(chosen["interval"].as_string(), "daily")

@@ -65,6 +65,7 @@ def send_check(work: Work, _: None) -> None:
 
 @scheduled("email-health-check", send_check, None, changes_sites=False)
 def check_periods(ctx: Context) -> Periods:
+    """Have each site send a mail, to see whether it arrives."""
     settings = ctx.installation.configured(EmailChecksSettings)
     is_on = settings.email_check_address and settings.email_check_days
     return {settings.email_check_days * DAY: Environment.environment == PRODUCTION} if is_on else {}

@@ -54,6 +54,7 @@ def quicksave_environment(work: Work, _: None) -> None:
 
 @scheduled("quicksaves", quicksave_environment, None, changes_sites=False)
 def who_gets_quicksaves(ctx: Context) -> Periods:
+    """Save a version of each environment's code, daily."""
     return {DAY: Environment.core != ""}
 
 

@@ -47,6 +47,7 @@ def update_unattended(work: Work, _: None) -> None:
 
 @scheduled("updates", update_unattended, None, changes_sites=True)
 def who_gets_updates(ctx: Context) -> Periods:
+    """Update the environments that have updates on, within their windows."""
     enabled = (Environment.updates_enabled == true()) & (Environment.core != "")
     with_window = select(UpdateRules.environment_id).where(UpdateRules.window.is_not(None))
     return {WINDOW_LOOKED_AT_EVERY: enabled & Environment.environment_id.in_(with_window), DAY: enabled}

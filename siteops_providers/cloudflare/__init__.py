@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import idna
 from pydantic import BaseModel, SecretStr
 
 from siteops_core.sdk import (
@@ -36,6 +37,11 @@ class StoredZone(BaseModel):
     id: str
     name: str
     name_servers: list[str] = []
+
+    @property
+    def ascii_name(self) -> str:
+        """Cloudflare gives a zone's name in Unicode, and its records' names in ASCII."""
+        return self.name if self.name.isascii() else idna.encode(self.name, uts46=True).decode()
 
 
 class Stored(BaseModel):
@@ -92,7 +98,7 @@ class Cloudflare(Dns):
     def find_zone(self, name: str) -> str | None:
         wanted = {"name": name, "account.id": self.credentials.account_id or None}
         zones = self.http.get("/zones", params=wanted).read(list[StoredZone], "result")
-        return next((zone.id for zone in zones if name in (zone.name, zone.name.encode("idna").decode())), None)
+        return next((zone.id for zone in zones if name == zone.ascii_name), None)
 
     def create_zone(self, name: str) -> str:
         account = {"account": {"id": self.credentials.account_id}} if self.credentials.account_id else {}
@@ -100,7 +106,7 @@ class Cloudflare(Dns):
 
     def read_zone(self, zone_id: str) -> Zone:
         zone = self.http.get(f"/zones/{zone_id}").read(StoredZone, "result")
-        apex = zone.name.encode("idna").decode()
+        apex = zone.ascii_name
         sets: defaultdict[tuple[str, str], list[Stored]] = defaultdict(list)
         for page in itertools.count(1):
             reply = self.http.get(f"/zones/{zone_id}/dns_records", params={"page": page, "per_page": 1000})

@@ -1,5 +1,8 @@
+import json
 import re
 from pathlib import Path
+
+import pytest
 
 from scripts.reference import pages
 
@@ -18,3 +21,11 @@ def test_every_link_between_pages_leads_somewhere():
 
     assert links
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.one_database
+def test_every_schedule_says_what_it_does(siteops):
+    schedules = json.loads(siteops.cli("schedule", "list", "--json").stdout)
+
+    assert schedules
+    assert [each["name"] for each in schedules if not each["description"]] == []

@@ -75,3 +75,11 @@ def test_a_proxied_name_stays_proxied_through_every_change(siteops, cloudflare, 
         assert sorted((each["content"], each["proxied"], each["ttl"]) for each in stored) == [
             (v, True, 1) for v in value
         ]
+
+
+def test_cloudflares_unicode_name_of_a_zone_is_read_as_browsers_do(cloudflare, add_domain):
+    domain = add_domain("straße.example")
+    domain.add("A", "www", ["192.0.2.1"])
+    cloudflare.zones[domain.remote_id]["name"] = "straße.example"
+
+    assert [each["name"] for each in domain.records()] == ["www"]
