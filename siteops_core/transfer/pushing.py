@@ -134,7 +134,7 @@ def staged_files(
                 stream_php(connection, REMOTE / "receive.php", arguments, includes=_STAGE, send=uploads)
         yield staged
     finally:
-        if changes and not staged._is_applied:
+        if not (changes and staged._is_applied):
             with suppress(SiteError):  # The next push to this folder clears what is left.
                 stream_php(steady, REMOTE / "discard.php", arguments, includes=_STAGE)
 

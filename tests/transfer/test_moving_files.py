@@ -84,6 +84,14 @@ def test_links_are_followed_brought_back_and_never_deleted_through(home, connect
     assert (shared / "newer.jpg").exists()
 
 
+def test_what_a_killed_worker_uploaded_is_cleared_even_by_a_push_that_changes_nothing(home, connection, mirror):
+    pull(connection, str(home), mirror)
+    left = write(home / ".siteops-transfer-0a1b", {"0": "uploaded"})
+
+    assert not push(connection, mirror, str(home))
+    assert not left.exists()
+
+
 def test_a_push_that_fails_or_is_abandoned_changes_nothing(home, connection, mirror):
     manifest = pull(connection, ".", mirror).manifest
     (home / "index.php").unlink()

@@ -1,10 +1,10 @@
 <?php
-// Remove uploads that will not be used.
+// Remove uploads that will not be used, a killed worker's too.
 
 namespace SiteOps;
 
 function main(array $arguments): bool
 {
-    remove_stage(stage_of($arguments));
+    remove_stages(dirname(stage_of($arguments)));
     return true;
 }

@@ -8,11 +8,7 @@ function main(array $arguments): bool
     $stage = stage_of($arguments);
     $folder = dirname($stage);
     is_dir($folder) || @mkdir($folder, 0755, true) || cannot_store($stage);
-    foreach (scandir($folder) as $name) {
-        if (strpos($name, STAGE_PREFIX) === 0) {
-            remove_stage("$folder/$name");
-        }
-    }
+    remove_stages($folder);
     @mkdir($stage, 0700) || cannot_store($stage);
     $number = 0;
     $file = null;

@@ -11,6 +11,15 @@ function stage_of(array $arguments): string
     return decode_name($arguments['folder']) . '/' . STAGE_PREFIX . $arguments['stage'];
 }
 
+function remove_stages(string $folder): void
+{
+    foreach (@scandir($folder) ?: [] as $name) {
+        if (strpos($name, STAGE_PREFIX) === 0) {
+            remove_stage("$folder/$name");
+        }
+    }
+}
+
 function remove_stage(string $stage): void
 {
     if (is_link($stage) || !is_dir($stage)) {
