@@ -40,12 +40,6 @@ class Database:
             event.listen(self.engine, "savepoint", lambda connection, name: take_write_lock(connection))
         self.new_session = sessionmaker(self.engine, expire_on_commit=False)
 
-    def forgo_memory_map(self) -> None:
-        """For a command that writes much and reads once: mapped pages would count as its memory, and save nothing."""
-        if self.is_sqlite:
-            event.listen(self.engine, "connect", lambda connection, _: connection.execute("PRAGMA mmap_size = 0"))
-            self.engine.dispose()
-
 
 def take_write_lock(connection: Connection) -> None:
     """SQLite has one lock for all writers. Taking it before reading keeps what was read true until the commit."""
@@ -76,5 +70,5 @@ def _url(settings: Settings) -> URL:
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, record: Any) -> None:
-    for pragma in ("foreign_keys = ON", "synchronous = FULL", "mmap_size = 268435456", "temp_store = MEMORY"):
+    for pragma in ("foreign_keys = ON", "synchronous = FULL", "cache_size = -8000", "temp_store = MEMORY"):
         connection.execute(f"PRAGMA {pragma}")

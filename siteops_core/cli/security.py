@@ -19,7 +19,6 @@ def advisories() -> None:
 def import_advisories(file: BinaryIO) -> None:
     """Replace the advisories with a feed in Wordfence's format. FILE may be - for standard input."""
     installation = open_installation()
-    installation.database.forgo_memory_map()
     count = import_feed(installation, read_wordfence_feed(file), source="file")
     click.echo(f"Imported {count:,} advisories.")
 
