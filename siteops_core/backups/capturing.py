@@ -12,7 +12,8 @@ from siteops_core.backups.settings import BackupsSettings
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import SiteConnection, Step, StepFailed
 from siteops_core.sites.models import Environment
-from siteops_core.transfer.dumping import dump_database
+from siteops_core.transfer.dumping import DATABASE, dump_database
+from siteops_core.transfer.frames import stream_php
 from siteops_core.transfer.layout import Layout, Part, find_layout
 from siteops_core.transfer.pulling import Progress, pull
 from siteops_core.transfer.trees import File, on_local_disk, sha256_of
@@ -75,7 +76,7 @@ def captured(
                 saved = SavedPart(folder=part.folder, selection=selection, manifest=pulled.manifest)
                 capture.contents.parts[name] = saved
                 capture.bytes_moved += pulled.bytes_moved
-            capture.faults += _lost_folders(capture.contents)
+            capture.faults += [*_lost_folders(capture.contents), *_stray_uploads(connection, capture.contents)]
             if not (salvage or any(capture.contents.files())):
                 raise Failed(f"{home} holds no files. Check the site's path.")
             yield capture
@@ -126,6 +127,14 @@ def _lost_folders(contents: Contents) -> Iterator[str]:
             manifest = contents.parts[name].manifest
             if path not in manifest.folders and (path in manifest.links or path in manifest.unreadable):
                 yield f"{folder} cannot be read, or is a link that leads nowhere."
+
+
+def _stray_uploads(connection: SiteConnection, contents: Contents) -> Iterator[str]:
+    """They are not followed: a copy's database names the original's folder, which restoring the copy would replace."""
+    if (layout := contents.layout) and contents.database and contents.database.has_wordpress:
+        saved = [layout.uploads, *(part.folder for name, part in layout.parts.items() if name != "config")]
+        if folder := stream_php(connection, REMOTE / "stray_uploads.php", {"saved": saved}, includes=DATABASE):
+            yield f"The option upload_path puts uploads in {folder!s:.500}. Make {layout.uploads} a link to it."
 
 
 def never_saved(work: Work, home: str, layout: Layout | None) -> tuple[str, ...]:

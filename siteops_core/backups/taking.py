@@ -138,7 +138,7 @@ def _tell(work: Work, backup: Backup, capture: Capture) -> None:
     kind = "Undo point: backup" if backup.reason is Reason.UNDO else "Backup"
     work.say(f"{kind} {backup.short_id} holds {backup.file_count:,} files and {tables}.")
     for fault in capture.faults:
-        work.say(f"It is incomplete, because the site is damaged. {fault}")
+        work.say(f"It is incomplete. {fault}")
     if backup.unreadable_count:
         paths = [path for part in capture.contents.parts.values() for path in part.manifest.unreadable]
         work.say(f"Left out, because this login may not read them ({len(paths):,}): {', '.join(paths[:20])}")

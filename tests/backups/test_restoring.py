@@ -106,3 +106,19 @@ def test_a_database_that_cannot_be_loaded_leaves_files_and_tables_alone(small_wo
     assert "INSERT command denied" in error
     assert error.endswith("The site was not changed.")
     assert (contents(wordpress.path), tables(lab, wordpress)) == before
+
+
+def test_uploads_that_only_an_option_moves_are_never_left_out_quietly(small_wordpress, backups, siteops):
+    uploads = small_wordpress.path / "wp-content/uploads"
+    media = write(small_wordpress.path.parent / "media", {"photo.jpg": "a photo"})
+    small_wordpress.sql("UPDATE wp_options SET option_value = '../media' WHERE option_name = 'upload_path'")
+
+    assert not backups.owner.command("backup", backups.site.site_id)["ok"]
+    assert f"uploads in {media}. Make {uploads} a link to it." in siteops.environment(backups.site)["backup_error"]
+
+    shutil.rmtree(uploads, ignore_errors=True)
+    uploads.symlink_to(media)
+    backup = backups.take()
+    (media / "photo.jpg").unlink()
+    backups.restore(backup)
+    assert (media / "photo.jpg").read_text() == "a photo"
