@@ -22,7 +22,7 @@ LARGEST_NUMBER = 2**53 - 1
 
 
 class Input(BaseModel):
-    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True, allow_inf_nan=False)
+    model_config = ConfigDict(defer_build=True, allow_inf_nan=False)
 
     def sent(self) -> dict[str, Any]:
         """The fields that the client gave, for a change that keeps the others."""
@@ -30,12 +30,7 @@ class Input(BaseModel):
 
 
 class Reply(BaseModel):
-    model_config = ConfigDict(
-        use_attribute_docstrings=True,
-        defer_build=True,
-        from_attributes=True,
-        json_schema_serialization_defaults_required=True,
-    )
+    model_config = ConfigDict(defer_build=True, from_attributes=True, json_schema_serialization_defaults_required=True)
 
 
 class Done(Reply):

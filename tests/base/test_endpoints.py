@@ -109,6 +109,7 @@ def test_the_openapi_document_is_valid_and_holds_every_endpoint(siteops):
     operations = [operation for path in document["paths"].values() for operation in path.values()]
     assert len(operations) == len(siteops.installation.declared.all(Endpoint))
     assert [operation["operationId"] for operation in operations if not operation["summary"]] == []
+    assert "X-WP-Nonce" in document["components"]["schemas"]["SignedIn"]["properties"]["nonce"]["description"]
     assert "POST /run/code" in siteops.anonymous.request("GET", "/reference").text
 
 

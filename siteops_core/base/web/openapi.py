@@ -5,14 +5,14 @@ from importlib.metadata import version
 from typing import Any
 
 from pydantic import TypeAdapter
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, NoDefault
-from pydantic_core.core_schema import WithDefaultSchema
+from pydantic.json_schema import JsonSchemaMode
 
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.installation import Installation
 from siteops_core.base.schemas import Reply, if_given
 from siteops_core.base.web.endpoints import Endpoint, endpoint
+from siteops_core.base.web.json_schemas import Schemas
 from siteops_core.base.web.replies import Paging
 
 Schema = dict[str, Any]
@@ -30,12 +30,6 @@ class Error(Reply):
     """One sentence for each wrong field."""
 
 
-class _Schemas(GenerateJsonSchema):
-    def get_default_value(self, schema: WithDefaultSchema) -> Any:
-        """An empty text stands for a field that was left out, and may be no value that a client could send."""
-        return NoDefault if (default := super().get_default_value(schema)) == "" else default
-
-
 @endpoint("GET", "/openapi.json", needs=Right.PUBLIC)
 def get_openapi_document(ctx: Context) -> dict[str, Any]:
     """This API as an OpenAPI 3.1 document."""
@@ -51,7 +45,7 @@ def openapi_document(installation: Installation) -> Schema:
         if "body" in each.inputs:
             wanted.append((number, "validation", each.inputs["body"]))
     schemas, shared = TypeAdapter.json_schemas(
-        wanted, ref_template="#/components/schemas/{model}", schema_generator=_Schemas
+        wanted, ref_template="#/components/schemas/{model}", schema_generator=Schemas
     )
     paths: Schema = {}
     for number, each in enumerate(endpoints):
@@ -103,7 +97,7 @@ def _parameters(declared: Endpoint) -> list[Schema]:
 
     in_query = {name: parameter(name, "query", False) for name in declared.finds}
     for model in (TypeAdapter(Paging) if declared.paged else None, declared.inputs.get("query")):
-        schema = model.json_schema(schema_generator=_Schemas) if model else {}
+        schema = model.json_schema(schema_generator=Schemas) if model else {}
         for name, field in schema.get("properties", {}).items():
             described = _inlined(field, schema.get("$defs", {}))
             in_query[name] = parameter(name, "query", name in schema.get("required", ())) | {"schema": described}
