@@ -12,9 +12,9 @@ from siteops_core.base.clock import now
 from siteops_core.base.errors import BadRequest, invalid_input
 from siteops_core.base.installation import Installation
 from siteops_core.base.patterns import matching
-from siteops_core.base.schemas import BlankIsNone, Input, Moment, Name
+from siteops_core.base.schemas import BlankIsNone, Input, Moment, Name, blank_is
 from siteops_core.base.web.inputs import refuse_unstorable
-from siteops_core.census.terms import AnyCase, BuildType, Severity, blank_is
+from siteops_core.census.terms import AnyCase, BuildType, Severity
 from siteops_core.sites.fields import HomeUrl, Text
 
 BATCH = 400

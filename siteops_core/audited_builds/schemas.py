@@ -2,8 +2,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from siteops_core.base.schemas import BlankIsNone, Input, Reply, TimeText, if_given
-from siteops_core.census.terms import AnyCase, BuildType, Severity, blank_is
+from siteops_core.base.schemas import BlankIsNone, Input, Reply, TimeText, blank_is, if_given
+from siteops_core.census.terms import AnyCase, BuildType, Severity
 from siteops_core.sites.fields import Flag, Text
 
 Verdict = Severity | Literal["clean", "unaudited"]

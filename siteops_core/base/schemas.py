@@ -94,6 +94,10 @@ def _in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def blank_is(default: object) -> BeforeValidator:
+    return BeforeValidator(lambda value: default if value in ("", None) else value)
+
+
 BlankIsNone = BeforeValidator(lambda value: None if value == "" else value)
 BlankIsEmptyList = BeforeValidator(lambda value: [] if value in ("", None) else value)
 NumberAsText = BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)

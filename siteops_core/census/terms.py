@@ -1,12 +1,12 @@
 """The words that all of the security features share."""
 
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BeforeValidator
 
 from siteops_core.base.errors import BadRequest
-from siteops_core.base.schemas import Input
+from siteops_core.base.schemas import Input, blank_is
 from siteops_core.sites.fields import Text
 
 
@@ -33,10 +33,6 @@ class Severity(StrEnum):
 _RANKS = {severity: rank for rank, severity in enumerate(Severity, 1)}
 SERIOUS = (Severity.CRITICAL, Severity.HIGH)
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-
-
-def blank_is(default: Any) -> BeforeValidator:
-    return BeforeValidator(lambda value: default if value in ("", None) else value)
 
 
 class Named(Input):

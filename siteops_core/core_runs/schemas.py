@@ -2,8 +2,17 @@ from typing import Annotated, Literal
 
 from pydantic import AliasChoices, BeforeValidator, Field
 
-from siteops_core.base.schemas import BlankIsEmptyList, BlankIsNone, Count, FromJsonText, Input, Reply, TimeText
-from siteops_core.census.terms import AnyCase, blank_is
+from siteops_core.base.schemas import (
+    BlankIsEmptyList,
+    BlankIsNone,
+    Count,
+    FromJsonText,
+    Input,
+    Reply,
+    TimeText,
+    blank_is,
+)
+from siteops_core.census.terms import AnyCase
 from siteops_core.commands.schemas import Targets
 from siteops_core.core_runs.models import Ending, RunStatus, Triage
 from siteops_core.ingest.commands import Data

@@ -2,8 +2,8 @@ from typing import Annotated, Any, Literal
 
 from typing_extensions import TypedDict
 
-from siteops_core.base.schemas import Input, Reply
-from siteops_core.census.terms import AnyCase, blank_is
+from siteops_core.base.schemas import Input, Reply, blank_is
+from siteops_core.census.terms import AnyCase
 from siteops_core.inventory.verification import Status
 from siteops_core.sites.fields import Text
 

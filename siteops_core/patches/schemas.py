@@ -2,8 +2,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from siteops_core.base.schemas import BlankIsEmptyList, Input, Reply, TimeText
-from siteops_core.census.terms import AnyCase, BuildType, Named, Severity, blank_is
+from siteops_core.base.schemas import BlankIsEmptyList, Input, Reply, TimeText, blank_is
+from siteops_core.census.terms import AnyCase, BuildType, Named, Severity
 from siteops_core.sites.fields import HomeUrl, Text
 
 MOST_COMPONENTS = 1000

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationError
 
 from siteops_core.base.clock import as_text
-from siteops_core.base.schemas import BlankIsEmptyList, BlankIsNone, Emails, Input, Line, Moment, Name
+from siteops_core.base.schemas import BlankIsEmptyList, BlankIsNone, Emails, Input, Line, Moment, Name, blank_is
 from siteops_core.plans.money import ZERO
 from siteops_core.plans.periods import months_later
 
@@ -16,10 +16,6 @@ def _interval(months: int) -> int:
     if months not in (1, 3, 6, 12):
         raise ValueError("must be 1, 3, 6 or 12 months")
     return months
-
-
-def _blank_is(default: object) -> BeforeValidator:
-    return BeforeValidator(lambda value: default if value in ("", None) else value)
 
 
 def _without_required(items: object) -> object:
@@ -33,9 +29,9 @@ def _number_text(number: Decimal | None) -> str:
 
 
 _AsText = PlainSerializer(_number_text, return_type=str)
-Price = Annotated[Decimal, Field(ge=0, lt=10**9, decimal_places=4), _blank_is(0), _AsText]
+Price = Annotated[Decimal, Field(ge=0, lt=10**9, decimal_places=4), blank_is(0), _AsText]
 Limit = Annotated[Annotated[Decimal, Field(ge=0, lt=10**15, decimal_places=4)] | None, BlankIsNone, _AsText]
-Switch = Annotated[bool, _blank_is(False), PlainSerializer(lambda on: "true" if on else "false", return_type=str)]
+Switch = Annotated[bool, blank_is(False), PlainSerializer(lambda on: "true" if on else "false", return_type=str)]
 Renewal = Annotated[
     Moment | None,
     BlankIsNone,
@@ -51,7 +47,7 @@ class BillingMode(StrEnum):
 
 class Item(Input):
     name: Name
-    quantity: Annotated[Decimal, Field(ge=0, lt=10**5, decimal_places=4), _blank_is(1), _AsText] = Decimal(1)
+    quantity: Annotated[Decimal, Field(ge=0, lt=10**5, decimal_places=4), blank_is(1), _AsText] = Decimal(1)
     price: Price
 
 
@@ -76,9 +72,9 @@ class Terms(Input):
 
     name: Line = ""
     price: Price = ZERO
-    interval: Annotated[int, _blank_is(12), AfterValidator(_interval)] = 12
+    interval: Annotated[int, blank_is(12), AfterValidator(_interval)] = 12
     """Months: 1, 3, 6 or 12."""
-    billing_mode: Annotated[BillingMode, _blank_is("standard")] = BillingMode.STANDARD
+    billing_mode: Annotated[BillingMode, blank_is("standard")] = BillingMode.STANDARD
     limits: PlanLimits = Field(default_factory=PlanLimits)
     addons: Annotated[list[Addon], Field(max_length=200), BlankIsEmptyList, BeforeValidator(_without_required)] = []
     """On every invoice."""
@@ -89,7 +85,7 @@ class Terms(Input):
     """Blank for an account that is not billed."""
     auto_pay: Switch = False
     auto_switch: Switch = False
-    additional_emails: Annotated[Emails, _blank_is("")] = ""
+    additional_emails: Annotated[Emails, blank_is("")] = ""
     """A comma list that gets all billing mail too."""
 
 
@@ -98,7 +94,7 @@ class Plan(Terms):
 
     renewal_day: Annotated[int, Field(ge=1, le=31)] | None = None
     """The day of the month to return to after a shorter month."""
-    status: Annotated[Line, _blank_is("active")] = "active"
+    status: Annotated[Line, blank_is("active")] = "active"
 
     @classmethod
     def read(cls, stored: Mapping[str, Any]) -> "Plan":

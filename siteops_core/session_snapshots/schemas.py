@@ -3,8 +3,8 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BeforeValidator, Field
 from typing_extensions import TypedDict
 
-from siteops_core.base.schemas import BlankIsNone, Count, Input, Moment, OptionalId, Reply, TimeText
-from siteops_core.census.terms import AnyCase, Severity, blank_is
+from siteops_core.base.schemas import BlankIsNone, Count, Input, Moment, OptionalId, Reply, TimeText, blank_is
+from siteops_core.census.terms import AnyCase, Severity
 from siteops_core.inventory.schemas import SiteText
 
 Item = TypeVar("Item")

@@ -4,8 +4,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from siteops_core.base.schemas import BlankIsEmptyList, FromJsonText, Input, NumberAsText
-from siteops_core.census.terms import blank_is
+from siteops_core.base.schemas import BlankIsEmptyList, FromJsonText, Input, NumberAsText, blank_is
 
 Item = TypeVar("Item")
 Words = Annotated[str, Field(max_length=200_000), NumberAsText, blank_is("")]

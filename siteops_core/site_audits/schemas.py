@@ -4,8 +4,8 @@ import nh3
 from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
-from siteops_core.base.schemas import BlankIsNone, Count, Id, Input, Name, OptionalId, Reply, TimeText
-from siteops_core.census.terms import AnyCase, Severity, blank_is
+from siteops_core.base.schemas import BlankIsNone, Count, Id, Input, Name, OptionalId, Reply, TimeText, blank_is
+from siteops_core.census.terms import AnyCase, Severity
 from siteops_core.site_audits.blocks import Block, Parts, Several, Words
 from siteops_core.site_audits.models import AuditStatus, FilesystemStatus, FindingStatus, ReportType
 from siteops_core.sites.fields import Text

@@ -5,8 +5,8 @@ from typing_extensions import TypedDict
 
 from siteops_core.advisories.feeds import FeedState
 from siteops_core.audited_builds.schemas import Finding
-from siteops_core.base.schemas import Reply, TimeText
-from siteops_core.census.terms import AnyCase, BuildType, Named, Severity, blank_is
+from siteops_core.base.schemas import Reply, TimeText, blank_is
+from siteops_core.census.terms import AnyCase, BuildType, Named, Severity
 from siteops_core.patches.schemas import PatchRecord
 from siteops_core.sites.fields import Text
 from siteops_core.threats.models import Progress
