@@ -1,3 +1,4 @@
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from decimal import Decimal
@@ -24,6 +25,13 @@ def _without_required(items: object) -> object:
     return [each for each in items if not (isinstance(each, dict) and each.get("required") in (True, "true"))]
 
 
+def _not_a_number(value: object) -> object:
+    """`20270201` would be read as seconds since 1970, and every period since then would be billed."""
+    if isinstance(value, str | int | float) and re.fullmatch(r"\s*[-+]?[0-9.]+\s*", str(value)):
+        raise ValueError("must be a date such as 2027-01-31, with or without a time")
+    return value
+
+
 def _number_text(number: Decimal | None) -> str:
     return "" if number is None else f"{number:f}"
 
@@ -35,6 +43,7 @@ Switch = Annotated[bool, blank_is(False), PlainSerializer(lambda on: "true" if o
 Renewal = Annotated[
     Moment | None,
     BlankIsNone,
+    BeforeValidator(_not_a_number),
     AfterValidator(lambda moment: moment and moment.replace(microsecond=0)),
     PlainSerializer(lambda moment: as_text(moment) if moment else "", return_type=str),
 ]

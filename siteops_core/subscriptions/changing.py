@@ -22,21 +22,21 @@ from siteops_core.subscriptions.standing import price_list
 from siteops_core.teams.managing import change_level, subject_of
 
 
-def invoice_number_for(ctx: Context, account: Account, renewal: datetime) -> int | None:
-    return ctx.db.scalar(select(Invoice.number).filter_by(account_id=account.account_id, settles=renewal.date()))
+def invoice_for(ctx: Context, account: Account, renewal: datetime) -> Invoice | None:
+    return ctx.db.scalar(select(Invoice).filter_by(account_id=account.account_id, settles=renewal.date()))
 
 
 def set_plan(ctx: Context, account: Account, terms: NewTerms) -> None:
     old = Plan.read(ctx.locked(account).plan)
-    new = Plan.model_validate(terms.model_dump(mode="json"))
+    new = Plan.model_validate(terms.model_dump(mode="json") | {"status": old.status})
     new.price = price_list(ctx).price_after_change(old, new)
     if renewal := new.next_renewal:
-        number = invoice_number_for(ctx, account, renewal)
-        keeps_day = number or (old.next_renewal and old.next_renewal.date() == renewal.date())
+        invoice = invoice_for(ctx, account, renewal)
+        keeps_day = invoice or (old.next_renewal and old.next_renewal.date() == renewal.date())
         new.renewal_day = (old.renewal_day if keeps_day else None) or renewal.day
         # A form that was open during a renewal would bring back the charges and credits which that used up.
-        if (new.charges or new.credits) and number:
-            said = f"Invoice {number} already covers {renewal:%Y-%m-%d}. Load the plan again, or cancel that invoice."
+        if (new.charges or new.credits) and invoice:
+            said = f"{invoice.title} already covers {renewal:%Y-%m-%d}. Load the plan again, or cancel that invoice."
             raise Conflict(said, code="period_invoiced")
     if terms.billing_user_id:
         if (level := level_of(ctx, account.account_id, terms.billing_user_id)) is None:

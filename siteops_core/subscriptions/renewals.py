@@ -1,6 +1,6 @@
 """The hourly round. Every step starts from what is stored, so any number may run at once, or die anywhere."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import select
 
@@ -25,7 +25,7 @@ from siteops_core.payments.following import poll_charges
 from siteops_core.plans.pricing import Bill, PriceList, renewed
 from siteops_core.plans.schemas import Plan
 from siteops_core.sdk import ProviderError
-from siteops_core.subscriptions.changing import invoice_number_for
+from siteops_core.subscriptions.changing import invoice_for
 from siteops_core.subscriptions.standing import Standing, price_list, standing_of, standings
 from siteops_core.teams.managing import subject_of
 
@@ -72,17 +72,32 @@ def _renew(ctx: Context, account_id: int) -> None:
 def _invoiced(ctx: Context, standing: Standing, plan: Plan, bill: Bill) -> Plan:
     assert plan.next_renewal
     account, renewal, following = standing.account, plan.next_renewal, plan.renewal_after(plan.next_renewal)
-    if invoice_number_for(ctx, account, renewal):
-        return plan.model_copy(update={"next_renewal": following})
+    if covering := invoice_for(ctx, account, renewal):
+        # Its own period counts, since the plan's interval may have changed since.
+        uncovered = datetime.combine(covering.last_day + timedelta(days=1), renewal.timetz())
+        return plan.model_copy(update={"next_renewal": uncovered})
     if standing.owner_id is None:
         if stored_value(ctx, name := f"unbilled_renewal_{account.account_id}") != as_text(renewal):
             store_value(ctx, name, as_text(renewal))
             said = f"Its plan was due on {renewal:%Y-%m-%d}. It will be invoiced once you make a member its owner."
             alert_operator(ctx, Mail(f"{account.name} has no billing user", [said]))
         return plan
+    if following <= now():
+        _warn_of_arrears(ctx, account, renewal)
     remind_again(ctx, account.account_id)
     ledger.issue(ctx, account, ctx.db.get_one(User, standing.owner_id), bill, renewal.date(), following.date())
     return renewed(plan, bill)
+
+
+def _warn_of_arrears(ctx: Context, account: Account, renewal: datetime) -> None:
+    """At the first of a run of late invoices, since a mistyped year looks the same."""
+    day_before = renewal.date() - timedelta(days=1)
+    if not ctx.db.scalar(select(Invoice.number).filter_by(account_id=account.account_id, last_day=day_before)):
+        said = (
+            f"Its plan was due on {renewal:%Y-%m-%d}. It gets one invoice an hour until it has caught up, and auto-pay, "
+            "if it is on, charges each. If that date is a mistake, correct the plan now."
+        )
+        alert_operator(ctx, Mail(f"{account.name} is several periods behind", [said]))
 
 
 def _collect(ctx: Context, invoice_id: int) -> None:

@@ -64,6 +64,24 @@ def test_a_form_left_open_during_a_renewal_brings_back_no_charge(customer):
     assert customer.set_plan(expect=409)["code"] == "period_invoiced"
 
 
+@pytest.mark.parametrize(("before", "after", "following"), [(12, 1, "2021-01-15"), (1, 12, "2020-02-15")])
+def test_a_new_interval_on_an_invoiced_date_bills_no_month_twice_and_skips_none(customer, before, after, following):
+    customer.set_plan(interval=before, next_renewal="2020-01-15 09:00:00")
+    customer.renew()
+    customer.set_plan(interval=after)
+    customer.renew()
+    assert (len(customer.invoices), customer.plan["next_renewal"]) == (1, f"{following} 09:00:00")
+
+
+def test_the_operator_hears_once_of_a_plan_that_is_far_behind(siteops, customer):
+    Customer(siteops, "Punctual")
+    customer.set_plan(next_renewal="2017-01-31 09:00:00")
+    customer.renew(), customer.renew()
+    (warning,) = alerts(siteops)
+    assert (warning["Subject"], len(customer.invoices)) == ("Acme is several periods behind", 2)
+    assert "2017-01-31" in text_of(warning)
+
+
 def test_an_invoice_stays_as_it_was_issued_and_outlives_its_account(siteops, customer):
     address = {"company": "Acme GmbH", "address_1": "Ring 1", "city": "Köln", "postcode": 50667, "country": "de"}
     customer.owner.put("/billing/update", {"address": address})

@@ -40,6 +40,8 @@ def test_a_plan_reads_back_with_its_usage_and_saves_again_unchanged(siteops, cus
         {"price": "NaN"},
         {"interval": 5},
         {"next_renewal": "soon"},
+        {"next_renewal": "20270201"},
+        {"next_renewal": 2027},
         {"additional_emails": "a@example.test, b"},
         {"credits": [{"name": "Refund", "price": "-5"}]},
         {"billing_user_id": 999_999},
@@ -50,6 +52,13 @@ def test_a_bad_plan_is_refused_by_field_and_changes_nothing(customer, change):
     before = customer.plan
     assert f"plan.{next(iter(change))}" in customer.set_plan(expect=400, **change)["message"]
     assert customer.plan == before
+
+
+def test_saving_a_plan_leaves_its_status(siteops, customer):
+    with siteops.installation.writing() as ctx:
+        ctx.db.get_one(Account, customer.account_id).plan = customer.terms | {"status": "trial"}
+    customer.set_plan(price="100", status="other")
+    assert (customer.plan["price"], customer.plan["status"]) == ("100", "trial")
 
 
 def test_naming_a_billing_user_makes_them_the_owner(siteops, customer):
