@@ -1,6 +1,7 @@
 """Bank accounts, which can pay once the processor has verified them: at once, or by micro-deposits."""
 
 import re
+from dataclasses import replace
 
 from sqlalchemy import select
 
@@ -28,7 +29,7 @@ def add_bank_account(ctx: Context, user: User, setup_id: str) -> SavedMethod:
     if found.kind is not MethodKind.BANK or (setup.state is SetupState.VERIFIED and not found.customer_id):
         raise BadRequest("That setup holds no bank account. Start again.", code="add_payment_error")
     is_new = ctx.db.scalar(select(SavedMethod.method_id).filter_by(remote_id=found.id)) is None
-    method = store(ctx, user, driver, found, pending=setup_id)
+    method = store(ctx, user, driver, replace(found, customer_id=setup.customer_id), pending=setup_id)
     _apply(ctx, method, setup)
     if is_new and method.pending_setup:
         said = f"{user.name} ({user.email}) added {method.label}. It cannot pay until its micro-deposits are confirmed."

@@ -63,9 +63,13 @@ def shown_method(method: SavedMethod) -> ShownMethod:
 def customer_of(ctx: Context, driver: Payments, user: User) -> str:
     whose = {"user_id": user.user_id, "provider": driver.slug}
     known = select(Customer.remote_id).filter_by(**whose)
-    if not ctx.db.scalar(known):
-        made = driver.add_customer(user.name, user.email, random_token(32))
-        ctx.db.execute(upsert(ctx.db, Customer).values(**whose, remote_id=made).on_conflict_do_nothing())
+    before = ctx.db.scalar(known)
+    if before and (not driver.can("has_customer") or driver.has_customer(before)):
+        return before
+    made = driver.add_customer(user.name, user.email, random_token(32))
+    first = upsert(ctx.db, Customer).values(**whose, remote_id=made)
+    unchanged = Customer.remote_id == (before or "")
+    ctx.db.execute(first.on_conflict_do_update(index_elements=list(whose), set_={"remote_id": made}, where=unchanged))
     return ctx.db.scalars(known).one()
 
 
@@ -91,7 +95,7 @@ def store(ctx: Context, user: User, driver: Payments, found: PaymentMethod, pend
         user_id=user.user_id,
         provider=driver.slug,
         remote_id=found.id,
-        customer_ref=customer_of(ctx, driver, user),
+        customer_ref=found.customer_id,
         kind=found.kind,
         bank_token=f"ach_{secrets.token_hex(8)}" if found.kind is MethodKind.BANK else None,
         brand=re.sub(r"\s+", " ", found.brand) or "Account",

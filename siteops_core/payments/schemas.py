@@ -2,11 +2,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import Id, Input, Line, NumberAsText, Reply, Said, TimeText, if_given
 from siteops_core.invoices.models import Status
 from siteops_core.sdk import MethodKind
 
-VendorId = Annotated[str, Field(pattern=r"^([A-Za-z][A-Za-z0-9_-]{0,254})?$")]
+VendorId = Annotated[
+    str, matching(r"^([A-Za-z][A-Za-z0-9_-]{0,254})?$", "must be an id from the processor's form, never a number")
+]
 """It starts with a letter, so a card number is refused before it can be passed on."""
 
 

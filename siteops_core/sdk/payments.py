@@ -112,6 +112,11 @@ class Payments(Driver):
         raise NotImplementedError
 
     @ability
+    def has_customer(self, customer_id: str) -> bool:
+        """False for one that was deleted, or was made under other keys. SiteOps then adds a new one."""
+        raise NotImplementedError
+
+    @ability
     def save_card(self, customer_id: str, method_id: str) -> PaymentMethod:
         """Keep a card that a browser has entered. Refuse anything else, and another customer's card."""
         raise NotImplementedError

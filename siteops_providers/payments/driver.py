@@ -7,6 +7,7 @@ from pydantic import Field, SecretStr, ValidationError
 from siteops_core import sdk
 from siteops_providers.payments.replies import (
     STRIPE_TYPES,
+    Customer,
     Identified,
     Listing,
     Method,
@@ -49,6 +50,14 @@ class Payments(sdk.Payments):
         return self._call(
             Identified, lambda api: api.customers.create({"name": name, "email": email}, {"idempotency_key": key})
         ).id
+
+    def has_customer(self, customer_id: str) -> bool:
+        try:
+            return not self._call(Customer, lambda api: api.customers.retrieve(customer_id)).deleted
+        except sdk.VendorRefused as refusal:
+            if refusal.status != 404:
+                raise
+            return False
 
     def save_card(self, customer_id: str, method_id: str) -> sdk.PaymentMethod:
         found = self.method(method_id)

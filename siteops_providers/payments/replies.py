@@ -30,6 +30,10 @@ class Identified(sdk.Values):
     id: str
 
 
+class Customer(Identified):
+    deleted: bool = False
+
+
 class Listing(sdk.Values):
     data: list[Identified]
 

@@ -30,6 +30,23 @@ def test_a_new_card_pays_and_becomes_primary(stripe, invoiced):
     assert invoiced.owner.get("/billing")["processor"] == {"provider": "payments", "publishable_key": "pk_test_1"}
 
 
+@pytest.mark.parametrize("how", ["other keys", "deleted"])
+def test_a_payer_whom_the_processor_no_longer_knows_can_pay_with_a_new_card(stripe, invoiced, how):
+    invoiced.save(stripe.card(last4="1111"))
+    (old,) = stripe.customers
+    stripe.customers = {old: {"id": old, "object": "customer", "deleted": True}} if how == "deleted" else {}
+
+    assert invoiced.pay(source_id=stripe.card())["status"] == "completed"
+    invoiced.save(stripe.card())
+    (new,) = stripe.customers.keys() - {old}
+    assert ([each["customer"] for each in stripe.payments.values()], primary(invoiced)) == ([new], ["4242"])
+
+
+def test_a_card_number_is_refused_in_words_and_goes_nowhere(stripe, invoiced):
+    said = invoiced.pay(source_id="4242424242424242", expect=400)["message"]
+    assert (said, stripe.calls) == ("source_id: must be an id from the processor's form, never a number", [])
+
+
 def test_a_declined_card_says_why_and_leaves_the_invoice_payable(stripe, invoiced):
     good = invoiced.save(stripe.card())
     refusal = invoiced.pay(source_id=stripe.card("declines", "0341"), expect=400)

@@ -108,6 +108,10 @@ class Stripe(RoutedFake):
     def _customers(self, call):
         return {"object": "list", "data": list(self.customers.values())[:1], "has_more": False}
 
+    @route("GET", "/v1/customers/{}")
+    def _customer(self, call, customer_id):
+        return self.customers[customer_id]
+
     @route("POST", "/v1/customers")
     def _add_customer(self, call):
         return _unknown(call, {"name", "email"}) or self._new(self.customers, "cus", "customer", **call.form)

@@ -22,6 +22,7 @@ class PaymentsContract(DriverContract):
         return {
             **super().reads(),
             "payment": lambda driver: driver.payment("any"),
+            "has_customer": lambda driver: driver.has_customer("any"),
             "method": lambda driver: driver.method("any"),
         }
 
@@ -65,6 +66,13 @@ class PaymentsContract(DriverContract):
         driver.remove_method(order.method_id)
         driver.remove_method(order.method_id)
         assert driver.method(order.method_id).customer_id == ""
+
+    def test_a_customer_is_known_and_no_other(self, driver: Payments, order: PaymentOrder) -> None:
+        needs(driver, "has_customer")
+        assert (driver.has_customer(order.customer_id), driver.has_customer("unknown")) == (True, False)
+
+    def test_a_saved_card_names_its_customer(self, driver: Payments, order: PaymentOrder) -> None:
+        assert driver.save_card(order.customer_id, self.declining_card).customer_id == order.customer_id
 
     def test_an_unsigned_webhook_is_refused(self, driver: Payments) -> None:
         needs(driver, "read_webhook")
