@@ -46,14 +46,14 @@ def import_feed(installation: Installation, advisories: Iterable[Advisory], *, s
     _forget_old_feeds(installation)
     with installation.writing() as ctx:
         ctx.db.add(feed := Feed(source=source))
-    count, remaining = 0, iter(advisories)
+    count, ranges, remaining = 0, 0, iter(advisories)
     try:
         while batch := list(islice(remaining, BATCH)):
             with installation.writing() as ctx:
                 _store(ctx, feed, batch)
-            count += len(batch)
-        if not count:
-            raise VendorUnavailable("The feed holds no advisories.")
+            count, ranges = count + len(batch), ranges + sum(len(each.ranges) for each in batch)
+        if not ranges:
+            raise VendorUnavailable("The feed names no affected version." if count else "The feed holds no advisories.")
     except ProviderError as error:
         with installation.writing() as ctx:
             ctx.db.get_one(Feed, feed.feed_id).error = str(error)

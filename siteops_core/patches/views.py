@@ -1,4 +1,4 @@
-from sqlalchemy import exists, select
+from sqlalchemy import exists, func, select
 
 from siteops_core.activity.models import Action
 from siteops_core.activity.recording import Subject, record
@@ -10,14 +10,16 @@ from siteops_core.base.database import upsert
 from siteops_core.base.errors import Invalid, NotFound
 from siteops_core.base.schemas import Id
 from siteops_core.base.web.endpoints import endpoint
+from siteops_core.census.terms import BuildType
 from siteops_core.patches.models import Patch
 from siteops_core.patches.schemas import DeletedPatch, Manifest, NewPatch, Offer, PatchRecord, Question
 
+_PLUGINS = (BuildType.PLUGIN, BuildType.MU_PLUGIN)
 _UNDER_EMBARGO = exists().where(
     ~AuditedBuild.public,
     AuditedBuild.severity.is_not(None),
-    AuditedBuild.type == Patch.type,
-    AuditedBuild.slug == Patch.slug,
+    (AuditedBuild.type == Patch.type) | (AuditedBuild.type.in_(_PLUGINS) & Patch.type.in_(_PLUGINS)),
+    func.lower(AuditedBuild.slug) == func.lower(Patch.slug),
     AuditedBuild.version == Patch.version,
 )
 

@@ -94,8 +94,8 @@ def _warn_of_arrears(ctx: Context, account: Account, renewal: datetime) -> None:
     day_before = renewal.date() - timedelta(days=1)
     if not ctx.db.scalar(select(Invoice.number).filter_by(account_id=account.account_id, last_day=day_before)):
         said = (
-            f"Its plan was due on {renewal:%Y-%m-%d}. It gets one invoice an hour until it has caught up, and auto-pay, "
-            "if it is on, charges each. If that date is a mistake, correct the plan now."
+            f"Its plan was due on {renewal:%Y-%m-%d}. It gets one invoice an hour until it has caught up, and "
+            "auto-pay, if it is on, charges each. If that date is a mistake, correct the plan now."
         )
         alert_operator(ctx, Mail(f"{account.name} is several periods behind", [said]))
 

@@ -136,3 +136,20 @@ def test_a_very_long_path_costs_no_sync(siteops, site_with):
     site_with("deep", details={"loose_file_hashes": {path: digest("deep")}})
 
     assert siteops.admin.get("/security-coverage")["by_type"]["files"]["unique_hashes"] == 1
+
+
+def test_an_embargo_holds_whatever_the_slugs_case_or_the_kind_of_plugin(siteops, audit):
+    audit(
+        build("LayerKit", "1.0", "critical", public=False),
+        build("loader", "1.0", "critical", public=False, type="mu-plugin"),
+        build("plain", "1.0", "critical", public=False, type="theme"),
+    )
+    asked = [{"slug": slug, "version": "1.0"} for slug in ("layerkit", "loader", "plain")]
+    for each in asked:
+        siteops.admin.post(
+            "/security-patches", each | {"patched_version": "1.1", "download_url": "https://a.example/p"}
+        )
+
+    offers = siteops.anonymous.post("/security-patches/check", {"components": asked})
+
+    assert [each["slug"] for each in offers] == ["plain"]

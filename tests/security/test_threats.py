@@ -190,3 +190,14 @@ class TestWordfence(AdvisoryFeedContract):
     def driver(self):
         with Wordfence(feed(advisory("contract", "2.4.0"), advisory("other", cwe=None, copyrights=[]))) as vendor:
             yield Advisories({"api_key": vendor.KEY}, base_url=vendor.url)
+
+
+def test_a_feed_that_names_no_affected_version_leaves_the_last_one_in_use(siteops, site_with, publish):
+    site_with("shop", component("forms", "1.0"))
+    publish(advisory("forms"))
+
+    refusal = siteops.cli("advisories", "import", "-", input=feed(advisory("forms", software=[])), expect=1)
+
+    listed = siteops.admin.get("/security-threats")
+    assert "names no affected version" in refusal.output
+    assert (listed["total_threats"], listed["advisories"]["status"]) == (1, "stale")
