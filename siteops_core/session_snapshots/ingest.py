@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -31,12 +32,13 @@ def store_snapshot(ctx: Context, site: Site | None, posted: Posted) -> Answer:
     name = posted.get("environment")
     named = site.environment(name) if site and isinstance(name, str) else None
     environment = ctx.locked(named or posted_environment(ctx, site, posted, signal.environment_id))
-    anomalies = anomalies_in(signal, _previous(ctx, environment))
+    collected_at = min(signal.collected_at or now(), now())
+    anomalies = anomalies_in(signal, _previous(ctx, environment, collected_at))
     worst = anomalies[0]["severity"] if anomalies else None
     snapshot = SessionSnapshot(
         site_id=environment.site_id,
         environment_id=environment.environment_id,
-        collected_at=min(signal.collected_at or now(), now()),
+        collected_at=collected_at,
         total_users=signal.total_users,
         session_token_rows=signal.session_token_rows,
         admin_users=signal.administrator.users,
@@ -72,9 +74,11 @@ def _read(data: object) -> tuple[dict[str, Any], Signal]:
         raise BadRequest(faults.message, code=INVALID, errors=faults.errors) from None
 
 
-def _previous(ctx: Context, environment: Environment) -> Signal | None:
+def _previous(ctx: Context, environment: Environment, collected_at: datetime) -> Signal | None:
+    """By when it was collected, so that a post which comes late is not what the next one is compared with."""
     own = select(SessionSnapshot.payload).where(SessionSnapshot.environment_id == environment.environment_id)
-    payload = ctx.db.scalar(own.order_by(SessionSnapshot.session_snapshot_id.desc()).limit(1))
+    own = own.order_by(SessionSnapshot.collected_at.desc(), SessionSnapshot.session_snapshot_id.desc())
+    payload = ctx.db.scalar(own.where(SessionSnapshot.collected_at <= collected_at).limit(1))
     return None if payload is None else Signal.model_validate(payload)
 
 

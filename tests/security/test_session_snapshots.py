@@ -140,3 +140,17 @@ def test_collector_text_brings_its_signal_and_a_bad_one_spoils_no_sync(siteops):
     assert "No session snapshot was stored" in ingest("6.8", {"total_users": "many"})
     assert siteops.environment(site)["core"] == "6.8"
     assert [each["max_severity"] for each in snapshots(siteops, site)] == ["critical"]
+
+
+def test_a_snapshot_that_comes_late_raises_nothing_a_second_time(siteops):
+    site = siteops.add_site()
+    posts = [
+        (1, accounts("a", "gone")),
+        (3, accounts("a", "new")),
+        (2, accounts("a", "gone")),
+        (4, accounts("a", "new")),
+    ]
+
+    replies = [post(siteops, site, data | {"collected_at": f"2025-03-0{day}T10:00:00Z"}) for day, data in posts]
+
+    assert [each["anomalies"] for each in replies] == [0, 1, 0, 0]
