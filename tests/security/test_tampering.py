@@ -186,6 +186,36 @@ def test_the_scan_follows_the_files_the_operators_rules_and_the_registry(
 
 
 @pytest.mark.one_database
+def test_a_plugin_or_theme_that_is_known_malware_is_reported_until_it_is_replaced(
+    siteops, site, wordpress, sync, audit
+):
+    wordpress.add_plugin("nulled", active=False)
+    sync()
+    environment = siteops.environment(site)
+    plugin, theme = next(each for each in environment["plugins"] if each["name"] == "nulled"), environment["themes"][0]
+    audit(*({"hash": each["hash"], "slug": each["name"], "malware": True} for each in (plugin, theme)))
+    in_theme = (f"wp-content/themes/{theme['name']}/", "audited-malware")
+
+    sync(), sync()
+
+    assert flagged(siteops) == [("wp-content/plugins/nulled/", "audited-malware"), in_theme]
+    wordpress.add_plugin("nulled", version="2.0", active=False)
+    sync()
+    assert (flagged(siteops), len(siteops.mail())) == ([in_theme], 1)
+
+
+@pytest.mark.one_database
+def test_php_in_uploads_is_found_under_each_ending_that_servers_run(siteops, site, wordpress, sync):
+    names = [f"wp-content/uploads/a.{ending}" for ending in ("PHP", "phar", "php5", "php74", "pht", "phtml")]
+    for name in (*names, "wp-content/uploads/a.txt"):
+        put(wordpress, name, "<?php echo 'dropped';")
+
+    sync()
+
+    assert flagged(siteops) == [(name, "php-in-uploads") for name in names]
+
+
+@pytest.mark.one_database
 def test_the_collector_sees_direct_grants_raised_roles_and_sessions(siteops, site, wordpress, sync):
     wordpress.php("wp_insert_user(['user_login' => 'reader', 'user_pass' => 'x', 'role' => 'subscriber']);")
     sync()

@@ -3,7 +3,7 @@
 
 namespace SiteOps;
 
-const RUNNABLE = '/\.(php|phtml|phar)$/iD';
+const RUNNABLE = '/\.(php[0-9]*|pht|phtml|phar)$/iD';
 const MOST_LOOSE_FILES = 10000;
 const LONGEST_LOG_READ = 32 * 1024 * 1024;
 const NOT_LOOSE = [
