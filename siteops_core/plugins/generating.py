@@ -37,14 +37,12 @@ def generate_package(parent: Path, given_slug: str, kind_name: str) -> Path:
     if folder.exists():
         raise Conflict(f"{folder} already exists.")
 
-    kit = kind.kinds()[0] if find_spec(f"siteops_core.sdk.testing.{kind.kinds()[0]}") else "driver"
     values = {
         "slug": slug,
         "name": class_name(slug),
         "kind": kind.kinds()[0],
         "base": kind.__name__,
-        "kit": kit,
-        "contract": "DriverContract" if kit == "driver" else f"{kind.__name__}Contract",
+        "contract": f"{kind.__name__}Contract",
         "abilities": _abilities(kind),
     }
     for template, path in FILES.items():

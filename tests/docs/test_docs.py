@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from scripts.reference import pages
+from siteops_core.ingest.commands import IngestCommand
+from siteops_core.plugins.generating import sdk_kinds
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -29,3 +31,17 @@ def test_every_schedule_says_what_it_does(siteops):
 
     assert schedules
     assert [each["name"] for each in schedules if not each["description"]] == []
+
+
+def test_the_guide_to_providers_lists_every_kind():
+    rows = re.findall(r"^\| `(\w+)` \| `sdk\.(\w+)` \|", (ROOT / "docs/writing-providers.md").read_text(), re.M)
+
+    assert dict(rows) == {name: kind.__name__ for name, kind in sdk_kinds().items()}
+
+
+@pytest.mark.one_database
+def test_every_ingest_command_is_described(siteops):
+    names, page = siteops.installation.declared.names(IngestCommand), (ROOT / "docs/ingest.md").read_text()
+
+    assert names
+    assert [name for name in names if f"`{name}`" not in page] == []

@@ -1,6 +1,8 @@
 import pytest
 
 from siteops_core.sdk import ProviderError
+from siteops_core.sdk.testing.web_risk import LISTED, ThreatListsContract
+from siteops_providers.web_risk import WebRisk
 from tests.fakes.security_vendors import GoogleWebRisk
 from tests.fakes.server import Answer
 from tests.security.conftest import subjects, text_of
@@ -62,3 +64,10 @@ def test_without_a_key_nothing_is_asked_or_logged(siteops, google, sites):
 
     assert siteops.admin.post(f"/sites/{sites['bad'].site_id}/web-risk", expect=400)["code"] == "missing_api_key"
     assert (siteops.admin.get("/web-risk-logs"), google.calls) == ([], [])
+
+
+class TestGoogleWebRisk(ThreatListsContract):
+    @pytest.fixture
+    def driver(self):
+        with GoogleWebRisk({LISTED: ["MALWARE"]}) as fake:
+            yield WebRisk({"api_key": fake.KEY}, base_url=fake.url)

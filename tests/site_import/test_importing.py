@@ -137,6 +137,16 @@ def test_a_saved_reply_brings_accounts_shares_and_settings_once(siteops, run):
     assert len(siteops.admin.get(f"/sites/{shop['site_id']}/details")["shared_with"]) == 3
 
 
+def test_plan_fields_that_cannot_be_read_are_named(siteops, run):
+    reply = saved_reply()
+    reply["accounts"][0] |= {"name": "Odd", "plan": json.dumps({"name": "Old", "interval": "24", "price": "a lot"})}
+
+    output = run(json.dumps(reply))
+
+    assert "The plan of Odd needs its interval, price entered again." in output
+    assert output.count("entered again") == 1
+
+
 def test_a_wrong_row_in_a_saved_reply_is_named(siteops, run):
     reply = saved_reply()
     reply["environments"][1]["port"] = "ssh"
