@@ -14,6 +14,8 @@ from siteops_core.base.errors import NotFound
 from siteops_core.base.installation import Installation
 from siteops_core.base.web.replies import download
 
+DRAFT = ".draft-"
+
 
 class FileStore:
     """A key is a relative path, such as `captures/12/home.jpg`."""
@@ -31,7 +33,7 @@ class FileStore:
         """The file appears, whole, when the block ends without an error."""
         path = self.path(key)
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".draft-", delete=False) as draft:
+        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=DRAFT, delete=False) as draft:
             try:
                 yield draft
                 draft.flush()
@@ -46,6 +48,11 @@ class FileStore:
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
+
+    def drafts(self) -> Iterator[Path]:
+        """The files that are being written, or were when their worker was killed."""
+        for folder, _, names in os.walk(self._root):
+            yield from (Path(folder, name) for name in names if name.startswith(DRAFT))
 
     def reply(self, key: str, media_type: str, filename: str | None = None) -> Response:
         try:

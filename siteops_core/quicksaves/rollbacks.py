@@ -1,7 +1,6 @@
 """Putting a plugin, a theme, a file, core or all of them back as they were in a quicksave."""
 
 import json
-import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -13,6 +12,7 @@ from siteops_core.activity.models import Action
 from siteops_core.activity.recording import record
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid, NotFound
+from siteops_core.base.leftovers import temporary_folder
 from siteops_core.commands.named import site_command
 from siteops_core.jobs.models import Job, Lane
 from siteops_core.jobs.operations import operation
@@ -107,12 +107,12 @@ def put_back(work: Work, connection: SiteConnection, quicksave: Quicksave, path:
     if named_top not in ("", *TOPS) or (path.endswith("/") or inside in (".", "..")):
         raise Failed(f"{path} is not a path in a quicksave.")
     steady = work.connect(quicksave.environment_id, cancellable=False)
-    with tempfile.TemporaryDirectory(dir=repository.folder.parent) as scratch, ExitStack() as stack:
-        _export(repository, quicksave.hash, path, Path(scratch))
+    with temporary_folder(work.installation) as scratch, ExitStack() as stack:
+        _export(repository, quicksave.hash, path, scratch)
         staged = []
         for top in [named_top] if path else TOPS:
             selection = replace(selection_of(top), include=(inside,)) if inside else selection_of(top)
-            upload = staged_files(connection, Path(scratch) / top, folders[top], selection, steady=steady)
+            upload = staged_files(connection, scratch / top, folders[top], selection, steady=steady)
             staged.append(stack.enter_context(upload))
         for each in staged:
             each.apply()

@@ -1,8 +1,11 @@
+from datetime import timedelta
+
 import pytest
 from sqlalchemy import update
 
 from siteops_core.base.clock import now
 from siteops_core.base.mail import Button, Mail, send_mail
+from siteops_core.base.mail.checks import check_mail
 from siteops_core.base.mail.outbox import OutgoingMail, deliver_mail
 from tests.harness.processes import free_port
 
@@ -46,3 +49,21 @@ def test_a_mail_waits_for_the_server_and_is_sent_once(siteops, smtp):
     deliver_mail(siteops.installation)
 
     assert [mail["Subject"] for mail in smtp.messages] == ["Grüße"]
+
+
+def test_mail_that_was_given_up_is_named_by_the_doctor_and_deleted_after_30_days(siteops, smtp):
+    def age_by(days):
+        with siteops.installation.writing() as ctx:
+            ctx.db.execute(update(OutgoingMail).values(created_at=now() - timedelta(days=days)))
+
+    siteops.configure(smtp_url=f"smtp://127.0.0.1:{free_port()}")
+    send(siteops, Mail("Lost"))
+    age_by(29)
+    deliver_mail(siteops.installation)
+    siteops.configure(smtp_url=smtp.url)
+
+    siteops.run_recurring("purge-undelivered-mail")
+    assert "1 mails were given up" in check_mail(siteops.installation)
+    age_by(31)
+    siteops.run_recurring("purge-undelivered-mail")
+    assert check_mail(siteops.installation) == "the SMTP server answers."

@@ -19,6 +19,7 @@ def check_mail(installation: Installation) -> str:
     with installation.reading() as ctx:
         failing = select(func.count(), func.max(OutgoingMail.last_error)).where(OutgoingMail.attempts > 0)
         count, reason = ctx.db.execute(failing.where(OutgoingMail.due_at.is_not(None))).one()
+        lost, why = ctx.db.execute(failing.where(OutgoingMail.due_at.is_(None))).one()
     if count:
         raise Unwell(f"{count} mails are being retried: {reason}. Check SITEOPS_MAIL_FROM and the recipients.")
-    return "the SMTP server answers."
+    return "the SMTP server answers." + (f" {lost} mails were given up lately: {why}" if lost else "")

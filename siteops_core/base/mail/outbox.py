@@ -13,12 +13,13 @@ from siteops_core.base.context import Context
 from siteops_core.base.installation import Installation
 from siteops_core.base.mail.composing import Mail, compose
 from siteops_core.base.mail.transport import MailSettings, transmit
-from siteops_core.base.recurring import chore
+from siteops_core.base.recurring import chore, recurring
 from siteops_core.base.tables import EncryptedText, Record
 
 log = structlog.get_logger()
 SENDING_TAKES_AT_MOST = timedelta(minutes=5)
 GIVE_UP_AFTER = timedelta(days=3)
+KEPT_IF_GIVEN_UP = timedelta(days=30)
 ON_THE_WIRE = SMTP.clone(refold_source="none")
 
 
@@ -68,3 +69,11 @@ def _deliver(installation: Installation, mail_id: int) -> None:
     else:
         with installation.writing() as ctx:
             ctx.db.execute(delete(OutgoingMail).where(OutgoingMail.mail_id == mail_id))
+
+
+@recurring("purge-undelivered-mail", every=timedelta(days=1))
+def purge_undelivered_mail(installation: Installation) -> None:
+    """Delete mail whose delivery was given up, 30 days after it was written."""
+    with installation.writing() as ctx:
+        is_old = OutgoingMail.created_at < now() - KEPT_IF_GIVEN_UP
+        ctx.db.execute(delete(OutgoingMail).where(OutgoingMail.due_at.is_(None), is_old))
