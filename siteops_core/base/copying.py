@@ -13,6 +13,10 @@ from siteops_core.base.tables import Record
 BATCH = 500
 
 
+class SealingBackup:
+    """Published in a backup's own database. What is under way now will have happened by the time of a restore."""
+
+
 def copy_database(source: Database, target: Database) -> int:
     """All of it or nothing, and only into an empty one. Returns the number of rows."""
     migrate(target)

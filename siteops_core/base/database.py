@@ -15,6 +15,7 @@ from siteops_core.base.settings import Settings
 from siteops_core.base.tables import Record
 
 BUSY_SECONDS = 30
+SQLITE_FILE = "siteops.db"
 
 
 class Database:
@@ -56,7 +57,7 @@ def upsert(db: Session, table: type[Record]) -> sqlite.Insert | postgresql.Inser
 def _url(settings: Settings) -> URL:
     given = settings.database_url.get_secret_value()
     if not given:
-        return URL.create("sqlite", database=str(settings.data_dir / "siteops.db"))
+        return URL.create("sqlite", database=str(settings.data_dir / SQLITE_FILE))
     wrong = SetupError("SITEOPS_DATABASE_URL must look like postgresql://user:password@host/name or sqlite:////path.")
     try:
         url = make_url(given)

@@ -1,20 +1,23 @@
 """Moving, backing up and re-keying the installation itself."""
 
+import tempfile
 from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
 import click
-from sqlalchemy import select, update
+from sqlalchemy import select
 
+from siteops_core.app import App
 from siteops_core.base.clock import now
-from siteops_core.base.copying import copy_database
+from siteops_core.base.copying import SealingBackup, copy_database
+from siteops_core.base.database import SQLITE_FILE
 from siteops_core.base.installation import Installation
 from siteops_core.base.key_rotation import encrypt_anew
 from siteops_core.base.secrets import KEY_FILE, KeyFile, write_keys
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_installation
-from siteops_core.jobs.models import Task, TaskState, WorkerPresence
+from siteops_core.jobs.models import WorkerPresence
 from siteops_core.jobs.settings import JobSettings
 
 
@@ -57,13 +60,17 @@ def backup(folder: Path) -> None:
         raise click.ClickException(f"{folder} is not empty. Give a new folder.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.chmod(0o700)
-    write_keys(folder / KEY_FILE, source.cipher.keys)
-    with closing(Installation({"data_dir": folder, "database_url": "", "secret_key": ""})) as target:
-        count = copy_database(source.database, target.database)
-        with target.writing() as ctx:
-            # By the time of a restore, what is queued now will have run. As interrupted, no code runs a second time.
-            not_begun = update(Task).where(Task.state.in_([TaskState.QUEUED, TaskState.WAITING]))
-            ctx.db.execute(not_begun.values(state=TaskState.RUNNING, lease_until=now()))
+    # A database appears in FOLDER only when it is whole: an empty one would start as a new installation.
+    with tempfile.TemporaryDirectory(dir=folder, prefix="unfinished-") as name:
+        draft = Path(name)
+        write_keys(draft / KEY_FILE, source.cipher.keys)
+        place = {"data_dir": draft, "database_url": "", "secret_key": ""}
+        with closing(App(source.overrides | place).installation) as target:
+            count = copy_database(source.database, target.database)
+            with target.writing() as ctx:
+                ctx.publish(SealingBackup())
+        for file in (KEY_FILE, SQLITE_FILE):
+            (draft / file).rename(folder / file)
     click.echo(f"Wrote {count:,} rows and the key to {folder}.")
 
 

@@ -17,7 +17,9 @@ from siteops_core.auth.models import User
 from siteops_core.base.caller import ANONYMOUS, SYSTEM, Caller, Right
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.copying import SealingBackup
 from siteops_core.base.errors import Conflict, Problem
+from siteops_core.base.events import subscriber
 from siteops_core.base.installation import Installation
 from siteops_core.base.mail import Mail, send_mail
 from siteops_core.base.recurring import chore, recurring
@@ -212,3 +214,10 @@ def prune_actions(installation: Installation) -> None:
     with installation.writing() as ctx:
         is_old = ProviderAction.updated_at < now() - KEPT_FOR
         ctx.db.execute(delete(ProviderAction).where(ProviderAction.status.not_in(UNFINISHED), is_old))
+
+
+@subscriber
+def give_up_after_a_restore(ctx: Context, _: SealingBackup) -> None:
+    said = "SiteOps was restored from a backup that was taken while this was under way. See at the host how it ended."
+    ended = {"status": Status.FAILED, "message": said, "due_at": None, "occupies": None}
+    ctx.db.execute(update(ProviderAction).where(ProviderAction.status.in_(UNFINISHED)).values(ended))

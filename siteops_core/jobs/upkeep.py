@@ -5,6 +5,9 @@ from datetime import timedelta
 from sqlalchemy import delete, select, update
 
 from siteops_core.base.clock import now
+from siteops_core.base.context import Context
+from siteops_core.base.copying import SealingBackup
+from siteops_core.base.events import subscriber
 from siteops_core.base.installation import Installation
 from siteops_core.base.recurring import chore, recurring
 from siteops_core.jobs import claims, locks
@@ -62,3 +65,11 @@ def purge_jobs(installation: Installation) -> None:
             if not batch:
                 return
             ctx.db.execute(delete(Job).where(Job.job_id.in_(batch)))
+
+
+@subscriber
+def never_run_after_a_restore(ctx: Context, _: SealingBackup) -> None:
+    """Not even what is repeatable: an update would begin by putting back the files of the day of the backup."""
+    spent = {"state": TaskState.RUNNING, "lease_until": now(), "attempt": claims.MOST_ATTEMPTS}
+    ctx.db.execute(update(Task).where(Task.state != TaskState.DONE).values(spent))
+    ctx.db.execute(delete(WorkerPresence))

@@ -9,7 +9,9 @@ from siteops_core.auth.operator import alert_operator
 from siteops_core.base.caller import ANONYMOUS, SYSTEM, Caller
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.copying import SealingBackup
 from siteops_core.base.errors import Conflict
+from siteops_core.base.events import subscriber
 from siteops_core.base.mail import Mail, send_mail
 from siteops_core.rollouts.models import Rollout, Status, Target, TargetStatus
 from siteops_core.rollouts.reading import rollout_record
@@ -47,6 +49,11 @@ def start(ctx: Context, rollout: Rollout) -> None:
 def pause(ctx: Context, rollout: Rollout) -> None:
     _require(ctx, rollout, "paused", Status.RUNNING)
     _move(ctx, rollout, Status.PAUSED, "paused")
+
+
+@subscriber
+def pause_after_a_restore(ctx: Context, _: SealingBackup) -> None:
+    ctx.db.execute(update(Rollout).filter_by(status=Status.RUNNING).values(status=Status.PAUSED))
 
 
 def resume(ctx: Context, rollout: Rollout) -> None:

@@ -12,7 +12,7 @@ from siteops_core.base.installation import Installation
 from siteops_core.base.mail import Mail
 from siteops_core.base.recurring import recurring
 from siteops_core.scheduling.models import Turn
-from siteops_core.scheduling.pausing import is_paused
+from siteops_core.scheduling.pausing import AFTER_A_RESTORE, is_paused, is_paused_by_restore
 from siteops_core.scheduling.schedules import DAY, HOUR, Schedule
 from siteops_core.scheduling.settings import ScheduleSettings
 from siteops_core.sites.models import Environment, Site
@@ -54,6 +54,8 @@ def alert_overdue_work(installation: Installation) -> None:
 @check("schedules")
 def check_schedules(installation: Installation) -> str:
     with installation.reading() as ctx:
+        if is_paused_by_restore(ctx):
+            raise Unwell(f"this database was restored from a backup. {AFTER_A_RESTORE}")
         if counts := _counts(ctx, is_overdue(ctx)):
             raise Unwell(f"work is overdue: {counts}. `siteops schedule show NAME` says where and why.")
         return "changes to sites are paused until `siteops resume`." if is_paused(ctx) else "nothing is overdue."

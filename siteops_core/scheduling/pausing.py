@@ -4,20 +4,33 @@ from sqlalchemy import select, update
 
 from siteops_core.activity.models import Action
 from siteops_core.activity.recording import Subject, record
+from siteops_core.auth.operator import alert_operator
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.copying import SealingBackup
 from siteops_core.base.database import upsert
+from siteops_core.base.events import subscriber
+from siteops_core.base.mail import Mail
 from siteops_core.base.stored_values import StoredValue, store_value, stored_value
 from siteops_core.jobs.starting import drop_unbegun_tasks
 from siteops_core.scheduling.models import Turn
 from siteops_core.scheduling.schedules import Schedule
 
 PAUSED = "scheduled_changes_paused"
+_RESTORED = "restored"
+AFTER_A_RESTORE = (
+    "Scheduled changes and renewals are paused, since some may have happened after the backup was taken. Cancel the "
+    "scheduled scripts that have run, move the next renewal of each plan that was billed, and run `siteops resume`."
+)
 _SUBJECT = Subject("schedule", None, "Scheduled changes")
 
 
 def is_paused(ctx: Context) -> bool:
     return bool(stored_value(ctx, PAUSED))
+
+
+def is_paused_by_restore(ctx: Context) -> bool:
+    return bool(stored_value(ctx, PAUSED) == _RESTORED)
 
 
 def may_start_changes(ctx: Context) -> bool:
@@ -34,6 +47,12 @@ def pause(ctx: Context) -> None:
     jobs = select(Turn.job_id).where(Turn.schedule.in_(_changing(ctx))).distinct().order_by(Turn.job_id)
     for job_id in filter(None, ctx.db.scalars(jobs).all()):
         drop_unbegun_tasks(ctx, job_id, "Not run: scheduled changes were paused.", PAUSED)
+
+
+@subscriber
+def pause_after_a_restore(ctx: Context, _: SealingBackup) -> None:
+    store_value(ctx, PAUSED, _RESTORED)
+    alert_operator(ctx, Mail("SiteOps was restored from a backup", [AFTER_A_RESTORE]))
 
 
 def resume(ctx: Context) -> None:

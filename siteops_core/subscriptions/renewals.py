@@ -24,6 +24,7 @@ from siteops_core.payments.charging import pay_automatically
 from siteops_core.payments.following import poll_charges
 from siteops_core.plans.pricing import Bill, PriceList, renewed
 from siteops_core.plans.schemas import Plan
+from siteops_core.scheduling.pausing import is_paused_by_restore
 from siteops_core.sdk import ProviderError
 from siteops_core.subscriptions.changing import invoice_for
 from siteops_core.subscriptions.standing import Standing, price_list, standing_of, standings
@@ -36,6 +37,8 @@ WAIT_FOR_PROCESSOR = timedelta(days=1)
 def run_renewals(installation: Installation) -> None:
     """Switch plans, issue the invoices that are due, collect them, and remind of unpaid ones."""
     with installation.reading() as ctx:
+        if is_paused_by_restore(ctx):
+            return
         prices = price_list(ctx)
         account_ids = [
             each.account.account_id for each in standings(ctx) if _is_due(each.plan) or _best(prices, each) != each.plan

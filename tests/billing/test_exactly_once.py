@@ -8,9 +8,12 @@ import pytest
 import requests
 
 from siteops_core.base.clock import now
+from siteops_core.scheduling.pausing import resume
+from siteops_core.subscriptions.renewals import run_renewals
 from tests.fakes.stripe import outage
 from tests.harness.billing import Customer, at_once
 from tests.harness.processes import Processes
+from tests.harness.restoring import restored
 
 
 def assert_paid_once(stripe, customer):
@@ -107,3 +110,15 @@ def test_an_unanswered_charge_is_finished_by_polling(siteops, stripe, invoiced, 
     monkeypatch.setattr("siteops_core.payments.charging.now", lambda: now() + timedelta(minutes=11))
     siteops.run_recurring("payments")
     assert_paid_once(stripe, invoiced)
+
+
+@pytest.mark.one_database
+def test_a_restored_installation_bills_nobody_until_the_operator_resumes(siteops, customer, tmp_path):
+    with restored(siteops, customer.owner, tmp_path / "backup") as (installation, owner):
+        run_renewals(installation)
+        assert owner.get("/invoices") == []
+
+        with installation.writing() as ctx:
+            resume(ctx)
+        run_renewals(installation)
+        assert len(owner.get("/invoices")) == 1
