@@ -25,6 +25,7 @@ from siteops_core.uptime.models import Monitor, State
 
 CERTIFICATE_NOTICE = timedelta(days=14)
 DOMAIN_NOTICE = timedelta(days=max(WARNING_DAYS))
+NEW_HOST_KEY = "The server shows another host key"
 BACKUP_INTERVALS = 2
 """A backup may wait its turn or be retried, so one that is a little late is no concern."""
 _GOOD_BACKUP = Backup.environment_id == Environment.environment_id, Backup.is_complete, Backup.expired_at.is_(None)
@@ -94,8 +95,10 @@ def _halted(ctx: Context) -> Iterator[Concern]:
 
 
 def _unreachable(ctx: Context) -> Iterator[Concern]:
-    stale = _environments(ctx, Environment.sync_error, Environment.synced_at).where(Environment.sync_error != "")
-    return (_about(row, Kind.UNREACHABLE, row.sync_error, row.synced_at) for row in ctx.db.execute(stale))
+    """Any job may be the one that meets a new host key, long before the next sync fails."""
+    why = case((Environment.offered_host_key != "", NEW_HOST_KEY), else_=Environment.sync_error).label("why")
+    cut_off = _environments(ctx, why, Environment.synced_at).where(why != "")
+    return (_about(row, Kind.UNREACHABLE, row.why, row.synced_at) for row in ctx.db.execute(cut_off))
 
 
 def _backups_since(ctx: Context) -> ColumnElement[Any]:

@@ -42,6 +42,7 @@ class Agency(ExitStack):
         self._add_people()
         self._add_invoice()
         self._add_troubles()
+        self._add_paperwork()
 
     def _connect_vendors(self):
         self.analytics, self.registrar = self.enter_context(fathom.Fathom()), self.enter_context(FakeSpaceship())
@@ -158,6 +159,14 @@ class Agency(ExitStack):
             monitor.state, monitor.problem, monitor.since = State.DOWN, "HTTP 502", now() - timedelta(minutes=12)
             ctx.db.get_one(Monitor, expiring.environment_id).certificate_expires_at = now() + timedelta(days=6)
 
+    def _add_paperwork(self):
+        hook = {"url": "http://127.0.0.1/hook", "description": f"Chat {MARKUP}", "enabled": False}
+        self.webhook = self.admin.post("/webhooks", hook)["webhook_id"]
+        self.admin.post("/scheduled-reports", {"account_id": self.account, "recipient": "owner@example.test"})
+        self.admin.post("/configurations", {"configurations": {"hosting_plans": [{"name": "Care", "price": 240}]}})
+        self.audit = self.admin.post("/site-audits", {"site_id": self.site.site_id})["site_audit_id"]
+        self.admin.post(f"/site-audits/{self.audit}/findings", {"title": f"Found {MARKUP}", "severity": "high"})
+
     def pages(self):
         """Each page's address, and a text that it shows only if it has done its job."""
         site, domain = f"{self.path}/production", f"/domains/{self.domain.domain_id}"
@@ -198,5 +207,11 @@ class Agency(ExitStack):
             "/users": "owner@example.test",
             "/providers": "My registrar_a",
             "/keys": "Lab",
+            "/audits": "Security audit",
+            f"/audits/{self.audit}": f"Found {MARKUP}",
+            "/reports": "Corner Bakery",
+            "/webhooks": f"Chat {MARKUP}",
+            f"/webhooks/{self.webhook}": "Nothing was sent yet",
+            "/configuration": "$240.00 a year",
             "/profile": "This one",
         }

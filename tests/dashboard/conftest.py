@@ -3,8 +3,19 @@ import pytest
 from tests.billing.conftest import customer, fake_stripe, invoiced, stripe
 from tests.dashboard.browsing import Dashboard, chromium
 from tests.domains.conftest import add_domain, mailgun, powerdns, powerdns_server
+from tests.updates.conftest import directory
 
-__all__ = ["add_domain", "customer", "fake_stripe", "invoiced", "mailgun", "powerdns", "powerdns_server", "stripe"]
+__all__ = [
+    "add_domain",
+    "customer",
+    "directory",
+    "fake_stripe",
+    "invoiced",
+    "mailgun",
+    "powerdns",
+    "powerdns_server",
+    "stripe",
+]
 
 
 @pytest.fixture(scope="module")

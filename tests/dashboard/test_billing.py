@@ -10,6 +10,8 @@ STRIPE_JS = """globalThis.Stripe = () => {
         elements: () => ({ create: () => ({ mount: (holder) => holder.append(input) }) }),
         createPaymentMethod: async () => ({ paymentMethod: { id: input.value } }),
         confirmCardSetup: async () => ({ setupIntent: { payment_method: input.value } }),
+        collectBankAccountForSetup: async () => ({ setupIntent: { status: "requires_confirmation" } }),
+        confirmUsBankAccountSetup: () => enterBankAccount().then(() => ({})),
     };
 };"""
 
@@ -54,6 +56,39 @@ def test_a_saved_card_whose_bank_asks_first_pays_once_the_owner_is_back(payer, s
     payer.page.goto(f"{payer.url}/#/invoices/{invoiced.invoice['order_id']}")
 
     expect(payer.main).to_contain_text("Completed")
+
+
+def test_an_owner_adds_a_bank_account(payer, stripe):
+    payer.page.expose_function("enterBankAccount", lambda: stripe.enter_bank_account([*stripe.setups][-1]))
+    payer.open("/billing")
+    payer.follow("Add bank account")
+
+    payer.page.get_by_label("I authorise").check()
+    payer.submit("Choose account", {"Account holder": "Corner Bakery"})
+
+    expect(payer.row("First Bank ending in 6789")).to_contain_text("Not verified")
+
+
+def test_an_account_takes_its_terms_from_a_plan_on_offer(siteops, visit, customer):
+    dashboard = visit(siteops.admin)
+    dashboard.open("/configuration")
+    dashboard.press("Add plan")
+    dashboard.submit("Save plan", {"Name": "Plus", "Price": "19.5", "For": "a month", "Sites": 3})
+    expect(dashboard.row("Plus")).to_contain_text("$19.50 a month")
+    dashboard.press("Edit Sites beyond a plan")
+    dashboard.submit("Save price", {"Price": 20})
+    expect(dashboard.row("Sites beyond")).to_contain_text("$20.00 a year for each 1")
+
+    dashboard.open(f"/accounts/{customer.account_id}")
+    dashboard.press("Edit plan")
+    dashboard.submit("Save plan", {"Start from": "Plus"})
+
+    expect(dashboard.main).to_contain_text("$19.50 a month")
+    expect(dashboard.main).to_contain_text("of 3")
+    dashboard.open("/configuration")
+    dashboard.press("Edit brand")
+    dashboard.submit("Save brand", {"Name": "Harbour Hosting"})
+    expect(dashboard.page).to_have_title("Configuration · Harbour Hosting")
 
 
 def test_an_operator_changes_a_price_and_keeps_the_rest_of_the_plan(siteops, visit, customer):

@@ -53,7 +53,7 @@ def test_the_fleet_is_filtered_at_an_address_and_a_rollout_is_planned_for_what_i
     assert (rollout["status"], [each["name"] for each in rollout["targets"]]) == ("planned", ["clinic.example.test"])
 
 
-def test_only_the_rows_in_view_exist(siteops, visit):
+def test_only_the_rows_in_view_exist_and_the_keyboard_reaches_the_rest(siteops, visit):
     account = siteops.account()
     for number in range(100, 200):
         siteops.add_site(f"site{number}", account=account)
@@ -62,8 +62,10 @@ def test_only_the_rows_in_view_exist(siteops, visit):
 
     expect(dashboard.row("site100")).to_be_visible()
     dashboard.page.get_by_label("Select site100.example.test").check()
-    dashboard.main.locator(".viewport").evaluate("list => list.scrollTo(0, list.scrollHeight)")
-    dashboard.page.get_by_label("Select site199.example.test").click(modifiers=["Shift"])
+    dashboard.main.locator(".viewport").evaluate("list => list.scrollTo(0, 1500)")
+    expect(dashboard.row("site100")).to_have_count(0)
+    for key in ("End", "PageUp", "PageDown", "Shift+Space"):
+        dashboard.page.keyboard.press(key)
 
     expect(dashboard.main.get_by_role("status")).to_have_text("100 selected")
     assert dashboard.main.get_by_role("row").count() < 35

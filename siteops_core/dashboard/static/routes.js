@@ -9,6 +9,8 @@ export const ROUTES = [
   { path: "/rollouts", page: "rollouts", needs: "sites" },
   { path: "/rollouts/:rolloutId", page: "rollout", needs: "sites" },
   { path: "/threats", page: "threats", needs: "admin" },
+  { path: "/audits", page: "audits/audits", needs: "sites" },
+  { path: "/audits/:auditId", page: "audits/audit", needs: "sites" },
   { path: "/recipes", page: "recipes", needs: "sites" },
   { path: "/jobs", page: "jobs", needs: "sites" },
   { path: "/jobs/:token", page: "job" },
@@ -19,9 +21,13 @@ export const ROUTES = [
   { path: "/accounts/:accountId", page: "account" },
   { path: "/billing", page: "billing/billing", needs: "view_billing" },
   { path: "/invoices/:invoiceId", page: "billing/invoice", needs: "view_billing" },
+  { path: "/reports", page: "reports", needs: "send_reports" },
   { path: "/users", page: "users", needs: "admin" },
   { path: "/providers", page: "providers" },
   { path: "/keys", page: "keys", needs: "admin" },
+  { path: "/webhooks", page: "webhooks/webhooks" },
+  { path: "/webhooks/:webhookId", page: "webhooks/webhook" },
+  { path: "/configuration", page: "configuration", needs: "admin" },
   { path: "/profile", page: "profile/profile" },
 ];
 
@@ -38,6 +44,7 @@ export const NAVIGATION = [
     links: [
       { path: "/rollouts", label: "Rollouts", icon: "waves" },
       { path: "/threats", label: "Threats", icon: "shield" },
+      { path: "/audits", label: "Audits", icon: "magnifier" },
       { path: "/recipes", label: "Recipes", icon: "terminal" },
       { path: "/jobs", label: "Jobs", icon: "play" },
       { path: "/activity", label: "Activity", icon: "clock" },
@@ -48,9 +55,12 @@ export const NAVIGATION = [
     links: [
       { path: "/accounts", label: "Accounts", icon: "briefcase" },
       { path: "/billing", label: "Billing", icon: "card" },
+      { path: "/reports", label: "Reports", icon: "file" },
       { path: "/users", label: "Users", icon: "person" },
       { path: "/providers", label: "Providers", icon: "plug" },
       { path: "/keys", label: "SSH keys", icon: "key" },
+      { path: "/webhooks", label: "Webhooks", icon: "bolt" },
+      { path: "/configuration", label: "Configuration", icon: "sliders" },
     ],
   },
 ];

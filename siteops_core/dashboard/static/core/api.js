@@ -65,7 +65,11 @@ export async function* events(path, signal) {
 
 /** Have the browser save what a route replies. */
 export async function download(path, filename, query) {
-  const href = URL.createObjectURL(await (await request("GET", path, { query })).blob());
+  saveAs(filename, await (await request("GET", path, { query })).blob());
+}
+
+export function saveAs(filename, blob) {
+  const href = URL.createObjectURL(blob);
   Object.assign(document.createElement("a"), { href, download: filename }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

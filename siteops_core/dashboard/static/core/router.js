@@ -68,12 +68,13 @@ export async function reload() {
   if (focused) (twinOf(focused) ?? main).focus({ preventScroll: true });
 }
 
-/** For pages that follow work under way. It waits while a dialog or a menu is open. */
+/** For pages that follow work under way. It waits while a dialog or a menu is open, or a click is half done. */
 export function reloadSoon(signal, milliseconds = 3000) {
   setTimeout(() => {
     if (signal.aborted) return;
-    if (document.hidden || document.querySelector("dialog[open], :popover-open")) reloadSoon(signal, milliseconds);
-    else reload();
+    if (document.hidden || document.querySelector("dialog[open], .menu:popover-open, main :active")) {
+      reloadSoon(signal, milliseconds);
+    } else reload();
   }, milliseconds);
 }
 

@@ -12,7 +12,7 @@ import { environmentLabel, sitePath } from "./site/paths.js";
 
 const MOST_DOTS = 120;
 /** In the order in which targets are listed: what needs a look comes first. */
-const TONES = { failed: "bad", rolled_back: "bad", updated: "good", pending: "", skipped: "" };
+const TONES = { failed: "bad", rolled_back: "warn", updated: "good", pending: "", skipped: "" };
 
 export default async function rolloutPage({ rolloutId, signal }) {
   const [rollout, holds] = await Promise.all([api.get(`/rollouts/${rolloutId}`), api.get("/update-holds")]);
@@ -27,7 +27,7 @@ export default async function rolloutPage({ rolloutId, signal }) {
   return [
     pageHeader(releaseName(rollout), { parent: ["Rollouts", "#/rollouts"], about, actions: controls(rollout) }),
     rollout.status === "halted" &&
-    notice("bad", "Too many sites failed. To go on, release the held version and resume."),
+    notice("bad", `Too many sites failed. To go on, ${held.length ? "release the held version and " : ""}resume.`),
     isSoaking && notice("info", ["This wave's sites are checked again ", ago(rollout.soak_until), "."]),
     h("div.waves", waves.map(([wave, members]) => waveCard(wave, members, wave === rollout.wave))),
     held.length > 0 && holdsCard(held),

@@ -2,10 +2,14 @@ import { h } from "../core/dom.js";
 
 const SPARE_ROWS = 6;
 
-/** A scrolling list of equally tall rows, of which only those in view exist. Arrow keys move between them. */
+/** A scrolling list of equally tall rows, of which only those in view exist. The keyboard moves between them. */
 export function virtualList({ rowHeight, drawRow }) {
   const canvas = h("div.canvas", { role: "rowgroup" });
-  const element = h("div.viewport", { role: "presentation", onscroll: measure, onkeydown: moveFocus }, canvas);
+  const element = h(
+    "div.viewport",
+    { role: "presentation", tabIndex: -1, onscroll: measure, onkeydown: moveFocus },
+    canvas,
+  );
   const drawn = new Map();
   let items = [];
 
@@ -19,6 +23,8 @@ export function virtualList({ rowHeight, drawRow }) {
 
   function discard(isUnwanted) {
     for (const index of [...drawn.keys()].filter(isUnwanted)) {
+      // Otherwise the focus would fall to the page, and the keys would no longer reach the list.
+      if (drawn.get(index).contains(document.activeElement)) element.focus({ preventScroll: true });
       drawn.get(index).remove();
       drawn.delete(index);
     }
@@ -40,14 +46,15 @@ export function virtualList({ rowHeight, drawRow }) {
   }
 
   function moveFocus(event) {
-    const sibling = { ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key];
-    const row = event.target.closest("[role=row]");
-    const next = sibling && row?.[sibling];
-    if (!next) return;
+    const page = Math.floor(height / rowHeight);
+    const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity };
+    if (!steps[event.key] || !items.length) return;
     event.preventDefault();
-    next.querySelector(event.target.localName).focus({ preventScroll: true });
-    next.scrollIntoView({ block: "nearest" });
+    const [from = Math.ceil(top / rowHeight)] = [...drawn].find(([, row]) => row.contains(event.target)) ?? [];
+    const to = Math.max(0, Math.min(items.length - 1, from + steps[event.key]));
+    element.scrollTop = Math.min(to * rowHeight, Math.max(element.scrollTop, (to + 1) * rowHeight - height));
     measure();
+    drawn.get(to).querySelector(event.target.localName === "a" ? "a" : "input").focus({ preventScroll: true });
   }
 
   function show(newItems) {

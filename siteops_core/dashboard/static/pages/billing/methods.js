@@ -13,14 +13,17 @@ export function methodName({ method }) {
   return `${method.bank_name || words(method.brand)} ending in ${method.last4}`;
 }
 
-export function methodsCard({ payment_methods: methods, processor }) {
+export function methodsCard({ payment_methods: methods, processor, currency }) {
   const state = (each) => each.verified ? each.is_default && badge("Primary", "info") : badge("Not verified", "warn");
   const columns = [
     { label: "Method", cell: (each) => titled(methodName(each), each.expires && `Expires ${each.expires}`) },
     { label: "State", cell: state },
     actionsColumn(actions),
   ];
-  const add = processor.publishable_key && h("a.button.small", { href: "./card" }, "Add card");
+  const add = processor.publishable_key && [
+    h("a.button.small", { href: "./card" }, "Add card"),
+    currency.toUpperCase() === "USD" && h("a.button.small", { href: "./card?bank" }, "Add bank account"),
+  ];
   return card("Payment methods", table(columns, methods, empty("No payment method yet")), add);
 }
 

@@ -1,0 +1,82 @@
+import { api, download } from "../../core/api.js";
+import { dateAndTime, words } from "../../core/format.js";
+import { go, href, reload } from "../../core/router.js";
+import { may, session } from "../../core/session.js";
+import { button, menu } from "../../widgets/buttons.js";
+import { confirmDanger, formDialog } from "../../widgets/dialogs.js";
+import { card, externalLink, facts, link, pageHeader, statusBadge } from "../../widgets/layout.js";
+import { sitePath } from "../site/paths.js";
+import { siteOf, titleOf } from "./audits.js";
+import { findingsCard } from "./findings.js";
+
+const STATUSES = ["requested", "in_progress", "clean", "issues_found", "compromised", "remediated"];
+
+export default async function auditPage({ auditId }) {
+  const path = `/site-audits/${auditId}`;
+  const audit = await api.get(path);
+  return [
+    pageHeader(titleOf(audit), {
+      parent: ["Audits", "#/audits"],
+      about: statusBadge(audit.status),
+      actions: actions(audit, path),
+    }),
+    card(
+      null,
+      facts({
+        "Site": link(siteOf(audit), href(sitePath(audit.site_id))),
+        "Begun": dateAndTime(audit.created_at),
+        "Summary": audit.summary || false,
+        "Notes": audit.notes || false,
+        "Public report": audit.report_url ? externalLink(audit.report_url) : "Not published",
+      }),
+    ),
+    findingsCard(audit.findings, `${path}/findings`),
+  ];
+}
+
+function actions(audit, path) {
+  const name = `the ${words(audit.report_type).toLowerCase()} of ${siteOf(audit)}`;
+  const erase = (label, intro, onSubmit) => ({
+    label,
+    danger: true,
+    action: () =>
+      confirmDanger({ title: `Delete ${name}?`, intro, submit: label, onSubmit, after: () => go("/audits") }),
+  });
+  const publish = () =>
+    formDialog({
+      title: `Publish ${name}?`,
+      intro: "Anyone with the link can then read the report as it is now, without signing in.",
+      submit: "Publish",
+      onSubmit: () => api.post(`${path}/publish`),
+    });
+  const isOwnRequest = audit.status === "requested" && audit.user_id === session.me.user_id;
+  return [
+    button("Report", () => download(`${path}/html`, `audit-${audit.site_audit_id}.html`), { icon: "download" }),
+    menu("Audit actions", [
+      may("admin") && { label: "Edit", action: () => edit(audit, path) },
+      { label: audit.report_url ? "Publish again" : "Publish", action: publish },
+      audit.report_url && { label: "Take the report down", action: () => api.delete(`${path}/publish`).then(reload) },
+      isOwnRequest && erase("Withdraw request", "The operator is told.", () => api.post(`${path}/cancel`)),
+      may("admin") && erase("Delete audit", "Its findings and public report go with it.", () => api.delete(path)),
+    ]),
+  ];
+}
+
+function edit(audit, path) {
+  formDialog({
+    title: `Edit ${titleOf(audit)}`,
+    fields: [
+      { name: "report_title", label: "Title", value: audit.report_title, half: true },
+      {
+        name: "status",
+        label: "Status",
+        options: STATUSES.map((each) => [each, words(each)]),
+        value: audit.status,
+        half: true,
+      },
+      { name: "summary", label: "Summary", rows: 6, value: audit.summary },
+    ],
+    submit: "Save audit",
+    onSubmit: (values) => api.put(path, values),
+  });
+}

@@ -1,0 +1,46 @@
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.one_database
+
+
+def test_an_owner_requests_an_audit_and_reads_what_was_found(siteops, visit):
+    site = siteops.add_site("shop")
+    owner = visit(siteops.user(account=site.account_id, level="full-billing"))
+    owner.open("/audits")
+    owner.press("Request audit")
+    owner.submit("Request audit", {"Notes": "It redirects."})
+    expect(owner.main).to_contain_text("Not published")
+
+    operator = visit(siteops.admin)
+    operator.open("/audits")
+    operator.follow("Security audit")
+    operator.press("Add finding")
+    operator.submit("Save finding", {"Title": "A hidden administrator", "Severity": "High"})
+    expect(operator.row("A hidden administrator")).to_contain_text("High")
+    operator.choose("Audit actions", "Edit")
+    operator.submit("Save audit", {"Status": "Compromised"})
+    expect(operator.main.locator(".page-header")).to_contain_text("Compromised")
+
+    with owner.page.expect_download() as download:
+        owner.press("Report")
+    assert "A hidden administrator" in download.value.path().read_text()
+
+
+def test_an_owner_previews_sends_and_schedules_a_report(siteops, visit):
+    site = siteops.add_site("shop")
+    owner = visit(siteops.user(account=site.account_id, level="full-billing"))
+    owner.open("/reports")
+
+    owner.press("Preview")
+    with owner.page.expect_download() as download:
+        owner.submit("Download")
+    assert "shop.example.test" in download.value.path().read_text()
+    owner.press("Send now")
+    owner.submit("Send report", {"To": "client@example.test"})
+    expect(owner.page.get_by_role("status")).to_contain_text("on its way")
+    assert siteops.mail()[-1]["To"] == "client@example.test"
+    owner.press("Schedule")
+    owner.submit("Save schedule", {"On": "shop.example.test", "How often": "Quarterly", "To": "client@example.test"})
+
+    expect(owner.row("shop.example.test")).to_contain_text("quarterly")
