@@ -55,7 +55,7 @@ def find_zone(ctx: Context, lookup: Lookup) -> NamedZone:
         select(Domain).filter_by(remote_id=lookup.value).where(reachable_domains(ctx.caller))
     ).all()
     if not domains and not ctx.caller.is_admin:
-        raise Forbidden("There is no such zone, or you have no access to it.")
+        raise Forbidden("There is no such zone, or you have no access to it.", code=lookup.refusal)
     if len(domains) > 1:
         raise Conflict("Zones at two providers have this id. Change their records one by one.")
     return NamedZone(lookup.value, domains[0] if domains else None)
@@ -108,7 +108,14 @@ def delete_dns_record(ctx: Context, domain: Domain, record_id: Id) -> Message:
     return Message(message="Record deleted")
 
 
-@endpoint("POST", "/dns/{remote_id}/bulk", needs=Right.DOMAINS, calls_out=True, patterns={"remote_id": r"[\w.=-]+"})
+@endpoint(
+    "POST",
+    "/dns/{remote_id}/bulk",
+    needs=Right.DOMAINS,
+    calls_out=True,
+    refusal=REFUSAL,
+    patterns={"remote_id": r"[\w.=-]+"},
+)
 def change_dns_records(ctx: Context, zone: NamedZone, body: Bulk) -> list[BulkResult]:
     """Add, replace and delete records, in order. One that fails does not stop the rest."""
     with failing_as("dns_error"), editing(ctx, zone.hosted(ctx)) as editor:

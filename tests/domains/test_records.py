@@ -117,6 +117,28 @@ def test_bulk_items_run_in_order_and_fail_alone(siteops, add_domain, vendor, req
         (results[2]["data"]["id"], ["example.net."]),
         (text, ["three"]),
     ]
+    logged = [
+        (row["action"], row["context"]["type"], row["context"]["name"])
+        for row in siteops.activity("entity_type=dns_record")
+    ]
+    assert logged[2:] == [("deleted", "A", "www"), ("created", "CNAME", "www"), *[("updated", "TXT", "")] * 2]
+
+
+def test_a_record_lives_an_hour_unless_told_and_no_stranger_writes_one(siteops, constellix, add_domain):
+    domain, stranger = add_domain(), siteops.user(account=siteops.account())
+    record = domain.add("A", "www", "192.0.2.1")
+    change = {"type": "A", "name": "shop", "value": "192.0.2.2"}
+
+    refusals = [
+        stranger.post(f"{domain.dns}/records", change, expect=403),
+        stranger.put(f"{domain.dns}/records/{record['id']}", change, expect=403),
+        stranger.delete(f"{domain.dns}/records/{record['id']}", expect=403),
+        stranger.post(f"/dns/{domain.remote_id}/bulk", {"record_updates": []}, expect=403),
+        stranger.post("/domains/import", {"domain": domain.name, "zone": "shop A 192.0.2.2"}, expect=403),
+    ]
+
+    assert [each["code"] for each in refusals] == ["token_invalid"] * 5
+    assert (record["ttl"], domain.records()) == (3600, [record])
 
 
 def test_values_that_are_added_at_once_are_all_kept(siteops, powerdns, add_domain):
