@@ -80,7 +80,7 @@ def test_finished_work_is_announced_to_whoever_asked(siteops):
     siteops.ingest("production-to-staging", shop.site_id, email=email)
     siteops.ingest("staging-to-production", shop.site_id, email=email)
     siteops.ingest("copy", email=email, site_source_id=shop.site_id, site_destination_id=str(blog.site_id))
-    siteops.ingest("backup-download-notify", shop.site_id, download)
+    siteops.ingest("backup-download-notify", shop.site_id, download | {"timestamp": "2024-05-01 10:00"})
     siteops.ingest("backup-download-notify", shop.site_id, download | {"download_url": "javascript:x()"}, expect=400)
 
     assert [mail["Subject"] for mail in siteops.mail()] == [
@@ -90,3 +90,4 @@ def test_finished_work_is_announced_to_whoever_asked(siteops):
         "Your backup of shop.example.test is ready",
     ]
     assert "Files: 1,200" in text(siteops.mail()[-1]) and download["download_url"] in text(siteops.mail()[-1])
+    assert "Backup of: 2024-05-01 10:00" in text(siteops.mail()[-1])

@@ -116,6 +116,8 @@ def test_a_zone_stays_with_its_provider_and_a_failure_to_remove_it_only_warns(si
     deleted = siteops.admin.delete(f"/domains/{domain.domain_id}")
 
     assert (deleted["removed"], len(deleted["warnings"]), names(siteops.admin)) == ([], 1, [])
+    [row] = siteops.activity("entity_type=domain&action=deleted")
+    assert row["context"] == {"removed": [], "warnings": deleted["warnings"]}
 
 
 def test_an_account_lists_its_own_domains_and_those_of_the_sites_that_it_pays_for(siteops, add_domain):

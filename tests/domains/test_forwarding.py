@@ -24,6 +24,7 @@ def test_mail_moves_to_the_forwarder_only_when_asked_twice(siteops, powerdns, ma
     assert (refused["code"], mailgun.domains) == ("mx_conflict", {})
     assert "mail.example.net" in refused["message"]
     assert activate(domain, overwrite_mx=True)["warnings"] == []
+    assert [row["action"] for row in siteops.activity("entity_type=email_forward")] == ["created"]
 
     assert sorted(powerdns.dig("example.com", "MX")) == ["10 mxa.mailgun.org.", "10 mxb.mailgun.org."]
     assert sorted(powerdns.dig("example.com", "TXT")) == ["proof=1", "v=spf1 mx include:mailgun.org -all"]

@@ -99,6 +99,7 @@ def test_the_controls_reach_the_registrar_and_only_successes_are_logged(siteops,
     assert spaceship.domains[NAME]["contacts"]["attributes"] == ["nexus"]
     actions = [row["action"] for row in siteops.activity("entity_type=domain")]
     assert actions[2:] == ["locked", "disabled", "updated", "updated", "executed"]
+    assert siteops.activity("action=updated")[-2]["context"] == {"nameservers": ["a.example.org", "b.example.org"]}
     assert "code-of" not in siteops.stored_text()
 
     admin.get(f"{path}/lock_off")

@@ -164,6 +164,19 @@ def test_usage_has_no_gaps_and_is_remembered(siteops, mailgun, sending):
     assert siteops.admin.get(f"{usage}?period=month", expect=502)["code"] == "mailgun_usage_error"
 
 
+def test_usage_by_month_covers_12_months_and_by_year_24(siteops, mailgun, sending):
+    today = datetime.now(UTC)
+    months = [divmod(today.year * 12 + today.month - 1 - back, 12) for back in range(30)]
+    mailgun.stats["mg.example.com"] = [
+        {"time": format_datetime(datetime(year, month + 1, 1, tzinfo=UTC)), "accepted": {"outgoing": 1}}
+        for year, month in months
+    ]
+
+    usages = [siteops.admin.get(f"{sending.path}/mailgun/usage?period={period}") for period in ("month", "year")]
+
+    assert [each["totals"]["sent"] for each in usages] == [12, 24]
+
+
 @pytest.mark.one_database
 def test_one_suppression_is_lifted_and_never_the_whole_list(siteops, mailgun, sending):
     path, admin = f"{sending.path}/mailgun/suppressions", siteops.admin

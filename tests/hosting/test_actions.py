@@ -41,6 +41,7 @@ def test_a_new_site_goes_through_the_whole_chain(siteops, kinsta, hosted, drive)
     done = drive(hosted.member)
     site = hosted.member.get(f"/sites/{done['action']['site_id']}")
     assert (done["status"], site["name"], site["site"]) == ("done", "bakery.example", "bakery")
+    assert siteops.activity("entity_type=site&action=created")[-1]["entity_id"] == site["site_id"]
     assert site["environments"][0]["password"] == "sftp-secret"
     assert kinsta.environment(list(kinsta.sites)[-1]).settings == {
         "enabled": False,

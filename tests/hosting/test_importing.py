@@ -62,6 +62,7 @@ def test_a_failed_part_is_named_and_the_same_request_finishes_it(siteops, kinsta
     assert (again["imported"], again["skipped"], again["failed"]) == (1, 1, [])
     sites = {each["site"]: len(each["environments"]) for each in siteops.admin.get("/sites")}
     assert sites == {"twin": 1, "twin2": 2, "twin3": 1}
+    assert len({row["entity_id"] for row in siteops.activity("entity_type=site&action=created")}) == 3
 
 
 def test_the_shared_row_gives_a_customer_no_other_site(siteops, kinsta, hosted):
@@ -136,10 +137,13 @@ def test_remote_sync_shows_and_then_makes_its_changes(siteops, kinsta, hosted):
     assert siteops.environment(hosted)["password"] == "sftp-secret"
     assert siteops.admin.post(f"{path}/remote-sync")["environments"][0]["password"] == "rotated"
     assert "rotated" not in repr(siteops.activity())
+    [corrected] = siteops.activity("entity_type=site&action=updated")
+    assert corrected["context"] == {"environment": "Production", "fields": ["port", "password"]}
 
     kinsta.environment(hosted.remote_id).login["password"] = ""
     assert siteops.admin.post(f"{path}/remote-sync")["status"] == "in-sync"
     assert [siteops.admin.post(f"{path}/environments/connect")["status"] for _ in range(2)] == ["connected", "exists"]
+    assert siteops.activity("entity_type=site&action=created")[-1]["context"] == {"environment": "Staging"}
 
 
 def test_remote_sync_finds_a_site_by_its_one_name(siteops, kinsta):
@@ -150,6 +154,7 @@ def test_remote_sync_finds_a_site_by_its_one_name(siteops, kinsta):
     reports = [siteops.admin.post(f"/sites/{each.site_id}/remote-sync") for each in sites]
     assert [each["status"] for each in reports] == ["updated", "skipped", "skipped"]
     assert {each["site"]: each["provider_site_id"] for each in siteops.admin.get("/sites")}["lonely"] == remote
+    assert siteops.activity("entity_type=site&action=updated")[0]["context"] == {"provider_site_id": remote}
 
 
 def test_a_changed_login_is_followed_daily_and_a_corrected_folder_is_kept(siteops, kinsta, hosted, worker):

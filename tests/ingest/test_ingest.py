@@ -173,6 +173,7 @@ def test_a_site_token_is_stored_encrypted_and_site_delete_erases_the_row(siteops
 
     assert siteops.ingest("token", site.site_id, token_key="key-of-the-site")["response"]
     assert "key-of-the-site" not in siteops.stored_text()
+    assert siteops.admin.post("/cli/connect")["sites"][0]["token"] == "key-of-the-site"
     siteops.ingest("site-delete", site.site_id)
 
     siteops.admin.get(f"/sites/{site.site_id}", expect=403)

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import requests
 from sqlalchemy import select, update
 
 from siteops_core.base.clock import now
@@ -30,6 +31,20 @@ def test_kept_reports_arrive_in_order_and_once(siteops):
     siteops.ingest(**first.body, report_id=first.report_id)
 
     assert siteops.environment(site)["storage"] == 2
+
+
+def test_a_report_waits_30_seconds_for_its_answer_and_is_then_kept(siteops, monkeypatch):
+    site, waits = siteops.add_site(), []
+
+    def time_out(adapter, request, *, timeout, **_):
+        waits.append(timeout)
+        raise requests.ReadTimeout
+
+    monkeypatch.setattr(requests.adapters.HTTPAdapter, "send", time_out)
+
+    assert not report_storage(siteops, site, 1)
+    with siteops.installation.reading() as ctx:
+        assert (waits, ctx.db.scalar(select(PendingReport.attempts))) == ([30], 1)
 
 
 def test_a_refused_report_fails_its_sender_and_holds_up_no_other(siteops):

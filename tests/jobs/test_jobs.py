@@ -11,6 +11,7 @@ from siteops_core.base.events import Subscriber
 from siteops_core.jobs.claims import TaskFinished
 from siteops_core.jobs.models import Job, Lane
 from siteops_core.jobs.queues import Queues
+from siteops_core.jobs.settings import JobSettings
 from tests.harness.clients import eventually
 
 ASYNC = {"async": True}
@@ -123,6 +124,20 @@ def test_at_the_ceiling_the_reply_has_the_token_and_the_job_goes_on(siteops, wor
 
     (tmp_path / "go").touch()
     assert siteops.admin.finished(error["token"])["ok"]
+
+
+def test_named_commands_and_bulk_tools_have_the_same_ceiling_of_five_minutes(siteops):
+    site = siteops.add_site(production={"address": "shop.example.test", "username": "web"})
+    siteops.configure(wait_seconds=0.01)
+    tool = {"tool": "activate", "environments": [site.environment_id]}
+
+    errors = [
+        siteops.admin.command("activate", site.site_id, expect=504),
+        siteops.admin.post("/sites/bulk-tools", tool, expect=504),
+    ]
+
+    assert [siteops.admin.get(f"/my-jobs/{each['token']}")["status"] for each in errors] == ["started"] * 2
+    assert JobSettings().wait_seconds == 300
 
 
 def test_past_the_limit_on_waiting_a_run_is_refused_and_never_starts(siteops, shop, tmp_path):

@@ -148,6 +148,8 @@ def test_an_administrator_merges_details(siteops):
     [summary] = siteops.admin.post("/sites/fetch", {"post_id": site.site_id})
     assert summary["environment_vars"] == [{"key": "A", "value": "1"}]
     assert siteops.admin.get("/sites")[0]["labels"] == ["vip"]
+    edits = [row["context"]["keys"] for row in siteops.activity("action=updated")]
+    assert edits == [["labels", "note"], ["environment_vars"]]
 
 
 def test_wordpress_users_come_by_role_and_then_login(siteops):

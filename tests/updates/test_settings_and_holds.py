@@ -16,6 +16,8 @@ def test_settings_are_saved_and_an_omitted_exclude_list_is_cleared(siteops):
     assert member.put(path, {"environment": "Staging", "value": value})["status"] == "queued"
     assert siteops.environment(site, 1)["updates_exclude_themes"] == ["divi"]
     assert [siteops.environment(site, index)["updates_enabled"] for index in (0, 1)] == [1, 0]
+    [saving] = siteops.activity("entity_type=site&action=updated")
+    assert (saving["user_id"], saving["context"]["updates_enabled"]) == (member.user_id, False)
 
     member.put(path, {"environment": "Staging", "value": {"updates_enabled": True}})
     saved = member.get(f"{path}?environment=staging")

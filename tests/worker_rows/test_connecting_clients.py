@@ -134,3 +134,14 @@ def test_settings_are_shown_without_their_secrets(siteops):
     settings = siteops.admin.get("/configs")
 
     assert (settings["api_root"], settings["offline"], settings["cli_token"]) == ("/v1", True, "**********")
+
+
+def test_without_a_configured_token_a_generated_one_of_64_characters_serves(siteops):
+    siteops.configure(cli_token="")
+
+    token = siteops.admin.post("/cli/connect")["token"]
+
+    assert re.fullmatch(r"[A-Za-z0-9]{64}", token)
+    siteops.ingest("default-get", token=token)
+    for wrong in ("", CLI_TOKEN):
+        siteops.ingest("default-get", token=wrong, expect=404)
