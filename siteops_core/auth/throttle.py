@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import case, delete, select, update
+from sqlalchemy import bindparam, case, delete, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from siteops_core.base.clock import now
@@ -27,6 +27,11 @@ class Attempts(Record):
     resets_at: Mapped[datetime] = mapped_column(index=True)
 
 
+_REACHED_UNTIL = select(Attempts.resets_at).where(
+    Attempts.key == bindparam("key"), Attempts.count >= bindparam("most"), Attempts.resets_at > bindparam("now")
+)
+
+
 class Throttled(Problem):
     status = 429
     code = "throttled"
@@ -46,8 +51,7 @@ class Limit:
     period: timedelta = timedelta(minutes=15)
 
     def refuse_if_reached(self, ctx: Context) -> None:
-        reached = Attempts.key == self._key(ctx), Attempts.count >= self.most, Attempts.resets_at > now()
-        if until := ctx.db.scalar(select(Attempts.resets_at).where(*reached)):
+        if until := ctx.db.scalar(_REACHED_UNTIL, {"key": self._key(ctx), "most": self.most, "now": now()}):
             raise Throttled(until)
 
     def spend(self, ctx: Context) -> None:

@@ -3,13 +3,28 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from siteops_core.backups.models import Backup, Drill, DrillStatus, Repository
 from siteops_core.backups.schemas import DrillRecord
 from siteops_core.base.context import Context
 from siteops_core.base.events import subscriber
+from siteops_core.sites.models import Environment
 from siteops_core.sites.replies import ShowingEnvironments
+
+_OWN_BACKUP = Backup.environment_id == Environment.environment_id
+_OWN_DRILL = Drill.environment_id == Environment.environment_id
+_STANDING = select(
+    Environment.environment_id,
+    select(func.max(Backup.created_at)).where(_OWN_BACKUP, Backup.is_complete, Backup.expired_at.is_(None)).label(None),
+    select(func.max(Drill.created_at)).where(_OWN_DRILL, Drill.status == DrillStatus.PASSED).label(None),
+    select(func.max(Drill.drill_id)).where(_OWN_DRILL).label(None),
+    select(Repository.error)
+    .where(Repository.environment_id == Environment.environment_id)
+    .order_by(Repository.repository_id.desc())
+    .limit(1)
+    .label(None),
+).where(Environment.environment_id.in_(bindparam("ids", expanding=True)))
 
 
 def count_backups(ctx: Context, site_ids: Collection[int], since: datetime, before: datetime) -> dict[int, int]:
@@ -19,33 +34,16 @@ def count_backups(ctx: Context, site_ids: Collection[int], since: datetime, befo
     return dict.fromkeys(site_ids, 0) | dict(counts)
 
 
-def last_backups(ctx: Context, environment_ids: Collection[int]) -> dict[int, datetime]:
-    good = Backup.environment_id.in_(environment_ids), Backup.is_complete, Backup.expired_at.is_(None)
-    newest = select(Backup.environment_id, func.max(Backup.created_at)).where(*good)
-    return dict(ctx.db.execute(newest.group_by(Backup.environment_id)).all())
-
-
 def last_backup_id(ctx: Context, environment_id: int) -> str | None:
     good = Backup.environment_id == environment_id, Backup.is_complete, Backup.expired_at.is_(None)
     return ctx.db.scalar(select(Backup.backup_id).where(*good).order_by(Backup.created_at.desc()).limit(1))
 
 
-def last_proved_restorable(ctx: Context, environment_ids: Collection[int]) -> dict[int, datetime]:
-    passed = Drill.environment_id.in_(environment_ids), Drill.status == DrillStatus.PASSED
-    newest = select(Drill.environment_id, func.max(Drill.created_at)).where(*passed)
-    return dict(ctx.db.execute(newest.group_by(Drill.environment_id)).all())
-
-
 @subscriber
 def show_backups(ctx: Context, event: ShowingEnvironments) -> None:
-    shown = event.by_id
-    for environment_id, moment in last_backups(ctx, shown).items():
-        shown[environment_id].last_backup_at = moment
-    for environment_id, moment in last_proved_restorable(ctx, shown).items():
-        shown[environment_id].last_proved_restorable_at = moment
-    newest = select(func.max(Drill.drill_id)).where(Drill.environment_id.in_(shown)).group_by(Drill.environment_id)
-    for drill in ctx.db.scalars(select(Drill).where(Drill.drill_id.in_(newest))):
-        shown[drill.environment_id].last_drill = DrillRecord.model_validate(drill).model_dump(mode="json")
-    errors = select(Repository.environment_id, Repository.error).where(Repository.environment_id.in_(shown))
-    for environment_id, error in ctx.db.execute(errors.order_by(Repository.repository_id)):
-        shown[environment_id].backup_error = error
+    rows = ctx.db.connection().execute(_STANDING, {"ids": list(event.by_id)}).all()
+    for environment_id, backed_up_at, proved_at, drill_id, error in rows:
+        shown = event.by_id[environment_id]
+        shown.last_backup_at, shown.last_proved_restorable_at, shown.backup_error = backed_up_at, proved_at, error or ""
+        if drill_id and (drill := ctx.db.get(Drill, drill_id)):
+            shown.last_drill = DrillRecord.model_validate(drill).model_dump(mode="json")

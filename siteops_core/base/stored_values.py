@@ -3,7 +3,7 @@
 from typing import Any
 
 from cryptography.fernet import InvalidToken
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from siteops_core.base.context import Context
@@ -22,8 +22,11 @@ class StoredValue(Record):
     value: Mapped[Any] = mapped_column(EncryptedJson)
 
 
+_NAMED = select(StoredValue.value).where(StoredValue.name == bindparam("name"))
+
+
 def stored_value(ctx: Context, name: str) -> Any:
-    return ctx.db.scalar(select(StoredValue.value).where(StoredValue.name == name))
+    return ctx.db.scalar(_NAMED, {"name": name})
 
 
 def store_value(ctx: Context, name: str, value: object) -> None:

@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, time
 from urllib.parse import quote
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, bindparam, func, select
 
 from siteops_core.base.context import Context
 from siteops_core.base.events import subscriber
@@ -14,6 +14,14 @@ from siteops_core.captures.models import Capture, PageLogin
 from siteops_core.captures.schemas import CapturedPage, CaptureRecord
 from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.replies import Screenshots, ShowingEnvironments
+
+_COUNT = select(func.count()).where(Capture.environment_id == Environment.environment_id).scalar_subquery()
+_COUNTS_AND_LOGINS = (
+    select(Environment.environment_id, _COUNT, PageLogin)
+    .select_from(Environment)
+    .outerjoin(PageLogin)
+    .where(Environment.environment_id.in_(bindparam("ids", expanding=True)))
+)
 
 
 def newest_first(environment_id: int) -> Select[Capture]:
@@ -59,9 +67,7 @@ def _base_url(ctx: Context, site: Site, environment: str) -> str:
 
 @subscriber
 def show_captures(ctx: Context, event: ShowingEnvironments) -> None:
-    count = select(func.count()).where(Capture.environment_id == Environment.environment_id).scalar_subquery()
-    wanted = select(Environment.environment_id, count, PageLogin).select_from(Environment).outerjoin(PageLogin)
-    for environment_id, captures, login in ctx.db.execute(wanted.where(Environment.environment_id.in_(event.by_id))):
+    for environment_id, captures, login in ctx.db.execute(_COUNTS_AND_LOGINS, {"ids": list(event.by_id)}):
         shown = event.by_id[environment_id]
         shown.captures = captures
         if login:

@@ -1,5 +1,7 @@
 """Who reaches a site: members of the account that pays, of the customer's, and of those it is shared with."""
 
+from functools import lru_cache
+
 from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import contains_eager
 
@@ -11,6 +13,7 @@ from siteops_core.base.web.endpoints import Lookup, finder
 from siteops_core.sites.models import PRODUCTION, Environment, Share, Site, SiteStatus
 
 
+@lru_cache(maxsize=256)  # Only the SQL is kept, not its answer. Building it takes longer than running it.
 def reachable(caller: Caller, right: Right = Right.SITES) -> ColumnElement[bool]:
     """The SQL condition on `Site` for every list, count and id in a body. An inactive site never meets it."""
     is_active = Site.status == SiteStatus.ACTIVE

@@ -1,10 +1,11 @@
 """The lists that cover the whole fleet. They are sorted here: quicker than in SQLite, and alike under any collation."""
 
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
 
 from sqlalchemy import ColumnElement, Select, Text, bindparam, cast, select
 
+from siteops_core.base.caller import Caller
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.sql_json import Expression, JsonFlag, JsonList, JsonTime, Nested, json_member, json_object
@@ -22,9 +23,13 @@ def outdated_before() -> datetime:
 
 def site_listings(ctx: Context) -> JsonItems:
     """Each is a `SiteListing`."""
-    query = _all_listings().where(reachable(ctx.caller))
-    rows = ctx.db.connection().execute(query, {"outdated_before": outdated_before()}).all()
+    rows = ctx.db.connection().execute(_listings_for(ctx.caller), {"outdated_before": outdated_before()}).all()
     return JsonItems(listing for _, listing in sorted(rows, key=lambda row: row[0].lower()))
+
+
+@lru_cache(maxsize=64)
+def _listings_for(caller: Caller) -> Select[str, str]:
+    return _all_listings().where(reachable(caller))
 
 
 @cache
