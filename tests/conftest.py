@@ -30,6 +30,13 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("database", [chosen] if chosen else usual)
 
 
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "processes" in getattr(item, "fixturenames", ()):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def shared_apps(tmp_path_factory):
     with closing(SharedApps(tmp_path_factory.mktemp("shared"))) as apps:

@@ -47,6 +47,7 @@ def endpoints(siteops):
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.slow
 def test_no_route_shows_or_changes_what_is_beyond_its_caller(siteops, trial):
     routes = endpoints(siteops)
     chosen = [name for name, each in routes.items() if not AREAS or each.view.__module__.split(".")[1] in AREAS]
@@ -62,6 +63,7 @@ def test_no_route_shows_or_changes_what_is_beyond_its_caller(siteops, trial):
 
 @pytest.mark.one_database
 @pytest.mark.skipif(bool(AREAS), reason="only some areas were asked for")
+@pytest.mark.slow
 def test_the_trial_notices_a_leak_a_write_and_a_route_that_it_cannot_call(siteops, trial, monkeypatch):
     routes = endpoints(siteops)
     monkeypatch.setattr(listing, "reachable", lambda *_: true())

@@ -102,6 +102,7 @@ def test_health_and_readiness_lie_beside_the_api(siteops):
 
 
 @pytest.mark.one_database
+@pytest.mark.slow
 def test_the_openapi_document_is_valid_and_holds_every_endpoint(siteops):
     document = siteops.anonymous.get("/openapi.json")
 

@@ -21,6 +21,8 @@ from tests.access.tenants import Tenant
 from tests.deployment.filling import fill
 from tests.harness.restoring import opened, restored
 
+pytestmark = pytest.mark.slow
+
 
 def every_row(installation):
     with installation.database.engine.connect() as connection:

@@ -36,6 +36,7 @@ def no_names(monkeypatch):
 @pytest.mark.one_database
 @pytest.mark.timeout(1800)
 @pytest.mark.parametrize("share", range(SHARES))
+@pytest.mark.slow
 def test_no_input_gives_a_500_or_a_reply_that_breaks_its_schema(siteops, no_names, request, share):
     siteops.configure(wait_seconds=0.001)
     schema = schemathesis.openapi.from_wsgi("/v1/openapi.json", siteops.wsgi)

@@ -20,7 +20,7 @@ from siteops_core.base.mail.outbox import deliver_mail
 from siteops_core.base.migrating import prepare
 from siteops_core.base.recurring import RecurringTask
 from siteops_core.base.settings import Settings
-from siteops_core.base.stored_values import store_value
+from siteops_core.base.stored_values import generate_missing_secrets, store_value
 from siteops_core.base.tables import Record
 from siteops_core.cli import main
 from siteops_core.worker.consumer import Worker
@@ -95,8 +95,9 @@ class SiteOps:
         self.configure(data_dir=data_dir)
         with installation.writing() as ctx:
             for table in reversed(Record.metadata.sorted_tables):
-                ctx.db.execute(table.delete())
-        prepare(installation)
+                ctx.db.connection().exec_driver_sql(f'DELETE FROM "{table.name}"')
+        with installation.calling_out() as ctx:
+            generate_missing_secrets(ctx)
         self.anonymous = self.client()
         self.admin = self.user("admin", is_admin=True)
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
+import pytest
 import requests
 
 from tests.harness.clients import eventually
@@ -64,6 +65,7 @@ def test_other_requests_answer_beside_100_streams_and_50_waiting_runs(processes,
         assert all('"status":"completed"' in stream.text for stream in streams)
 
 
+@pytest.mark.one_database
 def test_serve_shows_the_first_credentials_once_and_stops_cleanly(processes):
     service = processes.serve()
     [password] = re.findall(r"application_password: (\w+)", processes.log.read_text())

@@ -64,6 +64,7 @@ def generate(siteops, tmp_path, monkeypatch):
 
 
 @pytest.mark.one_database
+@pytest.mark.slow
 def test_the_example_and_a_new_package_of_each_kind_pass_their_own_tests(generate):
     packages = [ROOT / "examples/siteops-provider-spinupwp", *(generate(f"new_{kind}", kind) for kind in sdk_kinds())]
     options = ["-c", packages[1] / "pyproject.toml", "-o", f"pythonpath={' '.join(map(str, packages))}"]

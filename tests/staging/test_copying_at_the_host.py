@@ -63,6 +63,7 @@ def test_the_host_pushes_only_when_nothing_is_lost_and_our_plugins_stay_where_th
     eventually(lambda: len(pushes) == 3 and plugins_of(staging) == ["siteops-staging.php"], 60)
 
 
+@pytest.mark.slow
 def test_without_ssh_the_host_makes_and_refreshes_staging_but_production_needs_force(siteops, kinsta, worker):
     remote = kinsta.add_site("Shop", "orders")
     row = add_provider(siteops.admin, "host_a", shared=True, api=KEY)
