@@ -1,6 +1,7 @@
 """Usage: python -m benchmarks.api [--sites 3000] [--postgresql]
 
-The median time of sequential requests, with Basic authentication, to `siteops serve` over loopback.
+The median time of sequential requests, with Basic authentication, to `siteops serve` over loopback. The targets
+are for 3,000 sites on SQLite.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import random
 import statistics
 import tempfile
 import time
+import timeit
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -79,6 +81,11 @@ def median_ms(port, login, method, path, body=None, *, seconds=2):
     return statistics.median(times[3:]) * 1000, len(reply)
 
 
+def reference_ms():
+    """A fixed loop, timed beside each request, shows how fast a shared machine is at that moment."""
+    return statistics.median(timeit.repeat("sum(i * i for i in range(100_000))", number=1, repeat=9)) * 1000
+
+
 def largest_process_mb(parent):
     def family(pid):
         yield pid
@@ -112,10 +119,10 @@ def main():
     with seeded(options.sites, options.postgresql) as (fleet, installation, processes):
         installation.close()
         service = processes.serve("--no-worker")
-        print(f"{'Request':<42}{'ms':>8}{'target':>8}{'bytes':>10}")
+        print(f"{'Request':<42}{'ms':>8}{'target':>8}{'bytes':>12}{'reference':>12}")
         for label, login, method, path, body, target in requests_to_time(fleet):
             took, size = median_ms(processes.port, login, method, path, body)
-            print(f"{label:<42}{took:>8.1f}{target:>8.1f}{size:>10,}{'  over' if took > target else ''}")
+            print(f"{label:<42}{took:>8.1f}{target:>8.1f}{size:>12,}{reference_ms():>12.1f}")
         print(f"Largest service process: {largest_process_mb(service.pid):.0f} MB")
 
 

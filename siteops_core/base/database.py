@@ -4,7 +4,7 @@ import sqlite3
 from typing import Any
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, create_engine, event, make_url
+from sqlalchemy import URL, Connection, CursorResult, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session, sessionmaker
@@ -39,6 +39,8 @@ class Database:
         if self.is_sqlite:
             event.listen(self.engine, "connect", _prepare_sqlite)
             event.listen(self.engine, "savepoint", lambda connection, name: take_write_lock(connection))
+        else:
+            event.listen(self.engine, "connect", _prepare_postgresql)
         self.new_session = sessionmaker(self.engine, expire_on_commit=False)
 
 
@@ -52,6 +54,12 @@ def take_write_lock(connection: Connection) -> None:
 def upsert(db: Session, table: type[Record]) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
     return sqlite.insert(table) if db.get_bind().dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def plain_rows(result: CursorResult[*tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+    """As the driver gives them, with no column converted. For thousands of rows of text, this is much quicker."""
+    with result:
+        return list(result.cursor.fetchall())
 
 
 def _url(settings: Settings) -> URL:
@@ -73,3 +81,9 @@ def _url(settings: Settings) -> URL:
 def _prepare_sqlite(connection: sqlite3.Connection, record: Any) -> None:
     for pragma in ("foreign_keys = ON", "synchronous = FULL", "cache_size = -8000", "temp_store = MEMORY"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _prepare_postgresql(connection: Any, record: Any) -> None:
+    # On a large fleet the planner compiles short queries to machine code, which takes far longer than they do.
+    connection.execute("SET jit = off")
+    connection.commit()

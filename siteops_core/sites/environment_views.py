@@ -3,6 +3,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Invalid
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.replies import JsonItems
 from siteops_core.sites import environments
 from siteops_core.sites.listing import targets
 from siteops_core.sites.models import Environment, Site
@@ -11,8 +12,8 @@ from siteops_core.sites.schemas import AddedEnvironment, Connection, HostKeyChoi
 from siteops_core.sites.showing import environment_records
 
 
-@endpoint("GET", "/environments", needs=Right.SITES)
-def list_all_environments(ctx: Context, query: TargetsQuery) -> list[Target]:
+@endpoint("GET", "/environments", needs=Right.SITES, described_as=list[Target])
+def list_all_environments(ctx: Context, query: TargetsQuery) -> JsonItems:
     """Every environment that the caller reaches, by site name."""
     return targets(ctx, Environment.environment_id != (query.source_environment_id or 0))
 

@@ -2,17 +2,19 @@
 
 from datetime import datetime, timedelta
 from functools import cache, lru_cache
+from operator import itemgetter
 
-from sqlalchemy import ColumnElement, Select, Text, bindparam, cast, select
+from sqlalchemy import ColumnElement, CursorResult, Select, Text, bindparam, cast, select
 
 from siteops_core.base.caller import Caller
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.database import plain_rows
 from siteops_core.base.sql_json import Expression, JsonFlag, JsonList, JsonTime, Nested, json_member, json_object
 from siteops_core.base.web.replies import JsonItems
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import PRODUCTION, Environment, Site
-from siteops_core.sites.replies import EnvironmentListing, Target
+from siteops_core.sites.replies import EnvironmentListing
 
 OUTDATED_AFTER = timedelta(hours=48)
 
@@ -23,8 +25,7 @@ def outdated_before() -> datetime:
 
 def site_listings(ctx: Context) -> JsonItems:
     """Each is a `SiteListing`."""
-    rows = ctx.db.connection().execute(_listings_for(ctx.caller), {"outdated_before": outdated_before()}).all()
-    return JsonItems(listing for _, listing in sorted(rows, key=lambda row: row[0].lower()))
+    return _by_name(ctx.db.connection().execute(_listings_for(ctx.caller), {"outdated_before": outdated_before()}))
 
 
 @lru_cache(maxsize=64)
@@ -77,14 +78,24 @@ def _environments_of_site() -> Expression:
     return Nested(select(JsonList(listing)).scalar_subquery())
 
 
-def targets(ctx: Context, *conditions: ColumnElement[bool]) -> list[Target]:
-    rows = ctx.db.connection().execute(
-        select(Site.site_id, Site.name, Environment.environment, Environment.environment_id, Environment.home_url)
-        .join(Environment)
-        .where(reachable(ctx.caller), *conditions)
-        .order_by(Environment.environment_id)
+def targets(ctx: Context, *conditions: ColumnElement[bool]) -> JsonItems:
+    """Each is a `Target`."""
+    return _by_name(ctx.db.connection().execute(_all_targets().where(reachable(ctx.caller), *conditions)))
+
+
+@cache
+def _all_targets() -> Select[str, str]:
+    target = json_object(
+        site_id=Site.site_id,
+        name=Site.name,
+        environment=Environment.environment,
+        environment_id=Environment.environment_id,
+        home_url=Environment.home_url,
     )
-    return [
-        {"site_id": site_id, "name": name, "environment": environment, "environment_id": own_id, "home_url": url}
-        for site_id, name, environment, own_id, url in sorted(rows.all(), key=lambda row: row[1].lower())
-    ]
+    return select(Site.name, cast(target, Text)).join(Environment).order_by(Environment.environment_id)
+
+
+def _by_name(names_and_items: CursorResult[str, str]) -> JsonItems:
+    rows = plain_rows(names_and_items)
+    rows.sort(key=lambda row: row[0].lower())
+    return JsonItems(map(itemgetter(1), rows))

@@ -2,6 +2,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden
 from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.replies import JsonItems
 from siteops_core.sites.access import reachable_environments
 from siteops_core.sites.listing import targets
 from siteops_core.sites.models import Environment, Site
@@ -10,8 +11,10 @@ from siteops_core.staging.copying import start_copies
 from siteops_core.staging.schemas import Push, PushStarted
 
 
-@endpoint("GET", "/sites/{site_id}/environments/{environment_id}/push-targets", needs=Right.SITES)
-def list_push_targets(ctx: Context, site: Site, environment: Environment) -> list[Target]:
+@endpoint(
+    "GET", "/sites/{site_id}/environments/{environment_id}/push-targets", needs=Right.SITES, described_as=list[Target]
+)
+def list_push_targets(ctx: Context, site: Site, environment: Environment) -> JsonItems:
     """The environments that this one can be pushed to: all others that the caller reaches."""
     return targets(ctx, Environment.environment_id != environment.environment_id)
 

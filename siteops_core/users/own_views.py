@@ -18,7 +18,7 @@ from siteops_core.base.web.endpoints import endpoint
 from siteops_core.base.web.openapi import openapi_document
 from siteops_core.base.web.replies import download, json_reply
 from siteops_core.sign_in.sessions import current_session
-from siteops_core.sites.listing import targets
+from siteops_core.sites.access import reachable_environments
 from siteops_core.sites.models import Environment
 from siteops_core.users.changing import change_profile
 from siteops_core.users.preferences import prefer
@@ -59,8 +59,9 @@ def save_pins(ctx: Context, body: Any) -> Pinned:
         wanted = dict.fromkeys((pin.site_id, pin.environment_id) for pin in _PINS.validate_python(body))
     except ValidationError:
         raise BadRequest("Send a list of at most 500 {site_id, environment_id}.", code="invalid_data") from None
-    in_reach = targets(ctx, Environment.environment_id.in_([environment_id for _, environment_id in wanted]))
-    allowed = {(each["site_id"], each["environment_id"]) for each in in_reach}
+    named = Environment.environment_id.in_([environment_id for _, environment_id in wanted])
+    in_reach = ctx.db.scalars(reachable_environments(ctx.caller).where(named))
+    allowed = {(each.site_id, each.environment_id) for each in in_reach}
     pins = [Pin(site_id=pair[0], environment_id=pair[1]) for pair in wanted if pair in allowed]
     prefer(ctx, ctx.caller.user_id, pins=[pin.model_dump() for pin in pins])
     return Pinned(pins=pins)

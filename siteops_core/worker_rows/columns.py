@@ -7,6 +7,7 @@ from sqlalchemy import Boolean, ColumnElement, Select, Text, case, cast, select,
 from sqlalchemy.orm import InstrumentedAttribute
 
 from siteops_core.base.context import Context
+from siteops_core.base.database import plain_rows
 from siteops_core.base.installation import Installation
 from siteops_core.base.sql_json import Expression, JsonTime
 from siteops_core.base.tables import Record, UtcTime
@@ -34,7 +35,7 @@ def text_query(table: type[Record], names: str, **others: Expression) -> Select[
 def read(ctx: Context, query: Select[*tuple[Any, ...]], *conditions: ColumnElement[bool]) -> list[Row]:
     result = ctx.db.connection().execute(query.where(*conditions))
     names = tuple(map(str, result.keys()))
-    return [dict(zip(names, row, strict=True)) for row in result.all()]
+    return [dict(zip(names, row, strict=True)) for row in plain_rows(result)]
 
 
 class Secrets(dict[str, str]):
