@@ -86,8 +86,6 @@ def _store(ctx: Context, environment: Environment, data: EnvironmentColumns) -> 
     columns = {name: value for name, value in data.sent_values().items() if name not in NOT_COLUMNS}
     if "core_verify_checksums" in data.model_fields_set:
         columns["core_verify_checksums"] = data.core_verify_checksums
-    if data.users is not None:
-        environment.users = [vars(user) for user in data.users]
     if data.details:
         refuse_unstorable(data.details, ("details",))
         columns |= _listed_details(data.details)
@@ -95,6 +93,8 @@ def _store(ctx: Context, environment: Environment, data: EnvironmentColumns) -> 
         before = merge_details(ctx, environment, sent)
         if changed := frozenset(key for key, value in sent.items() if before.get(key) != value):
             ctx.publish(DetailsChanged(environment, changed))
+    if data.users is not None:
+        environment.users = [vars(user) for user in data.users]
     set_fields(environment, columns, login_is_trusted=True)
     lists = {kind: listed for kind in ComponentType if (listed := getattr(data, kind)) is not None}
     replace_installs(ctx, environment.environment_id, lists)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm.attributes import set_committed_value
 
 from siteops_core.activity.models import Action
@@ -18,18 +18,19 @@ from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.schemas import SiteDetails
 
 KEPT_IN_COLUMNS = {"key", "queue", "environment_vars"}
+_OF_SITE = select(Site.details).where(Site.site_id == bindparam("id")).with_for_update(key_share=True)
+_OF_ENVIRONMENT = (
+    select(Environment.details).where(Environment.environment_id == bindparam("id")).with_for_update(key_share=True)
+)
 
 
 def merge_details(
     ctx: Context, row: Site | Environment, changes: Mapping[str, Any], *, remove: Iterable[str] = ()
 ) -> dict[str, Any]:
     """Merge under the row's lock, so that no key of a simultaneous merge is lost. Returns the details as they were."""
-    if isinstance(row, Site):
-        stored = select(Site.details).where(Site.site_id == row.site_id)
-    else:
-        stored = select(Environment.details).where(Environment.environment_id == row.environment_id)
+    stored, row_id = (_OF_SITE, row.site_id) if isinstance(row, Site) else (_OF_ENVIRONMENT, row.environment_id)
     ctx.take_write_lock()
-    before = ctx.db.execute(stored.with_for_update(key_share=True)).scalar_one()
+    before = ctx.db.execute(stored, {"id": row_id}).scalar_one()
     set_committed_value(row, "details", before)
     row.details = {**{key: before[key] for key in before.keys() - set(remove)}, **changes}
     return before

@@ -36,6 +36,7 @@ _ENVIRONMENTS = text_query(
     },
 )
 _SHARES = text_query(Share, "account_id site_id", account_site_id=as_text(Share.share_id))
+_USUAL_BACKUPS = BackupSettings().model_dump()
 _NO_PRODUCTION: Row = {"subsites": "", "storage": "0", "visits": "0", "screenshot": False}
 
 
@@ -113,7 +114,7 @@ def _finish_site(row: Row, listings: list[Row], secrets: Secrets) -> None:
         "core": production.get("core", ""),
         "home_url": production.get("home_url", ""),
         "username": production.get("username", ""),
-        "backup_settings": details.get("backup_settings") or BackupSettings().model_dump(),
+        "backup_settings": details.get("backup_settings") or _USUAL_BACKUPS,
         "environments": listings,
     }
     row["details"] = to_json(details).decode()
