@@ -1,7 +1,7 @@
 """Usage: python -m benchmarks.api [--sites 3000] [--postgresql]
 
-The median time of sequential requests, with Basic authentication, to `siteops serve` over loopback. The targets
-are for 3,000 sites on SQLite.
+The median time of sequential requests, with Basic authentication, to `siteops serve` over loopback. It is taken
+in five rounds, since a shared machine's speed swings. The targets are for 3,000 sites on SQLite.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import statistics
 import tempfile
 import time
 import timeit
+from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from tests.harness.processes import Processes
 from tests.lab import Lab
 
 CLI_TOKEN = "the-token-of-the-benchmark"
+ROUNDS = 5
 
 
 def requests_to_time(fleet):
@@ -69,7 +71,7 @@ def median_ms(port, login, method, path, body=None, *, seconds=2):
     if login:
         headers["Authorization"] = "Basic " + base64.b64encode(":".join(login).encode()).decode()
     client, times = http.client.HTTPConnection("127.0.0.1", port), []
-    while len(times) < 15 or (sum(times) < seconds and len(times) < 300):
+    while len(times) < 8 or (sum(times) < seconds and len(times) < 300):
         sent = body and json.dumps(body()).encode()
         started = time.perf_counter()
         client.request(method, f"/v1{path}", sent, headers)
@@ -119,10 +121,16 @@ def main():
     with seeded(options.sites, options.postgresql) as (fleet, installation, processes):
         installation.close()
         service = processes.serve("--no-worker")
-        print(f"{'Request':<42}{'ms':>8}{'target':>8}{'bytes':>12}{'reference':>12}")
-        for label, login, method, path, body, target in requests_to_time(fleet):
-            took, size = median_ms(processes.port, login, method, path, body)
-            print(f"{label:<42}{took:>8.1f}{target:>8.1f}{size:>12,}{reference_ms():>12.1f}")
+        timed, medians, references = requests_to_time(fleet), defaultdict(list), []
+        for _ in range(ROUNDS):
+            for label, *request, _ in timed:
+                medians[label].append(median_ms(processes.port, *request, seconds=0.5))
+                references.append(reference_ms())
+        print(f"{'Request':<42}{'lowest':>8}{'highest':>8}{'target':>8}{'bytes':>12}")
+        for label, *_, target in timed:
+            (lowest, size), (highest, _) = min(medians[label]), max(medians[label])
+            print(f"{label:<42}{lowest:>8.1f}{highest:>8.1f}{target:>8.1f}{size:>12,}")
+        print(f"The reference loop: {min(references):.1f} to {max(references):.1f} ms")
         print(f"Largest service process: {largest_process_mb(service.pid):.0f} MB")
 
 
