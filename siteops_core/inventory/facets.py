@@ -1,6 +1,6 @@
 """What there is to filter by, among the sites that the caller reaches."""
 
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import InstrumentedAttribute
 
 from siteops_core.base.context import Context
@@ -34,7 +34,9 @@ def _in_use(ctx: Context) -> ColumnElement[bool]:
     """In a whole fleet one install of each component is quickly found. A customer's few are quicker to list."""
     installs = select(Install.component_id).join(Environment).join(Site).where(reachable(ctx.caller))
     if ctx.caller.is_admin:
-        return exists(installs.where(Install.component_id == Component.component_id))
+        # PostgreSQL would turn EXISTS into a join of all installs.
+        first = installs.where(Install.component_id == Component.component_id).limit(1)
+        return first.scalar_subquery().is_not(None)
     return Component.component_id.in_(installs)
 
 

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Select, select
-from sqlalchemy.orm import contains_eager
+from sqlalchemy import ColumnElement, Select, select, union_all
+from sqlalchemy.orm import aliased, contains_eager
 
 from siteops_core.accounts.access import holds
 from siteops_core.base.caller import Caller, Right
@@ -19,10 +19,12 @@ def reachable(caller: Caller, right: Right = Right.SITES) -> ColumnElement[bool]
     is_active = Site.status == SiteStatus.ACTIVE
     if caller.is_admin:
         return is_active
-    ways = holds(caller, right, Site.account_id) | holds(caller, right, Site.customer_id)
+    # With OR in place of the union, PostgreSQL expects most sites to match, and reads the whole fleet.
+    each = aliased(Site)
+    ways = [select(each.site_id).where(holds(caller, right, column)) for column in (each.account_id, each.customer_id)]
     if right in (Right.SITES, Right.SEND_REPORTS, Right.MANAGE_REPORTS):
-        ways |= Site.site_id.in_(select(Share.site_id).where(holds(caller, right, Share.account_id)).correlate(None))
-    return is_active & ways
+        ways.append(select(Share.site_id).where(holds(caller, right, Share.account_id)))
+    return is_active & Site.site_id.in_(union_all(*(way.correlate(None) for way in ways)))
 
 
 def reachable_environments(caller: Caller) -> Select[Environment]:
