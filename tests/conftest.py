@@ -35,6 +35,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "processes" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.slow)
+    # The slow ones go first, so that no core waits for them at the end.
+    items.sort(key=lambda item: not item.get_closest_marker("slow"))
 
 
 @pytest.fixture(scope="session")

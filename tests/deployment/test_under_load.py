@@ -23,6 +23,8 @@ from tests.harness.processes import Processes
 from tests.lab.postgres import Postgres
 from tests.lab.processes import children_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def cluster(lab, tmp_path):
