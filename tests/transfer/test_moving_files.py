@@ -60,8 +60,8 @@ def test_a_selection_limits_both_directions(home, connection, mirror):
 
 
 def test_links_are_followed_brought_back_and_never_deleted_through(home, connection, mirror, tmp_path):
-    shared = write(tmp_path / "shared", {"2024/photo.jpg": "photo"})
-    targets = {"uploads": "../shared", "a/loop": "..", "dangling": "nowhere", "alias.php": "index.php"}
+    media = write(tmp_path / "media", {"2024/photo.jpg": "photo"})
+    targets = {"uploads": "../media", "a/loop": "..", "dangling": "nowhere", "alias.php": "index.php"}
     for name, target in targets.items():
         (home / name).symlink_to(target)
     manifest = pull(connection, ".", mirror).manifest
@@ -70,18 +70,18 @@ def test_links_are_followed_brought_back_and_never_deleted_through(home, connect
     assert not any(path.is_symlink() for path in mirror.rglob("*"))
 
     before = contents(home)
-    shutil.rmtree(shared)
+    shutil.rmtree(media)
     shutil.rmtree(home)
     home.mkdir()
     push(connection, mirror, ".", manifest=manifest, make_links=True)
-    assert (contents(home), (shared / "2024/photo.jpg").read_text()) == (before, "photo")
+    assert (contents(home), (media / "2024/photo.jpg").read_text()) == (before, "photo")
 
-    write(shared, {"newer.jpg": "newer"})
-    (home / "planted").symlink_to(shared)
+    write(media, {"newer.jpg": "newer"})
+    (home / "planted").symlink_to(media)
     changes = push(connection, mirror, ".", manifest=manifest, make_links=True)
     assert changes.removed == ["planted"]
     assert "uploads/newer.jpg" in changes.left_behind_links
-    assert (shared / "newer.jpg").exists()
+    assert (media / "newer.jpg").exists()
 
 
 def test_what_a_killed_worker_uploaded_is_cleared_even_by_a_push_that_changes_nothing(home, connection, mirror):
