@@ -20,7 +20,7 @@ from pathlib import Path
 from benchmarks.fleet import COMMON_PLUGIN, components, reading, seed
 from siteops_core.app import App
 from siteops_core.base.migrating import prepare
-from siteops_core.inventory.models import ComponentType
+from siteops_core.wordpress.inventory.models import ComponentType
 from tests.harness.processes import Processes
 from tests.lab import Lab
 

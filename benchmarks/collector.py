@@ -9,7 +9,7 @@ import statistics
 import time
 from contextlib import closing
 
-from siteops_core.inventory.collector import collect
+from siteops_core.wordpress.inventory.collector import collect
 from siteops_core.worker.ssh import ConnectionPool, Login
 from tests.fakes.wordpress_org import WordPressOrg
 from tests.lab import Lab

@@ -11,15 +11,15 @@ from datetime import timedelta
 
 from sqlalchemy import insert, select
 
-from siteops_core.accounts.members import set_level
-from siteops_core.accounts.models import Account, Level
-from siteops_core.activity.models import Activity
-from siteops_core.auth.application_passwords import issue_application_password
-from siteops_core.auth.users import NewUser, add_user
 from siteops_core.base.caller import Right
 from siteops_core.base.clock import now
-from siteops_core.inventory.models import Component, ComponentType, Install
+from siteops_core.organization.accounts.members import set_level
+from siteops_core.organization.accounts.models import Account, Level
+from siteops_core.organization.activity.models import Activity
+from siteops_core.organization.users.application_passwords import issue_application_password
+from siteops_core.organization.users.identity import NewUser, add_user
 from siteops_core.sites.models import Environment, Site
+from siteops_core.wordpress.inventory.models import Component, ComponentType, Install
 
 PLUGINS = [f"plugin-{number}" for number in range(2000)]
 THEMES = [f"theme-{number}" for number in range(200)]

@@ -12,7 +12,7 @@ import click
 
 from tests.harness.processes import Processes
 from tests.lab import Lab
-from tests.rollouts.fleets import Fleet
+from tests.updates.rollouts.fleets import Fleet
 from tests.updates.update_server import UpdateServer
 
 

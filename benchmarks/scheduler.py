@@ -7,8 +7,8 @@ import argparse
 import time
 
 from benchmarks.api import seeded
-from siteops_core.scheduling.schedules import Schedule
-from siteops_core.scheduling.turns import start_scheduled_work
+from siteops_core.jobs.scheduling.schedules import Schedule
+from siteops_core.jobs.scheduling.turns import start_scheduled_work
 
 
 def main():

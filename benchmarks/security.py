@@ -27,17 +27,16 @@ from sqlalchemy import insert, select
 
 from benchmarks.api import seeded
 from benchmarks.fleet import COMMON_PLUGIN, PLUGINS
-from siteops_core.audited_builds.importing import import_builds
 from siteops_core.base.clock import now
-from siteops_core.census.models import HashedFile
-from siteops_core.ingest.commands import carry_out
-from siteops_core.integrity.models import Checked, Verdict
-from siteops_core.malware.models import MalwareState
-from siteops_core.session_snapshots.models import SessionSnapshot
-from siteops_core.site_audits.models import AuditFinding, SiteAudit
+from siteops_core.security.admin_sessions.models import SessionSnapshot
+from siteops_core.security.audited_builds.importing import import_builds
+from siteops_core.security.checksums.models import Checked, Verdict
+from siteops_core.security.malware.models import MalwareState, WebRiskLog
+from siteops_core.security.site_audits.models import AuditFinding, SiteAudit
+from siteops_core.security.update_queue.building import build_queue
+from siteops_core.sites.ingest.commands import carry_out
 from siteops_core.sites.models import Environment
-from siteops_core.update_queue.building import build_queue
-from siteops_core.web_risk.models import WebRiskLog
+from siteops_core.wordpress.inventory.models import HashedFile
 from tests.fakes.security_vendors import advisory
 
 ROUTES = (

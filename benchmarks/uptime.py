@@ -11,13 +11,13 @@ import time
 
 from sqlalchemy import func, select
 
-from siteops_core.accounts.models import Account
 from siteops_core.app import App
 from siteops_core.base.clock import now
 from siteops_core.base.migrating import prepare
+from siteops_core.monitoring.uptime.checking import check_uptime
+from siteops_core.monitoring.uptime.models import Monitor, State
+from siteops_core.organization.accounts.models import Account
 from siteops_core.sites.models import PRODUCTION, Environment, Site
-from siteops_core.uptime.checking import check_uptime
-from siteops_core.uptime.models import Monitor, State
 from tests.fakes.server import Answer, FakeServer
 
 

@@ -22,9 +22,9 @@ from siteops_core.base.recurring import RecurringTask
 from siteops_core.base.settings import SettingsGroup
 from siteops_core.base.web.openapi import openapi_document
 from siteops_core.cli import main
-from siteops_core.commands.named import SiteCommand
-from siteops_core.ingest.commands import IngestCommand
+from siteops_core.jobs.commands.named import SiteCommand
 from siteops_core.sdk import hooks, testing
+from siteops_core.sites.ingest.commands import IngestCommand
 
 RECORD = Path(__file__).parents[1] / "tests" / "compatibility" / "surface.json"
 DEMAND = "!"

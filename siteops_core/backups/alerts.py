@@ -6,7 +6,6 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from siteops_core.auth.operator import alert_operator
 from siteops_core.backups.models import Repository
 from siteops_core.backups.repositories import repository_of
 from siteops_core.backups.restic import MISSING
@@ -22,6 +21,7 @@ from siteops_core.base.mail import Mail
 from siteops_core.base.recurring import recurring
 from siteops_core.base.stored_values import store_value, stored_value
 from siteops_core.jobs.claims import TaskFinished
+from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sites.models import Environment
 
 MOST_LISTED = 100

@@ -14,7 +14,7 @@ from siteops_core.base.file_store import FileStore
 from siteops_core.jobs.models import Lane
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.work import Failed, Work
-from siteops_core.transfer.trees import ancestors_of, on_local_disk, parent_of
+from siteops_core.wordpress.transfer.trees import ancestors_of, on_local_disk, parent_of
 
 MOST_NODES = 50_000
 LARGEST_PREVIEW = 32 * 1024 * 1024

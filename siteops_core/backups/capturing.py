@@ -12,12 +12,12 @@ from siteops_core.backups.settings import BackupsSettings
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import SiteConnection, Step, StepFailed
 from siteops_core.sites.models import Environment
-from siteops_core.transfer.dumping import DATABASE, dump_database
-from siteops_core.transfer.frames import stream_php
-from siteops_core.transfer.layout import Layout, Part, find_layout
-from siteops_core.transfer.pulling import Progress, pull
-from siteops_core.transfer.trees import File, on_local_disk, sha256_of
 from siteops_core.wordpress.php import Boot, WordPressNotFound, run_php
+from siteops_core.wordpress.transfer.dumping import DATABASE, dump_database
+from siteops_core.wordpress.transfer.frames import stream_php
+from siteops_core.wordpress.transfer.layout import Layout, Part, find_layout
+from siteops_core.wordpress.transfer.pulling import Progress, pull
+from siteops_core.wordpress.transfer.trees import File, on_local_disk, sha256_of
 
 REMOTE = Path(__file__).parent / "remote"
 SITE_IS_BROKEN = (Step.WORDPRESS, Step.DATABASE)

@@ -14,9 +14,9 @@ from pydantic import BaseModel
 
 from siteops_core.backups.models import Backup
 from siteops_core.jobs.work import Failed
-from siteops_core.transfer.dumping import Dump
-from siteops_core.transfer.layout import Layout
-from siteops_core.transfer.trees import File, Manifest, Selection, is_safe, is_within, local_path
+from siteops_core.wordpress.transfer.dumping import Dump
+from siteops_core.wordpress.transfer.layout import Layout
+from siteops_core.wordpress.transfer.trees import File, Manifest, Selection, is_safe, is_within, local_path
 
 CONTENTS_FILE = "contents.json"
 DATABASE_FILE = "database.sql"

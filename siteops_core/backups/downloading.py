@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from siteops_core.auth.users import current_user
 from siteops_core.backups.extracting import extract_paths, load_backup
 from siteops_core.backups.links import TEMPORARY_LINK_LIFE, link_to, temporary_key
 from siteops_core.backups.models import Backup
@@ -14,11 +13,12 @@ from siteops_core.backups.schemas import Download, DownloadInputs
 from siteops_core.backups.zipping import write_zip
 from siteops_core.base.clock import as_text
 from siteops_core.base.context import Context
-from siteops_core.commands.named import site_command
+from siteops_core.jobs.commands.named import site_command
 from siteops_core.jobs.models import Job, Lane
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Work
+from siteops_core.organization.users.identity import current_user
 from siteops_core.sites.models import Environment
 
 

@@ -5,7 +5,6 @@ from datetime import timedelta
 
 from sqlalchemy import exists
 
-from siteops_core.auth.operator import alert_operator
 from siteops_core.backups.contents import DATABASE_FILE, Damaged
 from siteops_core.backups.extracting import extract_all
 from siteops_core.backups.models import Backup, Drill, DrillStatus
@@ -16,12 +15,13 @@ from siteops_core.backups.trial_database import CannotTry, count_rows
 from siteops_core.base.clock import as_text
 from siteops_core.base.context import Context
 from siteops_core.base.mail import Mail
+from siteops_core.base.text import storable
 from siteops_core.jobs.operations import operation
+from siteops_core.jobs.scheduling.schedules import Periods, scheduled
 from siteops_core.jobs.work import Failed, Work
-from siteops_core.scheduling.schedules import Periods, scheduled
+from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sdk import Cancelled, SiteError
 from siteops_core.sites.models import Environment
-from siteops_core.wordpress.text import storable
 
 NO_BACKUP = "This environment has no backup to try yet."
 

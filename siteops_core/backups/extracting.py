@@ -9,7 +9,7 @@ from siteops_core.backups.repositories import backup_named
 from siteops_core.backups.restic import Restic
 from siteops_core.jobs.work import Work
 from siteops_core.sites.models import Environment
-from siteops_core.transfer.trees import DiskBudget, sha256_of
+from siteops_core.wordpress.transfer.trees import DiskBudget, sha256_of
 
 
 def load_backup(work: Work, environment: Environment, backup_id: str) -> Backup:

@@ -9,7 +9,7 @@ from siteops_core.base.installation import Installation
 from siteops_core.jobs.locks import environment_lock
 from siteops_core.jobs.work import Work
 from siteops_core.sites.models import Environment
-from siteops_core.transfer.trees import on_local_disk
+from siteops_core.wordpress.transfer.trees import on_local_disk
 
 BACKUP = "backup"
 """The lock of every operation that takes or reads a backup, or that replaces a site's database."""

@@ -2,22 +2,21 @@
 
 from collections.abc import Sequence
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.backups.drills import drill
 from siteops_core.backups.models import Reason
 from siteops_core.backups.places import BACKUP
 from siteops_core.backups.taking import save
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
-from siteops_core.base.schemas import Input
-from siteops_core.commands.named import site_command
+from siteops_core.base.schemas import Flag, Input
+from siteops_core.jobs.commands.named import site_command
 from siteops_core.jobs.models import Job
 from siteops_core.jobs.operations import CHANGING, operation
 from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Failed, Work
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import Cancelled, SiteError
-from siteops_core.sites.fields import Flag
 from siteops_core.sites.lifecycle import erase_site
 from siteops_core.sites.models import Environment, Site
 

@@ -11,8 +11,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.backups.capturing import REMOTE, SITE_IS_BROKEN, connection_to, home_of, progress_of
 from siteops_core.backups.contents import DATABASE_FILE, DATABASE_PATH, MAIN_PART, Contents
 from siteops_core.backups.extracting import extract_all, extract_paths, load_backup
@@ -22,20 +20,22 @@ from siteops_core.backups.schemas import Choice, RestoreOrder, Scope
 from siteops_core.backups.taking import save
 from siteops_core.backups.undoing import REPLACING, Change
 from siteops_core.base.clock import as_text
-from siteops_core.inventory.operations import start_sync
 from siteops_core.jobs.models import Lane
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.work import Failed, Work
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import Cancelled, SiteError, StepFailed
 from siteops_core.sites.models import Environment
-from siteops_core.timeline.entries import add_entry
-from siteops_core.transfer.layout import Layout, Part, find_layout
-from siteops_core.transfer.loading import StagedDatabase, staged_database
-from siteops_core.transfer.pushing import Changes, StagedFiles, staged_files
-from siteops_core.transfer.statements import read_dump
-from siteops_core.transfer.trees import Selection, is_within, parent_of
+from siteops_core.sites.timeline.entries import add_entry
+from siteops_core.wordpress.inventory.operations import start_sync
 from siteops_core.wordpress.mu_plugins import purpose_of
 from siteops_core.wordpress.php import run_php
+from siteops_core.wordpress.transfer.layout import Layout, Part, find_layout
+from siteops_core.wordpress.transfer.loading import StagedDatabase, staged_database
+from siteops_core.wordpress.transfer.pushing import Changes, StagedFiles, staged_files
+from siteops_core.wordpress.transfer.statements import read_dump
+from siteops_core.wordpress.transfer.trees import Selection, is_within, parent_of
 
 UNDO_POINT_IS_FRESH_FOR = 60
 """Seconds. After a longer upload the site is saved once more, since it went on taking orders meanwhile."""

@@ -8,9 +8,8 @@ from pydantic import AfterValidator, Field, model_validator
 
 from siteops_core.backups.contents import DATABASE_PATH, tidy_path
 from siteops_core.backups.models import Backup, DrillStatus
-from siteops_core.base.schemas import BlankIsEmptyList, FromJsonText, Input, Reply, TimeText, if_given
+from siteops_core.base.schemas import BlankIsEmptyList, Flag, FromJsonText, Input, Reply, TimeText, if_given
 from siteops_core.jobs.schemas import Waitable
-from siteops_core.sites.fields import Flag
 from siteops_core.sites.schemas import BackupSettings
 from siteops_core.wordpress.text import encode_name
 

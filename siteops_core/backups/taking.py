@@ -15,14 +15,14 @@ from siteops_core.backups.restic import Restic, ResticFailed
 from siteops_core.backups.retention import apply_retention
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
-from siteops_core.commands.named import site_command
+from siteops_core.jobs.commands.named import site_command
 from siteops_core.jobs.models import Job
 from siteops_core.jobs.operations import operation
+from siteops_core.jobs.scheduling.schedules import DAY, HOUR, WEEK, Periods, scheduled
 from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Failed, Work
-from siteops_core.scheduling.schedules import DAY, HOUR, WEEK, Periods, scheduled
 from siteops_core.sites.models import Environment, Site
-from siteops_core.transfer.layout import Part
+from siteops_core.wordpress.transfer.layout import Part
 
 INTERVALS: dict[str, timedelta] = {
     "weekly": WEEK,

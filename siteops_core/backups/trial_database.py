@@ -18,8 +18,8 @@ from typing import IO
 from siteops_core.backups.contents import Damaged
 from siteops_core.backups.programs import Ended, run_program
 from siteops_core.jobs.work import Failed, Work
-from siteops_core.transfer.statements import DumpWriter, Kind, quoted, read_dump
-from siteops_core.transfer.trees import DiskBudget
+from siteops_core.wordpress.transfer.statements import DumpWriter, Kind, quoted, read_dump
+from siteops_core.wordpress.transfer.trees import DiskBudget
 
 STARTING_SECONDS = 120
 # The server ends when our end of its pipe closes, which also happens when the worker is killed.

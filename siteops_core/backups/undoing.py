@@ -5,21 +5,21 @@ from contextlib import contextmanager
 
 from sqlalchemy import delete
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
-from siteops_core.auth.operator import alert_operator
 from siteops_core.backups.models import ChangeUnderWay
 from siteops_core.backups.places import BACKUP
 from siteops_core.base.context import Context
 from siteops_core.base.events import subscriber
 from siteops_core.base.mail import Mail
-from siteops_core.jobs.claims import TaskFinished
+from siteops_core.jobs.claims import TaskEnding
 from siteops_core.jobs.operations import CHANGING
 from siteops_core.jobs.work import Work
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
+from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sdk import SiteError
 from siteops_core.sites.models import Environment
-from siteops_core.transfer.loading import StagedDatabase
-from siteops_core.transfer.pushing import StagedFiles
+from siteops_core.wordpress.transfer.loading import StagedDatabase
+from siteops_core.wordpress.transfer.pushing import StagedFiles
 
 REPLACING = (CHANGING, BACKUP)
 """The locks of an operation that makes a `Change`."""
@@ -72,7 +72,7 @@ class Change:
 
 
 @subscriber
-def name_undo_point(ctx: Context, finished: TaskFinished) -> None:
+def name_undo_point(ctx: Context, finished: TaskEnding) -> None:
     task = finished.task
     if not any(lock.startswith(f"{BACKUP}:") for lock in task.locks):
         return

@@ -1,8 +1,6 @@
 from pyramid.response import Response
 from sqlalchemy import select
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.backups.browsing import Preview, list_backup, preview_file, tree_key
 from siteops_core.backups.drills import NO_BACKUP, drill_latest
 from siteops_core.backups.links import TEMPORARY_LINK_LIFE, link_to
@@ -28,10 +26,12 @@ from siteops_core.base.web.replies import json_reply
 from siteops_core.jobs.results import answer, result_of
 from siteops_core.jobs.schemas import JobState, Queued, Waitable
 from siteops_core.jobs.starting import start_job
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.sites.details import merge_details
 from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.schemas import BackupSettings
-from siteops_core.transfer.trees import parent_of
+from siteops_core.wordpress.transfer.trees import parent_of
 
 ONE_BACKUP = "/sites/{site_id}/{environment}/backups/{backup_id}"
 BACKUP_ID = {"backup_id": "[0-9A-Za-z-]+"}

@@ -9,8 +9,8 @@ from pathlib import Path
 from siteops_core.backups.contents import DATABASE_FILE, DATABASE_PATH, Contents
 from siteops_core.base.file_store import FileStore
 from siteops_core.jobs.work import Work
-from siteops_core.transfer.trees import DiskBudget, File, on_local_disk
 from siteops_core.wordpress.text import decode_name, encode_name
+from siteops_core.wordpress.transfer.trees import DiskBudget, File, on_local_disk
 
 _COMPRESSED = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".mp3", ".mp4", ".mov", ".zip", ".gz", ".woff2")
 _YEAR_1980 = 315_619_200

@@ -117,3 +117,8 @@ Moment = Annotated[datetime, AfterValidator(_in_utc)]
 
 TimeText = Annotated[datetime, PlainSerializer(as_text, return_type=str)]
 UnixTime = Annotated[datetime, PlainSerializer(as_unix, return_type=int)]
+
+
+NullIsBlank = BeforeValidator(lambda value: "" if value is None else value)
+Text = Annotated[Line, NumberAsText, NullIsBlank]
+Flag = Annotated[bool, BeforeValidator(lambda value: value or False)]

@@ -6,23 +6,23 @@ from typing import Any
 import click
 from sqlalchemy import select
 
-from siteops_core.accounts.members import add_account
 from siteops_core.base.context import Context
 from siteops_core.base.installation import Installation
 from siteops_core.base.schemas import LARGEST_NUMBER
 from siteops_core.cli.groups import site
 from siteops_core.cli.opening import open_installation
 from siteops_core.cli.terminal import json_option, print_json, print_table, printable
-from siteops_core.inventory.collector import collect
-from siteops_core.inventory.ingest import store_collected
-from siteops_core.inventory.operations import checksum_lists, what_was_found
-from siteops_core.keys.formats import KeyPair, read_key
-from siteops_core.keys.keyring import add_key, main_key
-from siteops_core.keys.models import SshKey
+from siteops_core.organization.accounts.members import add_account
+from siteops_core.organization.configuration.key_formats import KeyPair, read_key
+from siteops_core.organization.configuration.keyring import add_key, main_key
+from siteops_core.organization.configuration.models import SshKey
 from siteops_core.sites.fields import name_from_url, slug_from_name
 from siteops_core.sites.lifecycle import add_site, require_free_slug
 from siteops_core.sites.models import PRODUCTION
 from siteops_core.sites.schemas import NewEnvironment, NewSite
+from siteops_core.wordpress.inventory.collector import collect
+from siteops_core.wordpress.inventory.ingest import store_collected
+from siteops_core.wordpress.inventory.operations import checksum_lists, what_was_found
 from siteops_core.worker.ssh import ConnectionPool, Login
 
 DESTINATION = re.compile(r"(?P<username>.+)@(?P<address>\[[^]]+\]|[^:@]+)(:(?P<port>.+))?")

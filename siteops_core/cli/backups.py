@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 from sqlalchemy import select
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import Subject, record
 from siteops_core.backups.models import Repository
 from siteops_core.backups.repositories import add_repository, location_of
 from siteops_core.base.errors import NotFound
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_installation
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.sites.models import Environment
 
 HOW_TO_RESTORE = (

@@ -5,9 +5,9 @@ import click
 from siteops_core.cli.groups import ingest
 from siteops_core.cli.opening import open_installation
 from siteops_core.cli.terminal import printable
-from siteops_core.inventory.collector_text import InvalidCollectorOutput, parse
-from siteops_core.inventory.ingest import store_collected
-from siteops_core.inventory.operations import what_was_found
+from siteops_core.wordpress.inventory.collector_text import InvalidCollectorOutput, parse
+from siteops_core.wordpress.inventory.ingest import store_collected
+from siteops_core.wordpress.inventory.operations import what_was_found
 
 
 @ingest.command()

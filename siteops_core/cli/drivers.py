@@ -4,8 +4,8 @@ import click
 
 from siteops_core.cli.groups import providers
 from siteops_core.cli.opening import open_installation
+from siteops_core.cli.scaffolding import generate_package
 from siteops_core.cli.terminal import json_option, print_json, print_table
-from siteops_core.plugins.generating import generate_package
 from siteops_core.providers.registry import Registry
 
 

@@ -6,11 +6,11 @@ import click
 from siteops_core.base.errors import BadRequest
 from siteops_core.cli.groups import site
 from siteops_core.cli.opening import open_installation
+from siteops_core.cli.saved_replies import plan_saved_reply
 from siteops_core.cli.terminal import print_table, printable
-from siteops_core.site_import.plan import Plan, carry_out
-from siteops_core.site_import.saved_replies import plan_saved_reply
-from siteops_core.site_import.spreadsheets import plan_spreadsheet
-from siteops_core.site_import.tables import decoded
+from siteops_core.sites.onboarding.import_plan import Plan, carry_out
+from siteops_core.sites.onboarding.spreadsheets import plan_spreadsheet
+from siteops_core.sites.onboarding.tables import decoded
 
 LARGEST_FILE = 256 * 1024 * 1024
 

@@ -1,13 +1,13 @@
 import click
 from pydantic import TypeAdapter
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.base.schemas import Name
 from siteops_core.cli.choosing_sites import site_named
 from siteops_core.cli.groups import site
 from siteops_core.cli.opening import open_installation
 from siteops_core.cli.terminal import printable
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.sites.details import merge_details
 
 

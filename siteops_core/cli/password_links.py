@@ -1,11 +1,11 @@
 import click
 
-from siteops_core.auth.users import user_named
 from siteops_core.base.errors import NotFound
 from siteops_core.cli.groups import user
 from siteops_core.cli.opening import open_installation
-from siteops_core.sign_in.resets import RESET_LIFETIME, password_link
-from siteops_core.sign_in.two_factor import turn_off
+from siteops_core.organization.sign_in.resets import RESET_LIFETIME, password_link
+from siteops_core.organization.sign_in.two_factor import turn_off
+from siteops_core.organization.users.identity import user_named
 
 
 @user.command("password-link")

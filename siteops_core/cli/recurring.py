@@ -8,7 +8,7 @@ from siteops_core.cli.groups import tasks
 from siteops_core.cli.opening import open_installation
 from siteops_core.cli.terminal import json_option, print_json, print_table
 from siteops_core.jobs.models import RecurringRun
-from siteops_core.jobs.schedule import run_recurring
+from siteops_core.jobs.recurring_runs import run_recurring
 
 
 @tasks.command("list")

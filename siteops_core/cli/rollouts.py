@@ -8,12 +8,18 @@ from siteops_core.base.installation import Installation
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_installation
 from siteops_core.cli.terminal import print_table, printable
-from siteops_core.rollouts import statuses
-from siteops_core.rollouts.models import Status, TargetStatus
-from siteops_core.rollouts.planning import plan_rollout
-from siteops_core.rollouts.reading import reach_rollout, rollout_record
-from siteops_core.rollouts.schemas import USUAL_SOAK_SECONDS, USUAL_WAVES, NewRollout, RolloutRecord, TargetRecord
 from siteops_core.updates.models import Kind
+from siteops_core.updates.rollouts import statuses
+from siteops_core.updates.rollouts.models import Status, TargetStatus
+from siteops_core.updates.rollouts.planning import plan_rollout
+from siteops_core.updates.rollouts.reading import reach_rollout, rollout_record
+from siteops_core.updates.rollouts.schemas import (
+    USUAL_SOAK_SECONDS,
+    USUAL_WAVES,
+    NewRollout,
+    RolloutRecord,
+    TargetRecord,
+)
 from siteops_core.updates.runs import database_note
 
 POLL_SECONDS = 0.5

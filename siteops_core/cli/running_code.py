@@ -15,14 +15,14 @@ from siteops_core.cli.choosing_sites import site_named
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_installation
 from siteops_core.cli.terminal import json_option, print_json, printable
-from siteops_core.commands.operations import run_code
-from siteops_core.inventory.models import Component, ComponentType, Install
 from siteops_core.jobs.checks import served_queues
+from siteops_core.jobs.commands.operations import run_code
 from siteops_core.jobs.models import Job, Output, Task, TaskState
 from siteops_core.jobs.starting import cancel_job, start_job
 from siteops_core.jobs.watching import Watcher
 from siteops_core.sites.access import reachable_environments
 from siteops_core.sites.models import PRODUCTION, Environment, Site
+from siteops_core.wordpress.inventory.models import Component, ComponentType, Install
 
 
 @dataclass(frozen=True)

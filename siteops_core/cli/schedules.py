@@ -9,11 +9,11 @@ from siteops_core.base.installation import Installation
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_installation
 from siteops_core.cli.terminal import json_option, print_json, print_table
-from siteops_core.scheduling import pausing
-from siteops_core.scheduling.models import Turn
-from siteops_core.scheduling.overdue import is_overdue
-from siteops_core.scheduling.schedules import Schedule
-from siteops_core.scheduling.turns import start_now
+from siteops_core.jobs.scheduling import pausing
+from siteops_core.jobs.scheduling.models import Turn
+from siteops_core.jobs.scheduling.overdue import is_overdue
+from siteops_core.jobs.scheduling.schedules import Schedule
+from siteops_core.jobs.scheduling.turns import start_now
 from siteops_core.sites.models import Environment, Site
 
 

@@ -2,11 +2,11 @@ from typing import BinaryIO
 
 import click
 
-from siteops_core.advisories.importing import import_feed
-from siteops_core.audited_builds.importing import import_builds
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_installation
 from siteops_core.sdk import read_wordfence_feed
+from siteops_core.security.audited_builds.importing import import_builds
+from siteops_core.security.vulnerabilities.importing import import_feed
 
 
 @siteops.group()

@@ -3,16 +3,16 @@ import socket
 import click
 from sqlalchemy import select
 
-from siteops_core.auth.application_passwords import issue_application_password
-from siteops_core.auth.models import User
-from siteops_core.auth.users import NewUser, add_user
 from siteops_core.base.errors import SetupError
 from siteops_core.base.installation import Installation
 from siteops_core.base.stored_values import api_url, store_value
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_app
 from siteops_core.cli.processes import run_service, run_worker, supervise
-from siteops_core.sign_in.resets import FIRST_LIFETIME, password_link
+from siteops_core.organization.sign_in.resets import FIRST_LIFETIME, password_link
+from siteops_core.organization.users.application_passwords import issue_application_password
+from siteops_core.organization.users.identity import NewUser, add_user
+from siteops_core.organization.users.models import User
 from siteops_core.sites.models import DEFAULT_QUEUE
 
 

@@ -2,8 +2,8 @@ import click
 
 from siteops_core.cli.groups import keys
 from siteops_core.cli.opening import open_installation
-from siteops_core.keys.formats import generate_key
-from siteops_core.keys.keyring import add_key
+from siteops_core.organization.configuration.key_formats import generate_key
+from siteops_core.organization.configuration.keyring import add_key
 
 
 @keys.command()

@@ -1,15 +1,15 @@
 import click
 
-from siteops_core.accounts.access import reach_account
-from siteops_core.accounts.members import set_level
-from siteops_core.accounts.models import Level
-from siteops_core.auth.application_passwords import issue_application_password
-from siteops_core.auth.users import NewUser, add_user
 from siteops_core.base.caller import Right
 from siteops_core.base.schemas import LARGEST_NUMBER
 from siteops_core.cli.groups import user
 from siteops_core.cli.opening import open_installation
 from siteops_core.cli.terminal import json_option, print_fields
+from siteops_core.organization.accounts.access import reach_account
+from siteops_core.organization.accounts.members import set_level
+from siteops_core.organization.accounts.models import Level
+from siteops_core.organization.users.application_passwords import issue_application_password
+from siteops_core.organization.users.identity import NewUser, add_user
 
 
 @user.command()

@@ -6,6 +6,7 @@ from siteops_core.dashboard.serving import A_YEAR, STATIC, assets_folder, show_c
 
 
 def includeme(config: Configurator) -> None:
+    config.scan()
     for path, view in (("/", show_dashboard), ("/card", show_card_form)):
         config.add_route(f"GET {path}", path, request_method="GET")
         config.add_view(view, route_name=f"GET {path}")

@@ -8,8 +8,8 @@ from pyramid.request import Request
 from pyramid.response import Response
 
 from siteops_core.base.templates import render
-from siteops_core.configuration.reading import configuration
-from siteops_core.sign_in.sessions import Cookie
+from siteops_core.organization.configuration.reading import configuration
+from siteops_core.organization.sign_in.sessions import Cookie
 
 STATIC = Path(__file__).with_name("static")
 A_YEAR = 365 * 86_400

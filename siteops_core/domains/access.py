@@ -2,12 +2,12 @@
 
 from sqlalchemy import ColumnElement, select, true
 
-from siteops_core.accounts.access import holds
 from siteops_core.base.caller import Caller, Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, NotFound
 from siteops_core.base.web.endpoints import Lookup, finder
 from siteops_core.domains.models import Domain, DomainLink
+from siteops_core.organization.accounts.access import holds
 from siteops_core.sites.models import Site, SiteStatus
 
 REFUSAL = "token_invalid"

@@ -3,7 +3,6 @@ from dataclasses import dataclass
 from pyramid.response import Response
 from sqlalchemy import select
 
-from siteops_core.activity.recording import Subject
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Forbidden
@@ -29,6 +28,7 @@ from siteops_core.domains.schemas import (
 )
 from siteops_core.domains.zone_files.importing import import_zone
 from siteops_core.domains.zone_files.writing import zone_text
+from siteops_core.organization.activity.recording import Subject
 from siteops_core.providers.drivers import operator_driver
 from siteops_core.sdk import Dns
 

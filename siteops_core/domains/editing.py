@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import Subject, record
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, NotFound
 from siteops_core.domains.locks import domain_lock
 from siteops_core.domains.models import Domain
 from siteops_core.domains.values import check_neighbours, check_set, in_order
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.providers.drivers import operator_driver
 from siteops_core.sdk import Dns, RecordChange, RecordSet, Zone
 

@@ -5,9 +5,6 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import select
 
-from siteops_core.accounts.access import holds, reach_account
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Conflict, Forbidden, Invalid, Problem
@@ -19,6 +16,9 @@ from siteops_core.domains.names import parents
 from siteops_core.domains.registrations import attach, registrar_of
 from siteops_core.domains.schemas import Assignment, DomainDeleted, NewDomain
 from siteops_core.domains.zones import open_zone, remove_zone
+from siteops_core.organization.accounts.access import holds, reach_account
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import ProviderError
 from siteops_core.sites.access import reach_site
 

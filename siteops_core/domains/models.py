@@ -4,9 +4,9 @@ from typing import Any
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from siteops_core.activity.recording import Subject
 from siteops_core.base.caller import Right
 from siteops_core.base.tables import EncryptedJson, Record, Timestamped
+from siteops_core.organization.activity.recording import Subject
 
 
 class Domain(Timestamped, Record):

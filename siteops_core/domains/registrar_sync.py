@@ -5,9 +5,6 @@ from datetime import timedelta
 import structlog
 from sqlalchemy import select
 
-from siteops_core.accounts.models import Level, Membership
-from siteops_core.auth.models import User
-from siteops_core.auth.operator import alert_operator
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Problem
@@ -16,6 +13,9 @@ from siteops_core.base.mail import Mail, send_mail
 from siteops_core.base.recurring import recurring
 from siteops_core.domains.models import Domain, DomainLink
 from siteops_core.domains.registrations import attach
+from siteops_core.organization.accounts.models import Level, Membership
+from siteops_core.organization.users.models import User
+from siteops_core.organization.users.operator import alert_operator
 from siteops_core.providers.drivers import driver_of
 from siteops_core.providers.models import Provider
 from siteops_core.providers.registry import Registry

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
@@ -14,6 +12,8 @@ from siteops_core.domains.failures import failing_as
 from siteops_core.domains.models import Domain
 from siteops_core.domains.registrations import changing, registrar_of
 from siteops_core.domains.schemas import Contacts, Nameservers, RegistrarAnswer
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import Contact
 
 control = partial(endpoint, needs=Right.DOMAINS, calls_out=True, refusal=REFUSAL)

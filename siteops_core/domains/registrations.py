@@ -7,14 +7,14 @@ from datetime import timedelta
 
 from sqlalchemy import update
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Problem
 from siteops_core.domains.failures import failing_as
 from siteops_core.domains.models import Domain
 from siteops_core.domains.schemas import Errors, ShownRegistration
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.providers.access import reach_provider
 from siteops_core.providers.drivers import driver_of
 from siteops_core.providers.models import Provider

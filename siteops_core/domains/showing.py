@@ -4,10 +4,6 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
-from siteops_core.accounts.access import holds
-from siteops_core.accounts.models import Account
-from siteops_core.accounts.overview import AccountDomain, ListingDomains
-from siteops_core.accounts.schemas import CountingMetrics
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.events import subscriber
@@ -15,6 +11,10 @@ from siteops_core.domains.access import reachable_domains, reached_by_account
 from siteops_core.domains.models import Domain, DomainLink
 from siteops_core.domains.registrations import registration_of
 from siteops_core.domains.schemas import ConnectedSite, DomainListing, WholeDomain
+from siteops_core.organization.accounts.access import holds
+from siteops_core.organization.accounts.models import Account
+from siteops_core.organization.accounts.overview import AccountDomain, ListingDomains
+from siteops_core.organization.accounts.schemas import CountingMetrics
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.replies import AccountName, DomainName, ShowingOverview

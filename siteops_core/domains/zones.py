@@ -2,8 +2,6 @@
 
 from sqlalchemy import select
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Forbidden
 from siteops_core.domains.access import reachable_domains
@@ -12,6 +10,8 @@ from siteops_core.domains.locks import domain_lock
 from siteops_core.domains.models import Domain
 from siteops_core.domains.names import is_within, parents
 from siteops_core.domains.zone_files.writing import zone_text
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.providers.drivers import operator_driver
 from siteops_core.sdk import Dns, OutcomeUnknown, VendorRefused
 

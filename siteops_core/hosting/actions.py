@@ -11,9 +11,6 @@ import structlog
 from pydantic import Field
 from sqlalchemy import delete, or_, select, update
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import Subject, record
-from siteops_core.auth.models import User
 from siteops_core.base.caller import ANONYMOUS, SYSTEM, Caller, Right
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
@@ -30,6 +27,9 @@ from siteops_core.hosting.schemas import Started
 from siteops_core.hosting.steps import MOST_MISSES, LeaseLost, NotYet, Step, Turn
 from siteops_core.jobs.claims import lease_end
 from siteops_core.jobs.settings import JobSettings
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import Subject, record
+from siteops_core.organization.users.models import User
 from siteops_core.sdk import OutcomeUnknown, ProviderError, RateLimited, Stage, VendorUnavailable
 from siteops_core.sites.models import Site
 

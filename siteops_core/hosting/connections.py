@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, func, select
 
-from siteops_core.auth.models import User
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Conflict, Invalid, NotFound
 from siteops_core.base.events import subscriber
 from siteops_core.hosting.models import UNFINISHED, ProviderAction
+from siteops_core.organization.users.models import User
 from siteops_core.providers.access import reach_provider, shared_row
 from siteops_core.providers.drivers import driver_of, operator_driver
 from siteops_core.providers.models import Provider
 from siteops_core.providers.registry import Registry
-from siteops_core.providers.rows import DeletingProvider
+from siteops_core.providers.rows import DeletingProvider, require_row
 from siteops_core.sdk import Hosting, NotSupported, RemoteEnvironment, RemoteSite, VendorRefused, VendorUnavailable
 from siteops_core.sites.lifecycle import AddingSite
 from siteops_core.sites.models import PRODUCTION, Environment, Site, SiteStatus
@@ -103,15 +103,6 @@ def vendor_judges_input() -> Iterator[None]:
         if error.status in (400, 409, 422):
             raise BadRequest(str(error), code="provider_refused") from None
         raise
-
-
-def require_row(ctx: Context, slug: str, provider_id: int | None) -> None:
-    if provider_id is None:
-        return
-    # The lock keeps the row from being deleted before the site is committed.
-    row = ctx.db.get(Provider, provider_id, with_for_update=True)
-    if row is None or row.provider != slug:
-        raise Invalid("provider_id", f"there is no {slug} provider with the id {provider_id}")
 
 
 @subscriber

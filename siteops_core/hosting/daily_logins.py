@@ -4,11 +4,11 @@ from siteops_core.base.context import Context
 from siteops_core.hosting.linking import LOGIN_FIELDS
 from siteops_core.hosting.remote_sync import sync_with_host
 from siteops_core.jobs.operations import operation
+from siteops_core.jobs.scheduling.schedules import DAY, Periods, scheduled
 from siteops_core.jobs.work import Work
 from siteops_core.providers.drivers import Unconfigured
 from siteops_core.providers.registry import Registry
 from siteops_core.providers.rows import IMPORT_ABILITIES
-from siteops_core.scheduling.schedules import DAY, Periods, scheduled
 from siteops_core.sdk import Hosting
 from siteops_core.sites.models import PRODUCTION, Environment, Site
 

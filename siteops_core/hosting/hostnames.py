@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, NotFound
 from siteops_core.hosting.actions import begin
 from siteops_core.hosting.connections import host_of, remote_environment, vendor_judges_input
 from siteops_core.hosting.models import ProviderAction, Status
 from siteops_core.hosting.schemas import ShownHostname, Started
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import Hostname, VerificationRecord
 from siteops_core.sites.models import Environment
 

@@ -2,14 +2,13 @@
 
 from sqlalchemy import select
 
-from siteops_core.accounts.access import reach_account
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
 from siteops_core.hosting.connections import Host, host_from, remote_environments, remote_sites, require_abilities
 from siteops_core.hosting.linking import add_hosted_site, read_login
 from siteops_core.hosting.schemas import Import, Imported, ListedSite, NotImported
-from siteops_core.inventory.operations import start_sync
+from siteops_core.organization.accounts.access import reach_account
 from siteops_core.providers.access import owns, require_owner
 from siteops_core.providers.models import Provider
 from siteops_core.providers.registry import Registry
@@ -17,6 +16,7 @@ from siteops_core.providers.rows import IMPORT_ABILITIES
 from siteops_core.sdk import CredentialsRefused, Driver, Hosting, ProviderError, RateLimited, RemoteSite
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import PRODUCTION, STAGING, Site
+from siteops_core.wordpress.inventory.operations import start_sync
 
 
 def listed_sites(ctx: Context, row: Provider) -> list[ListedSite]:

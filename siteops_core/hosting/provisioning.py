@@ -2,14 +2,10 @@
 
 from sqlalchemy import select
 
-from siteops_core.accounts.access import reach_account
-from siteops_core.accounts.models import Account
-from siteops_core.auth.users import current_user
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Invalid
 from siteops_core.base.secrets import random_token
-from siteops_core.configuration.reading import global_defaults
 from siteops_core.hosting.actions import begin
 from siteops_core.hosting.connections import (
     Host,
@@ -26,13 +22,17 @@ from siteops_core.hosting.linking import add_hosted_site, read_login
 from siteops_core.hosting.models import ProviderAction
 from siteops_core.hosting.schemas import Order, Started
 from siteops_core.hosting.steps import NotYet, Turn, step
-from siteops_core.inventory.operations import start_sync
+from siteops_core.organization.accounts.access import reach_account
+from siteops_core.organization.accounts.models import Account
+from siteops_core.organization.configuration.reading import global_defaults
+from siteops_core.organization.users.identity import current_user
 from siteops_core.providers.access import own_row, reach_provider
 from siteops_core.providers.drivers import Unconfigured
 from siteops_core.providers.rows import IMPORT_ABILITIES
 from siteops_core.sdk import RemoteSite, SiteOrder
-from siteops_core.site_tools.defaults import start_setting_up
 from siteops_core.sites.models import PRODUCTION, Site
+from siteops_core.wordpress.inventory.operations import start_sync
+from siteops_core.wordpress.tools.defaults import start_setting_up
 
 
 def order_site(ctx: Context, slug: str, order: Order) -> Started:

@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import ColumnElement, false
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Conflict, NotFound, Problem
 from siteops_core.hosting.actions import begin
@@ -17,11 +15,13 @@ from siteops_core.hosting.models import ProviderAction
 from siteops_core.hosting.remote_sync import link_environment
 from siteops_core.hosting.schemas import Started
 from siteops_core.hosting.steps import NotYet, Turn, step
-from siteops_core.inventory.operations import start_sync
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import OutcomeUnknown, ProviderError, RemoteEnvironment, VendorUnavailable
 from siteops_core.sites.access import reach_site
 from siteops_core.sites.models import PRODUCTION, STAGING, Environment, Site
-from siteops_core.timeline.entries import add_entry
+from siteops_core.sites.timeline.entries import add_entry
+from siteops_core.wordpress.inventory.operations import start_sync
 
 PUSH = ("environments", "push")
 STAGE = (*PUSH, "login", "create_staging")

@@ -5,20 +5,20 @@ from typing import Any
 
 from sqlalchemy import select
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest
 from siteops_core.hosting.connections import Host, driver_class, host_of, remote_environments, remote_id, remote_sites
 from siteops_core.hosting.linking import LOGIN_FIELDS, read_login
 from siteops_core.hosting.schemas import Change, ConnectReport, SyncReport
-from siteops_core.inventory.operations import start_sync
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.providers.credentials import MASK
 from siteops_core.providers.rows import IMPORT_ABILITIES
 from siteops_core.sdk import RemoteEnvironment
 from siteops_core.sites.environments import add_environment, set_fields
 from siteops_core.sites.models import STAGING, Environment, Site
 from siteops_core.sites.showing import environment_records
+from siteops_core.wordpress.inventory.operations import start_sync
 
 
 def sync_with_host(ctx: Context, site: Site, *, dry_run: bool, fields: Sequence[str] = LOGIN_FIELDS) -> SyncReport:

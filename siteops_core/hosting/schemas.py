@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, StringC
 from siteops_core.base.host_names import as_punycode
 from siteops_core.base.schemas import (
     Done,
+    Flag,
     Id,
     Input,
     Name,
@@ -13,15 +14,16 @@ from siteops_core.base.schemas import (
     OneOrMany,
     OptionalId,
     Reply,
+    Text,
     TimeText,
     if_given,
 )
 from siteops_core.hosting.models import Status
+from siteops_core.organization.accounts.schemas import AccountIds
 from siteops_core.sdk import VerificationRecord
-from siteops_core.sites.fields import EnvironmentName, Flag, Text
+from siteops_core.sites.fields import EnvironmentName
 from siteops_core.sites.models import STAGING
 from siteops_core.sites.replies import EnvironmentRecord
-from siteops_core.sites.schemas import AccountIds
 
 
 def _host_name(text: str) -> str:

@@ -6,9 +6,9 @@ from siteops_core.base.checks import Unwell, check
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.installation import Installation
-from siteops_core.ingest.client import PendingReport
 from siteops_core.jobs.models import Task, TaskState, WorkerPresence
 from siteops_core.jobs.settings import JobSettings
+from siteops_core.sites.ingest.client import PendingReport
 from siteops_core.sites.models import DEFAULT_QUEUE, Site
 
 

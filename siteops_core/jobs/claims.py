@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import product
 from typing import Any
 
 import structlog
@@ -27,6 +28,13 @@ class Outcome:
     error_code: str | None = None
     exit_code: int | None = None
     result: Any = None
+
+
+@dataclass(frozen=True)
+class TaskEnding:
+    """Published just before `TaskFinished`. Only its subscribers may add to `task.error`."""
+
+    task: Task
 
 
 @dataclass(frozen=True)
@@ -94,11 +102,11 @@ def finish(ctx: Context, task: Task, outcome: Outcome) -> None:
 def announce_end(ctx: Context, task: Task) -> None:
     """A subscriber's fault must not undo the ending, or the task would hold its locks for ever."""
     ctx.db.flush()
-    for each in ctx.installation.declared.all(Subscriber):
-        if each.event is TaskFinished:
+    for event, each in product((TaskEnding, TaskFinished), ctx.installation.declared.all(Subscriber)):
+        if each.event is event:
             try:
                 with ctx.db.begin_nested():
-                    each.handle(ctx, TaskFinished(task))
+                    each.handle(ctx, event(task))
             except Exception:
                 log.exception("a subscriber failed on the end of a task", task_id=task.task_id)
 

@@ -8,9 +8,9 @@ from typing import Any
 from siteops_core.base.caller import Caller
 from siteops_core.base.context import Context
 from siteops_core.base.installation import Installation
-from siteops_core.ingest.client import report
 from siteops_core.jobs.models import Task
 from siteops_core.sdk import Cancelled, SiteConnection, SiteError, remembered
+from siteops_core.sites.ingest.client import report
 from siteops_core.sites.models import Environment
 
 MOST_OUTPUT_PER_TASK = 2_000_000

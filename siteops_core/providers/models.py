@@ -3,8 +3,8 @@ from typing import Any
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from siteops_core.activity.recording import Subject
 from siteops_core.base.tables import EncryptedJson, Record, Timestamped
+from siteops_core.organization.activity.recording import Subject
 
 SHARED = 0
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import delete
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
-from siteops_core.auth.models import User
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, Invalid
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
+from siteops_core.organization.users.models import User
 from siteops_core.providers.credentials import checked, from_pairs, masked
 from siteops_core.providers.models import SHARED, DriverState, Provider
 from siteops_core.providers.registry import Registry
@@ -88,3 +88,12 @@ def _owner(ctx: Context, wanted: int | None) -> int:
     if wanted != SHARED and ctx.db.get(User, wanted) is None:
         raise Invalid("user_id", f"there is no user {wanted}")
     return wanted
+
+
+def require_row(ctx: Context, slug: str, provider_id: int | None) -> None:
+    if provider_id is None:
+        return
+    # The lock keeps the row from being deleted before the site is committed.
+    row = ctx.db.get(Provider, provider_id, with_for_update=True)
+    if row is None or row.provider != slug:
+        raise Invalid("provider_id", f"there is no {slug} provider with the id {provider_id}")

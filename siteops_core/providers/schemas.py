@@ -2,17 +2,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from siteops_core.base.schemas import (
-    BlankIsEmptyList,
-    Count,
-    Input,
-    Line,
-    Name,
-    NumberAsText,
-    Reply,
-    Secret,
-    TimeText,
-)
+from siteops_core.base.schemas import BlankIsEmptyList, Count, Input, Line, Name, NumberAsText, Reply, Secret, TimeText
 
 
 class Credential(Input):

@@ -1,4 +1,4 @@
-"""Sites, their environments, and who reaches them."""
+"""Sites, their environments, who reaches them, and what they use."""
 
 from pyramid.config import Configurator
 

@@ -5,11 +5,11 @@ from functools import lru_cache
 from sqlalchemy import ColumnElement, Select, select, union_all
 from sqlalchemy.orm import aliased, contains_eager
 
-from siteops_core.accounts.access import holds
 from siteops_core.base.caller import Caller, Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, NotFound
 from siteops_core.base.web.endpoints import Lookup, finder
+from siteops_core.organization.accounts.access import holds
 from siteops_core.sites.models import PRODUCTION, Environment, Share, Site, SiteStatus
 
 

@@ -6,14 +6,14 @@ from typing import Any
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm.attributes import set_committed_value
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
-from siteops_core.auth.operator import alert_operator
-from siteops_core.auth.users import current_user
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, Invalid
 from siteops_core.base.mail import Mail
-from siteops_core.keys.models import SshKey
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
+from siteops_core.organization.configuration.models import SshKey
+from siteops_core.organization.users.identity import current_user
+from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.schemas import SiteDetails
 

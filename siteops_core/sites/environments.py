@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Conflict
-from siteops_core.keys.formats import fingerprint
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
+from siteops_core.organization.configuration.key_formats import fingerprint
 from siteops_core.sites.models import Environment, Site
 
 

@@ -7,7 +7,16 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from siteops_core.base.patterns import matching
-from siteops_core.base.schemas import BlankIsEmptyList, FromJsonText, Input, Line, Name, NumberAsText, Secret
+from siteops_core.base.schemas import (
+    BlankIsEmptyList,
+    FromJsonText,
+    Input,
+    Name,
+    NullIsBlank,
+    NumberAsText,
+    Secret,
+    Text,
+)
 
 ROUTES_BESIDE_SLUGS = ("bulk-tools", "cli", "environments", "fetch", "update")
 
@@ -63,12 +72,9 @@ def _listed(value: object) -> object:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value or []
 
 
-_NullIsBlank = BeforeValidator(lambda value: "" if value is None else value)
 _Lowered = StringConstraints(strip_whitespace=True, to_lower=True)
 
-Text = Annotated[Line, NumberAsText, _NullIsBlank]
-Password = Annotated[Secret, NumberAsText, _NullIsBlank]
-Flag = Annotated[bool, BeforeValidator(lambda value: value or False)]
+Password = Annotated[Secret, NumberAsText, NullIsBlank]
 SiteName = Annotated[Name, AfterValidator(_site_name)]
 Slug = Annotated[str, _Lowered, AfterValidator(_slug)]
 QueueName = Annotated[str, _Lowered, matching(r"^[A-Za-z0-9_-]{1,40}$", "must be 1 to 40 letters, digits, _ and -")]

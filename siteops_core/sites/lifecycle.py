@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from siteops_core.accounts.members import add_account, require_accounts
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
+from siteops_core.organization.accounts.members import add_account, require_accounts
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.providers.registry import Registry
 from siteops_core.sdk import Hosting
 from siteops_core.sites.details import known_key

@@ -5,10 +5,10 @@ from typing import Any
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from siteops_core.activity.recording import Subject
 from siteops_core.base.caller import Right
 from siteops_core.base.errors import NotFound
 from siteops_core.base.tables import EncryptedJson, EncryptedText, Record, Timestamped
+from siteops_core.organization.activity.recording import Subject
 
 PRODUCTION = "Production"
 STAGING = "Staging"

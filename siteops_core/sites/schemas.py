@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from siteops_core.base.schemas import Id, Ids, Input, Name, OptionalId
+from siteops_core.base.schemas import Flag, Id, Ids, Input, Name, OptionalId, Text
+from siteops_core.organization.accounts.schemas import AccountIds
 from siteops_core.sites.fields import (
     Address,
     EnvironmentName,
-    Flag,
     Password,
     Port,
     Protocol,
@@ -16,21 +16,9 @@ from siteops_core.sites.fields import (
     SiteName,
     Slug,
     SlugList,
-    Text,
     Variables,
 )
 from siteops_core.sites.models import DEFAULT_QUEUE
-
-
-def _bare_ids(value: object) -> object:
-    return (
-        [each.get("account_id") if isinstance(each, dict) else each for each in value]
-        if isinstance(value, list)
-        else value
-    )
-
-
-AccountIds = Annotated[Ids, BeforeValidator(_bare_ids)]
 
 
 class Connection(Input):

@@ -5,12 +5,12 @@ from typing import Any
 from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import selectinload, undefer
 
-from siteops_core.accounts.access import holds
-from siteops_core.accounts.models import Account
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
-from siteops_core.keys.formats import fingerprint
+from siteops_core.organization.accounts.access import holds
+from siteops_core.organization.accounts.models import Account
+from siteops_core.organization.configuration.key_formats import fingerprint
 from siteops_core.sites.access import reachable
 from siteops_core.sites.listing import outdated_before
 from siteops_core.sites.models import PRODUCTION, Environment, Share, Site

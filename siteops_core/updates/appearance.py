@@ -1,8 +1,8 @@
 """How much an update changed the look of the home page, where the worker has a browser."""
 
-from siteops_core.captures.browser import NoBrowser, take_screenshots, why_no_browser
-from siteops_core.captures.images import share_changed
 from siteops_core.jobs.work import Work
+from siteops_core.monitoring.captures.browser import NoBrowser, take_screenshots, why_no_browser
+from siteops_core.monitoring.captures.images import share_changed
 from siteops_core.updates.health import HOME, Health, basic_login, uncached
 from siteops_core.updates.settings import UpdateSettings
 

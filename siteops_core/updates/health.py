@@ -11,7 +11,7 @@ from siteops_core.jobs.work import Work
 from siteops_core.sdk import SiteConnection, Step, StepFailed
 from siteops_core.sites.models import Environment
 from siteops_core.updates.settings import UpdateSettings
-from siteops_core.uptime.pages import MOST_BYTES, Visit, visit
+from siteops_core.wordpress.pages import MOST_BYTES, Visit, visit
 from siteops_core.wordpress.php import Boot, run_php
 
 REMOTE = Path(__file__).parent / "remote"

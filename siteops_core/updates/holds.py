@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, select
 
-from siteops_core.accounts.access import holds as has_right
-from siteops_core.accounts.models import Account
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import Subject, record
 from siteops_core.base.caller import Caller, Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, NotFound
 from siteops_core.base.web.endpoints import Lookup, finder
+from siteops_core.organization.accounts.access import holds as has_right
+from siteops_core.organization.accounts.models import Account
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.sites.models import Site
 from siteops_core.updates.models import Hold
 from siteops_core.updates.schemas import Component

@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import Select, select
 from sqlalchemy.orm import selectinload
 
+from siteops_core.backups.quicksaves.history import compare, find_quicksave
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
-from siteops_core.quicksaves.history import compare, find_quicksave
 from siteops_core.updates.models import Kind, Outcome, UpdateLog
 from siteops_core.updates.schemas import FullLog, ListedLog
 

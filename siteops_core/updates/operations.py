@@ -5,16 +5,16 @@ from datetime import timedelta
 
 from sqlalchemy import select, true, update
 
-from siteops_core.auth.operator import alert_operator
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.mail import Mail
-from siteops_core.commands.named import site_command
+from siteops_core.jobs.commands.named import site_command
 from siteops_core.jobs.models import Job, Lane
 from siteops_core.jobs.operations import operation
+from siteops_core.jobs.scheduling.schedules import DAY, Periods, scheduled
 from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Failed, Work
-from siteops_core.scheduling.schedules import DAY, Periods, scheduled
+from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sites.models import Environment
 from siteops_core.updates.holds import holds_on, why_held
 from siteops_core.updates.models import Kind, Outcome, Update, UpdateLog, UpdateRules

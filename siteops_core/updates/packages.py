@@ -14,11 +14,11 @@ from siteops_core.base.fetching import FetchFailed, fetch
 from siteops_core.base.file_store import FileStore
 from siteops_core.base.installation import Installation
 from siteops_core.base.recurring import recurring
-from siteops_core.inventory.checksums import DOWNLOADS_URL
-from siteops_core.inventory.operations import DirectorySettings
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.updates.models import Kind
 from siteops_core.updates.schemas import Release
+from siteops_core.wordpress.inventory.checksums import DOWNLOADS_URL
+from siteops_core.wordpress.inventory.operations import DirectorySettings
 
 FOLDER = "update-packages"
 MOST_BYTES, MOST_UNPACKED, MOST_FILES = 300_000_000, 2_000_000_000, 200_000

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.sites.models import Environment
 from siteops_core.updates.models import CorePolicy, Kind, UpdateRules
 from siteops_core.updates.schemas import Component, Rules, Window

@@ -6,15 +6,15 @@ from contextlib import suppress
 from sqlalchemy import delete, select
 from sqlalchemy.orm import joinedload, selectinload
 
-from siteops_core.activity.models import Action
-from siteops_core.activity.recording import record
 from siteops_core.backups.history import last_backup_id
+from siteops_core.backups.quicksaves.repository import Repository
+from siteops_core.backups.quicksaves.taking import save_and_sync, take_quicksave
 from siteops_core.backups.taking import take_undo_point
 from siteops_core.base.clock import now
 from siteops_core.jobs.models import Task
 from siteops_core.jobs.work import Failed, Work
-from siteops_core.quicksaves.repository import Repository
-from siteops_core.quicksaves.taking import save_and_sync, take_quicksave
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import SiteError, StepFailed
 from siteops_core.updates import undoing
 from siteops_core.updates.appearance import photograph, why_looks_broken

@@ -5,10 +5,10 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
+from siteops_core.backups.quicksaves.schemas import Comparison, EpochText
 from siteops_core.base.patterns import matching
-from siteops_core.base.schemas import BlankIsNone, Input, Line, NumberAsText, Reply, TimeText
-from siteops_core.quicksaves.schemas import Comparison, EpochText
-from siteops_core.sites.fields import Flag, SlugList, Text
+from siteops_core.base.schemas import BlankIsNone, Flag, Input, Line, NumberAsText, Reply, Text, TimeText
+from siteops_core.sites.fields import SlugList
 from siteops_core.updates.models import CorePolicy, Kind, Outcome
 
 CORE_SLUG = "wordpress"

@@ -5,16 +5,16 @@ from contextlib import suppress
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
-from siteops_core.auth.operator import alert_operator
+from siteops_core.backups.quicksaves.history import find_quicksave
+from siteops_core.backups.quicksaves.rollbacks import put_back
+from siteops_core.backups.quicksaves.taking import save_and_sync, take_quicksave
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.events import subscriber
 from siteops_core.base.mail import Mail
-from siteops_core.jobs.claims import TaskFinished
+from siteops_core.jobs.claims import TaskEnding
 from siteops_core.jobs.work import Failed, Work
-from siteops_core.quicksaves.history import find_quicksave
-from siteops_core.quicksaves.rollbacks import put_back
-from siteops_core.quicksaves.taking import save_and_sync, take_quicksave
+from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sdk import SiteConnection, StepFailed
 from siteops_core.updates.health import Health, check_health, let_settle
 from siteops_core.updates.models import Kind, Outcome, Update, UpdateLog
@@ -82,7 +82,7 @@ def undo_point(update: Update) -> str:
 
 
 @subscriber
-def close_abandoned_log(ctx: Context, event: TaskFinished) -> None:
+def close_abandoned_log(ctx: Context, event: TaskEnding) -> None:
     """Its task has ended for good without finishing it."""
     if event.task.ok:
         return

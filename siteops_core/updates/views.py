@@ -1,18 +1,18 @@
 from sqlalchemy import select
 
+from siteops_core.backups.quicksaves.views import history_endpoint
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import endpoint
-from siteops_core.inventory.operations import start_sync
 from siteops_core.jobs.schemas import Queued
-from siteops_core.quicksaves.views import history_endpoint
 from siteops_core.sites.models import Environment
 from siteops_core.updates import holds, logs
 from siteops_core.updates.models import Hold
 from siteops_core.updates.rules import change_rules, rules_of
 from siteops_core.updates.schemas import FullLog, HoldRecord, Holds, ListedLog, NewHold, Rules, RulesChange
+from siteops_core.wordpress.inventory.operations import start_sync
 
 
 @endpoint("GET", "/sites/{site_id}/settings", needs=Right.SITES, finds=["environment"])

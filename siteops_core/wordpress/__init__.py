@@ -1,1 +1,7 @@
-"""What every feature needs to work on a WordPress site: running PHP there, its file names and its version order."""
+"""Working on a WordPress site: running PHP there, moving its files, and knowing what it runs."""
+
+from pyramid.config import Configurator
+
+
+def includeme(config: Configurator) -> None:
+    config.scan()

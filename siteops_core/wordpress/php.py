@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from siteops_core.base.text import storable
 from siteops_core.sdk.connection import (
     DEFAULT_OUTPUT_LIMIT,
     DEFAULT_TIMEOUT,
@@ -25,7 +26,6 @@ from siteops_core.sdk.connection import (
     Step,
     StepFailed,
 )
-from siteops_core.wordpress.text import storable
 
 _REMOTE = Path(__file__).parent / "remote"
 _SHARED = tuple(_REMOTE / name for name in ("reply.php", "names.php", "folders.php", "boot.php"))

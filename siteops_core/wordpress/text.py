@@ -3,16 +3,14 @@
 A file name is reversible: each byte that is not part of valid UTF-8 becomes U+FFFD and two upper-case hex digits, so
 Latin-1 `café` reads `caf\ufffdE9`. A real U+FFFD is written as its three bytes in the same way. All other names stay
 as they are. Only bytes from 0x80 are ever escaped, so decoding cannot produce a slash, a dot or a NUL.
-`remote/names.php` is the other side. In any other text a bad byte or a NUL just becomes U+FFFD.
+`remote/names.php` is the other side.
 """
 
 import re
-from typing import Any
 
 _MARK = "\ufffd"
 _NEEDS_ESCAPE = re.compile("[\ufffd\udc80-\udcff]")
 _ESCAPE = re.compile(_MARK.encode() + rb"([89A-F][0-9A-F])")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def encode_name(name: bytes) -> str:
@@ -25,17 +23,6 @@ def encode_name(name: bytes) -> str:
 def decode_name(text: str) -> bytes:
     """The bytes that `encode_name` was given."""
     return _ESCAPE.sub(lambda match: bytes([int(match[1], 16)]), text.encode(errors="replace"))
-
-
-def storable(value: Any) -> Any:
-    """Decoded JSON with each NUL and lone surrogate replaced, in keys too."""
-    if isinstance(value, str):
-        return _UNSTORABLE.sub(_MARK, value)
-    if isinstance(value, list):
-        return [storable(item) for item in value]
-    if isinstance(value, dict):
-        return {storable(key): storable(item) for key, item in value.items()}
-    return value
 
 
 def _escape(match: re.Match[str]) -> str:

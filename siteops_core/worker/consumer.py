@@ -17,7 +17,7 @@ from siteops_core.base.secrets import random_token
 from siteops_core.jobs.claims import lease_end
 from siteops_core.jobs.models import Job, JobStatus, Lane, Task, TaskState, WorkerPresence
 from siteops_core.jobs.queues import Queues
-from siteops_core.jobs.schedule import due_tasks, run_recurring
+from siteops_core.jobs.recurring_runs import due_tasks, run_recurring
 from siteops_core.jobs.settings import JobSettings
 from siteops_core.sites.models import DEFAULT_QUEUE
 from siteops_core.worker.logins import Connector

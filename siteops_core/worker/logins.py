@@ -8,8 +8,8 @@ from sqlalchemy import update
 
 from siteops_core.base.context import Context
 from siteops_core.base.installation import Installation
-from siteops_core.keys.keyring import main_key
-from siteops_core.keys.models import SshKey
+from siteops_core.organization.configuration.keyring import main_key
+from siteops_core.organization.configuration.models import SshKey
 from siteops_core.sdk import SiteConnection, SiteError, Step, StepFailed
 from siteops_core.sites.models import Environment
 from siteops_core.worker.ssh import ConnectionPool, HostKeyChanged, Login

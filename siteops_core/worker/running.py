@@ -9,20 +9,20 @@ from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import joinedload
 
-from siteops_core.auth.models import User
 from siteops_core.base.caller import ANONYMOUS, SYSTEM, Caller
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Problem
 from siteops_core.base.installation import Installation
+from siteops_core.base.text import storable
 from siteops_core.jobs import claims
 from siteops_core.jobs.claims import Outcome
 from siteops_core.jobs.models import JobStatus, Task
 from siteops_core.jobs.operations import Operation
 from siteops_core.jobs.work import Connect, Work
+from siteops_core.organization.users.models import User
 from siteops_core.sdk import Cancelled, ProviderError, SiteError, StepFailed
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import Environment, Site
-from siteops_core.wordpress.text import storable
 
 log = structlog.get_logger()
 FINISH_TRIES = 60

@@ -11,7 +11,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, load_ssh_private_key
 
-from siteops_core.keys.formats import fingerprint
+from siteops_core.organization.configuration.key_formats import fingerprint
 from siteops_core.sdk.addresses import AddressRefused, resolve_public
 from siteops_core.sdk.connection import Step, StepFailed
 

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from siteops_core.backups import browsing
-from siteops_core.transfer.zips import unpack_zip
+from siteops_core.wordpress.transfer.zips import unpack_zip
 from tests.fakes.server import Answer, FakeServer
 from tests.harness.clients import eventually
 from tests.harness.trees import AWKWARD_NAMES, write

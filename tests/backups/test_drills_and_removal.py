@@ -8,11 +8,11 @@ import pytest
 
 from siteops_core.backups import capturing, trial_database
 from siteops_core.backups.upkeep import delete_mirrors_of_erased_sites
-from siteops_core.transfer.dumping import dump_database
+from siteops_core.wordpress.transfer.dumping import dump_database
+from tests.backups.quicksaves.sites import files_in
 from tests.harness.backups import Backups
 from tests.harness.clients import eventually
 from tests.harness.trees import AWKWARD_TABLES, tables, write
-from tests.quicksaves.sites import files_in
 
 pytestmark = pytest.mark.one_database
 MANUAL = Path(__file__).parents[2] / "docs/backups.md"

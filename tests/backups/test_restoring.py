@@ -4,7 +4,7 @@ import pytest
 
 from siteops_core.backups import restoring
 from siteops_core.sdk import SiteError
-from siteops_core.transfer.loading import StagedDatabase
+from siteops_core.wordpress.transfer.loading import StagedDatabase
 from tests.harness.trees import AWKWARD_NAMES, AWKWARD_TABLES, contents, tables, write
 
 pytestmark = pytest.mark.one_database

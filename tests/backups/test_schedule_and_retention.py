@@ -7,9 +7,9 @@ from siteops_core.backups.models import Backup, Reason
 from siteops_core.backups.retention import worth_keeping
 from siteops_core.backups.settings import BackupsSettings
 from siteops_core.base.clock import as_text, now
-from siteops_core.scheduling.models import Turn
-from siteops_core.scheduling.schedules import Schedule
-from siteops_core.scheduling.turns import enrol
+from siteops_core.jobs.scheduling.models import Turn
+from siteops_core.jobs.scheduling.schedules import Schedule
+from siteops_core.jobs.scheduling.turns import enrol
 from tests.harness.backups import add_backup_row
 
 

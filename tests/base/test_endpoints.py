@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 from openapi_spec_validator import validate
 
-from siteops_core.accounts.members import add_account
 from siteops_core.app import App
 from siteops_core.base.context import Context
 from siteops_core.base.errors import SetupError
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import Endpoint, endpoint
+from siteops_core.organization.accounts.members import add_account
 
 BAD_BODIES = {
     "broken JSON": (b'{"name": ', 400, "not valid JSON"),

@@ -8,11 +8,11 @@ from siteops_core.base.errors import SetupError
 from siteops_core.base.migrating import alembic_config, prepare
 from siteops_core.base.secrets import random_token
 from siteops_core.base.tables import Record
-from siteops_core.inventory.installs import replace_installs
-from siteops_core.inventory.models import ComponentType
-from siteops_core.inventory.schemas import ComponentData
 from siteops_core.sites.lifecycle import add_site
 from siteops_core.sites.schemas import NewSite
+from siteops_core.wordpress.inventory.installs import replace_installs
+from siteops_core.wordpress.inventory.models import ComponentType
+from siteops_core.wordpress.inventory.schemas import ComponentData
 
 
 def opened(tmp_path, database_url, **settings):

@@ -83,7 +83,7 @@ def test_auto_pay_waits_out_an_outage_and_after_a_day_mails_the_invoice(siteops,
         customer.renew()
     assert customer.subjects() == other.subjects() == []
 
-    monkeypatch.setattr("siteops_core.subscriptions.renewals.now", lambda: now() + timedelta(hours=25))
+    monkeypatch.setattr("siteops_core.billing.plans.renewals.now", lambda: now() + timedelta(hours=25))
     customer.renew()
     assert (customer.subjects(), other.subjects()) == (["New invoice 1"], ["Receipt for invoice 2"])
 
@@ -104,7 +104,7 @@ def test_an_abandoned_authentication_cannot_charge_later(siteops, stripe, invoic
     if instead == "another card":
         assert invoiced.pay(source_id=stripe.card())["status"] == "completed"
     elif instead == "a day passes":
-        monkeypatch.setattr("siteops_core.payments.following.now", lambda: now() + timedelta(hours=25))
+        monkeypatch.setattr("siteops_core.billing.payments.following.now", lambda: now() + timedelta(hours=25))
         siteops.run_recurring("payments")
     else:
         siteops.admin.post(f"/invoices/{invoiced.invoice['order_id']}/{instead}", {})

@@ -8,8 +8,8 @@ import pytest
 import requests
 
 from siteops_core.base.clock import now
-from siteops_core.scheduling.pausing import resume
-from siteops_core.subscriptions.renewals import run_renewals
+from siteops_core.billing.plans.renewals import run_renewals
+from siteops_core.jobs.scheduling.pausing import resume
 from tests.fakes.stripe import outage
 from tests.harness.billing import Customer, at_once
 from tests.harness.processes import Processes
@@ -107,7 +107,7 @@ def test_an_unanswered_charge_is_finished_by_polling(siteops, stripe, invoiced, 
     with monkeypatch.context() as broken:
         broken.setattr(stripe, "answer", unanswered)
         assert invoiced.pay(payment_id=token, expect=502)["code"] == "payment_unconfirmed"
-    monkeypatch.setattr("siteops_core.payments.charging.now", lambda: now() + timedelta(minutes=11))
+    monkeypatch.setattr("siteops_core.billing.payments.charging.now", lambda: now() + timedelta(minutes=11))
     siteops.run_recurring("payments")
     assert_paid_once(stripe, invoiced)
 

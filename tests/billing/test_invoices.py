@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from siteops_core.base.clock import now
-from siteops_core.subscriptions import renewals
+from siteops_core.billing.plans import renewals
 from tests.billing.test_pricing import SMALL
 from tests.harness.billing import Customer, alerts, text_of
 
@@ -125,7 +125,7 @@ def test_a_renewal_that_fails_leaves_no_gap_and_stops_no_other(siteops, customer
 
 def test_a_notice_that_could_not_be_written_is_sent_by_the_next_round(customer, monkeypatch):
     with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
-        broken.setattr("siteops_core.invoices.notices.invoice_pdf", lambda *_: 1 / 0)
+        broken.setattr("siteops_core.billing.invoices.notices.invoice_pdf", lambda *_: 1 / 0)
         customer.renew()
     customer.renew()
     assert customer.subjects() == ["New invoice 1"]
@@ -145,7 +145,7 @@ def test_an_account_with_no_owner_is_reported_once_and_billed_when_it_has_one(si
 def test_an_unpaid_invoice_is_recalled_every_30_days(invoiced, monkeypatch):
     reminders = []
     for days in (29, 31, 32, 62):
-        monkeypatch.setattr("siteops_core.invoices.notices.now", lambda days=days: now() + timedelta(days=days))
+        monkeypatch.setattr("siteops_core.billing.invoices.notices.now", lambda days=days: now() + timedelta(days=days))
         invoiced.renew()
         reminders.append(invoiced.subjects().count("Unpaid invoices for Acme"))
 

@@ -1,8 +1,8 @@
 import pytest
 
-from siteops_core.accounts.models import Account
 from siteops_core.base.clock import as_text, now
-from siteops_core.plans.periods import months_later
+from siteops_core.billing.plans.periods import months_later
+from siteops_core.organization.accounts.models import Account
 from tests.billing.test_pricing import LARGE, SMALL
 from tests.harness.billing import Customer, alerts, text_of
 from tests.harness.providers import add_provider

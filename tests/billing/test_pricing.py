@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from siteops_core.configuration.schemas import SharedConfiguration
-from siteops_core.plans.money import rounded, written
-from siteops_core.plans.pricing import GIB, PriceList, Use, renewed
-from siteops_core.plans.schemas import Plan
+from siteops_core.billing.plans.money import rounded, written
+from siteops_core.billing.plans.pricing import GIB, PriceList, Use, renewed
+from siteops_core.billing.plans.schemas import Plan
+from siteops_core.organization.configuration.schemas import SharedConfiguration
 
 SMALL = {"name": "Small", "price": "240", "limits": {"sites": 1, "storage": 10, "visits": 100_000}}
 LARGE = {"name": "Large", "price": "350", "limits": {"sites": 5, "storage": 50, "visits": 1_000_000}}

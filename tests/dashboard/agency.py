@@ -8,15 +8,15 @@ from datetime import timedelta
 from sqlalchemy import update
 
 from siteops_core.base.clock import as_unix, now
-from siteops_core.performance.models import Sample
-from siteops_core.rollouts.models import Rollout, Status, Target, TargetStatus
+from siteops_core.monitoring.performance.models import Sample
+from siteops_core.monitoring.uptime.models import Monitor, Outage, State, UptimeDay
 from siteops_core.sites.models import Environment
-from siteops_core.uptime.models import Monitor, Outage, State, UptimeDay
+from siteops_core.updates.rollouts.models import Rollout, Status, Target, TargetStatus
+from tests.backups.quicksaves.sites import slim
 from tests.fakes import fathom
 from tests.fakes.registrars import FakeSpaceship
 from tests.fakes.security_vendors import advisory, feed
 from tests.harness.providers import add_provider
-from tests.quicksaves.sites import slim
 
 MARKUP = "<img src=x onerror=alert(1)>"
 NAMES = "atlas-travel bookshop city-library clinic dance-studio florist harbour-hotel law-office museum vineyard"

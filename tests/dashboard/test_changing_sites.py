@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.quicksaves.sites import slim
+from tests.backups.quicksaves.sites import slim
 
 pytestmark = pytest.mark.one_database
 

@@ -11,12 +11,12 @@ from siteops_core.base.mail.outbox import deliver_mail
 from siteops_core.base.secrets import KeyFile
 from siteops_core.base.tables import Record
 from siteops_core.hosting.models import ProviderAction
+from siteops_core.jobs.recipes.models import ScheduledScript
+from siteops_core.jobs.recipes.scheduled import start_due_scripts
+from siteops_core.jobs.scheduling.overdue import check_schedules
 from siteops_core.jobs.upkeep import end_expired_leases
-from siteops_core.keys.models import SshKey
-from siteops_core.rollouts.models import Rollout
-from siteops_core.scheduling.overdue import check_schedules
-from siteops_core.scripts.models import ScheduledScript
-from siteops_core.scripts.scheduled import start_due_scripts
+from siteops_core.organization.configuration.models import SshKey
+from siteops_core.updates.rollouts.models import Rollout
 from tests.access.tenants import Tenant
 from tests.deployment.filling import fill
 from tests.harness.restoring import opened, restored

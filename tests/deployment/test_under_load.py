@@ -14,8 +14,8 @@ from sqlalchemy import func, select
 
 from siteops_core.app import App
 from siteops_core.jobs.models import Job, JobStatus, Task
-from siteops_core.keys.formats import read_key
-from siteops_core.keys.keyring import add_key
+from siteops_core.organization.configuration.key_formats import read_key
+from siteops_core.organization.configuration.keyring import add_key
 from siteops_core.sites.lifecycle import add_site
 from siteops_core.sites.schemas import NewSite
 from tests.harness.clients import eventually

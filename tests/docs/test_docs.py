@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from scripts.reference import pages
-from siteops_core.ingest.commands import IngestCommand
-from siteops_core.plugins.generating import sdk_kinds
+from siteops_core.cli.scaffolding import sdk_kinds
+from siteops_core.sites.ingest.commands import IngestCommand
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import update
 
 from siteops_core.base.clock import now
-from siteops_core.email_checks.checking import check_periods
-from siteops_core.email_checks.models import EmailCheck
+from siteops_core.monitoring.uptime.email_checks import check_periods
+from siteops_core.monitoring.uptime.models import EmailCheck
 
 MAILER = """<?php
 add_filter('wp_mail_from', fn () => 'shop@example.com');

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from siteops_core.base.clock import now
-from siteops_core.mail_domains.models import MailName
+from siteops_core.domains.mail.models import MailName
 from tests.fakes.mail_vendors import DKIM
 from tests.fakes.routed import failing
 from tests.fakes.server import Answer

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from siteops_core.inventory.checksums import ChecksumLists
+from siteops_core.wordpress.inventory.checksums import ChecksumLists
 from tests.fakes.server import Answer, FakeServer
 
 

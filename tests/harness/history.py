@@ -3,9 +3,9 @@
 import itertools
 from datetime import UTC, datetime, timedelta
 
-from siteops_core.quicksaves.models import Quicksave
+from siteops_core.backups.quicksaves.models import Quicksave
+from siteops_core.monitoring.uptime.models import Outage, UptimeDay
 from siteops_core.updates.models import Kind, Outcome, Update, UpdateLog
-from siteops_core.uptime.models import Outage, UptimeDay
 from tests.harness.backups import add_backup_row
 
 _numbers = itertools.count(10**9)

@@ -10,11 +10,7 @@ from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 from click.testing import CliRunner
 from sqlalchemy import event
 
-from siteops_core.accounts.members import set_level
-from siteops_core.accounts.models import Account, Level
 from siteops_core.app import App
-from siteops_core.auth.application_passwords import issue_application_password
-from siteops_core.auth.users import NewUser, add_user
 from siteops_core.base.logs import configure_logs
 from siteops_core.base.mail.outbox import deliver_mail
 from siteops_core.base.migrating import prepare
@@ -23,6 +19,10 @@ from siteops_core.base.settings import Settings
 from siteops_core.base.stored_values import generate_missing_secrets, store_value
 from siteops_core.base.tables import Record
 from siteops_core.cli import main
+from siteops_core.organization.accounts.members import set_level
+from siteops_core.organization.accounts.models import Account, Level
+from siteops_core.organization.users.application_passwords import issue_application_password
+from siteops_core.organization.users.identity import NewUser, add_user
 from siteops_core.worker.consumer import Worker
 from tests.harness.clients import Client
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 from siteops_core.base.clock import now
 from siteops_core.base.recurring import RecurringTask
 from siteops_core.jobs.models import RecurringRun
-from siteops_core.jobs.schedule import due_tasks, run_recurring
+from siteops_core.jobs.recurring_runs import due_tasks, run_recurring
 from tests.harness.processes import free_port
 
 

@@ -64,7 +64,7 @@ def test_the_queue_lists_what_is_outdated_or_unaudited(siteops, site_with, audit
     assert (built["count"], built["needs_update"], built["directory_error"]) == (4, 3, "")
     assert forms["latest_audited"] and forms["unaudited"] and lone["missing_hashes"] and lone["title"] == "<b>Lone</b>"
     assert "wordpress.org" in blind["directory_error"]
-    monkeypatch.setattr("siteops_core.update_queue.building.now", lambda: now() + timedelta(hours=26))
+    monkeypatch.setattr("siteops_core.security.update_queue.building.now", lambda: now() + timedelta(hours=26))
     late = siteops.admin.get("/update-queue")
     assert late["not_built"] and late["items"] == []
 

@@ -5,9 +5,9 @@ import pytest
 from sqlalchemy import update
 
 from siteops_core.base.clock import now
-from siteops_core.session_snapshots.models import SessionSnapshot
-from siteops_core.session_snapshots.rules import anomalies_in
-from siteops_core.session_snapshots.schemas import Signal
+from siteops_core.security.admin_sessions.models import SessionSnapshot
+from siteops_core.security.admin_sessions.rules import anomalies_in
+from siteops_core.security.admin_sessions.schemas import Signal
 from tests.security.conftest import subjects, text_of
 
 INJECTED = {"injected_users": [{"user_id": 7, "injected_caps": ["edit_users"], "roles": {"3": "author"}}]}

@@ -3,11 +3,11 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select, update
 
-from siteops_core.advisories.models import Feed, Flaw
-from siteops_core.advisories.ranges import Range
 from siteops_core.base.clock import now
 from siteops_core.base.errors import Problem
 from siteops_core.sdk.testing.advisories import AdvisoryFeedContract
+from siteops_core.security.vulnerabilities.models import Feed, Flaw
+from siteops_core.security.vulnerabilities.ranges import Range
 from siteops_providers.advisories import Advisories
 from tests.fakes.security_vendors import COPYRIGHTS, Wordfence, advisory, feed
 from tests.fakes.server import Answer

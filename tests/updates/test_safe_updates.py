@@ -1,8 +1,8 @@
 import pytest
 import requests
 
+from tests.backups.quicksaves.sites import files_in, slim
 from tests.harness.clients import eventually
-from tests.quicksaves.sites import files_in, slim
 from tests.updates.update_server import FATAL, plugin_text, stall_next_upgrade
 
 PAID_UPDATER = """

@@ -29,7 +29,7 @@ def php(tmp_path):
 
 
 def test_every_remote_file_is_valid_php():
-    files = list(Path(siteops_core.__file__).parent.glob("*/remote/*.php"))
+    files = list(Path(siteops_core.__file__).parent.glob("**/remote/*.php"))
     assert files
     for file in files:
         assert b"No syntax errors" in run(find_program("php", "php-cli"), "-l", file)

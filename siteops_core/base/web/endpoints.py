@@ -148,8 +148,9 @@ def finder(placeholder: str) -> Callable[[Function], Function]:
 @dataclass(frozen=True)
 class Authenticator:
     identify: Callable[[Context, Request], Caller | None]
+    rank: int
 
 
-def authenticator(function: Function) -> Function:
-    """Declare a way to recognise a caller. It returns None for a request that does not prove who sent it."""
-    return declare(function, function, Authenticator(function))
+def authenticator(*, rank: int) -> Callable[[Function], Function]:
+    """Declare a way to recognise a caller. The lowest rank is asked first, and None passes on to the next."""
+    return lambda function: declare(function, function, Authenticator(function, rank))

@@ -20,7 +20,7 @@ class EndpointView:
     def __init__(self, installation: Installation, endpoint: Endpoint) -> None:
         self._installation = installation
         self._endpoint = endpoint
-        self._authenticators = installation.declared.all(Authenticator)
+        self._authenticators = sorted(installation.declared.all(Authenticator), key=lambda each: each.rank)
         self._finders = {
             name: found
             for name in (*endpoint.placeholders, *endpoint.finds)

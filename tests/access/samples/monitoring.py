@@ -3,8 +3,8 @@
 from siteops_core.base.caller import Right
 from siteops_core.base.clock import as_unix, now
 from siteops_core.base.file_store import FileStore
-from siteops_core.captures.files import file_key
-from siteops_core.performance.models import Sample as PerformanceSample
+from siteops_core.monitoring.captures.files import file_key
+from siteops_core.monitoring.performance.models import Sample as PerformanceSample
 from tests.access import OWNER_ONLY, Sample, record
 
 ENVIRONMENT = "/sites/{site_id}/{environment}"

@@ -4,7 +4,7 @@ import gzip
 
 from siteops_core.base.caller import Right
 from siteops_core.base.file_store import FileStore
-from siteops_core.logs.models import ArchivedLog
+from siteops_core.wordpress.logs.models import ArchivedLog
 from tests.access import OWNER_ONLY, Sample, record
 
 _LOG = "error.log-2026-03-05-1772668800.gz"

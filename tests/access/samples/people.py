@@ -2,9 +2,8 @@
 
 from sqlalchemy import select
 
-from siteops_core.accounts.models import Account
 from siteops_core.base.caller import Right
-from siteops_core.teams.models import Invite
+from siteops_core.organization.accounts.models import Account, Invite
 from tests.access import OWNER_ONLY, Sample, record
 from tests.harness.browsers import Browser
 

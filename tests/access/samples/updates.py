@@ -2,9 +2,9 @@
 
 import hashlib
 
+from siteops_core.backups.quicksaves.models import Quicksave
 from siteops_core.base.caller import Right
 from siteops_core.base.clock import now
-from siteops_core.quicksaves.models import Quicksave
 from siteops_core.updates.models import UpdateLog
 from tests.access import OWNER_ONLY, Sample, record
 

@@ -1,7 +1,0 @@
-"""The operator's own store of zip files."""
-
-from pyramid.config import Configurator
-
-
-def includeme(config: Configurator) -> None:
-    config.scan()

@@ -1,0 +1,1 @@
+"""Quicksaves: the history of each environment's core, themes and plugins, in git."""

@@ -1,0 +1,1 @@
+"""Invoices: numbered, never changed once issued, and mailed as PDF."""

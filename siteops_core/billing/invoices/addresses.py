@@ -1,0 +1,49 @@
+"""Whom an invoice is made out to, and who gets billing mail."""
+
+from babel import Locale
+
+from siteops_core.base.context import Context
+from siteops_core.base.database import upsert
+from siteops_core.billing.invoices.models import BillingAddress
+from siteops_core.billing.invoices.schemas import Address
+from siteops_core.billing.plans.schemas import Plan
+from siteops_core.organization.accounts.members import owner_id
+from siteops_core.organization.accounts.models import Account
+from siteops_core.organization.users.models import User
+
+POSTCODE_LAST = {"US", "CA", "AU", "NZ", "GB", "IE", "IN", "JP"}
+
+
+def address_of(ctx: Context, user: User) -> Address:
+    stored = ctx.db.get(BillingAddress, user.user_id)
+    usual = {"first_name": user.first_name, "last_name": user.last_name, "email": user.email}
+    return Address.model_validate(stored.address if stored else usual)
+
+
+def set_address(ctx: Context, user: User, address: Address) -> None:
+    insert = upsert(ctx.db, BillingAddress).values(user_id=user.user_id, address=address.model_dump())
+    ctx.db.execute(insert.on_conflict_do_update(index_elements=["user_id"], set_={"address": insert.excluded.address}))
+
+
+def postal_lines(ctx: Context, account: Account, user: User) -> list[str]:
+    to = address_of(ctx, user)
+    if to.country in POSTCODE_LAST:
+        town = ", ".join(filter(None, [to.city, f"{to.state} {to.postcode}".strip()]))
+    else:
+        town = ", ".join(filter(None, [f"{to.postcode} {to.city}".strip(), to.state]))
+    country = Locale("en").territories.get(to.country, to.country) if town or to.address_1 else ""
+    person = f"{to.first_name} {to.last_name}".strip() or user.name
+    lines = [to.company or account.name, person, to.address_1, to.address_2, town, country, to.email or user.email]
+    return list(dict.fromkeys(filter(None, lines)))
+
+
+def billing_user(ctx: Context, account_id: int | None) -> User | None:
+    return ctx.db.get(User, (account_id and owner_id(ctx, account_id)) or 0)
+
+
+def billing_recipients(ctx: Context, account_id: int | None) -> list[str]:
+    if (account := ctx.db.get(Account, account_id or 0)) is None:
+        return []
+    owner = billing_user(ctx, account_id)
+    first = [address_of(ctx, owner).email or owner.email] if owner else []
+    return [*first, *filter(None, Plan.read(account.plan).additional_emails.split(", "))]

@@ -1,0 +1,108 @@
+"""Invoices as clients see them, on their own and as part of an account."""
+
+from decimal import Decimal
+
+from sqlalchemy import ColumnElement, func, select
+
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Conflict, Forbidden, NotFound
+from siteops_core.base.events import subscriber
+from siteops_core.base.web.endpoints import Lookup, finder
+from siteops_core.billing.invoices.models import PAYABLE, Invoice, Status
+from siteops_core.billing.invoices.schemas import Detail, InvoiceListing, LineItem, ShownInvoice
+from siteops_core.billing.plans.money import written
+from siteops_core.billing.plans.periods import span_text
+from siteops_core.organization.accounts.access import holds
+from siteops_core.organization.accounts.overview import DeletingAccount, ShowingAccount
+from siteops_core.organization.accounts.schemas import CountingMetrics
+
+
+def reach_invoice(ctx: Context, invoice_id: int, right: Right) -> Invoice:
+    wanted = select(Invoice).where(Invoice.invoice_id == invoice_id, holds(ctx.caller, right, Invoice.account_id))
+    if invoice := ctx.db.scalar(wanted):
+        return invoice
+    if ctx.caller.is_admin:
+        raise NotFound(f"There is no invoice {invoice_id}.")
+    raise Forbidden(f"You have no such access to invoice {invoice_id}.")
+
+
+@finder("invoice_id")
+def find_invoice(ctx: Context, lookup: Lookup) -> Invoice:
+    return reach_invoice(ctx, lookup.id, lookup.right)
+
+
+def shown(invoice: Invoice) -> ShownInvoice:
+    items = [
+        LineItem(
+            name=line.name,
+            quantity=int(quantity) if (quantity := Decimal(line.quantity)) % 1 == 0 else float(quantity),
+            total=written(line.total, invoice.currency),
+            amount=line.total,
+            description=[Detail(value=line.details)],
+        )
+        for line in invoice.lines
+    ]
+    if invoice.refunded:
+        items.append(
+            LineItem(name="Refund", total=written(-invoice.refunded, invoice.currency), amount=-invoice.refunded)
+        )
+    return ShownInvoice(
+        order_id=invoice.invoice_id,
+        order_number=str(invoice.number),
+        account_id=invoice.account_id,
+        account_name=invoice.account_name,
+        billed_to=invoice.billed_to,
+        created_at=invoice.created_at,
+        period=span_text(invoice.first_day, invoice.last_day),
+        status=invoice.status,
+        payable=invoice.status in PAYABLE,
+        failure=invoice.failure,
+        line_items=items,
+        payment_method=invoice.paid_with,
+        paid_on=invoice.paid_at or "",
+        total=invoice.total,
+        refunded=invoice.refunded,
+        currency=invoice.currency,
+    )
+
+
+def listed(ctx: Context, *conditions: ColumnElement[bool]) -> list[InvoiceListing]:
+    """Newest first."""
+    return [
+        InvoiceListing(
+            order_id=each.invoice_id,
+            order_number=str(each.number),
+            account_id=each.account_id,
+            name=each.account_name,
+            date=each.created_at,
+            status=each.status.label,
+            payable=each.status in PAYABLE,
+            total=each.total,
+            currency=each.currency,
+        )
+        for each in ctx.db.scalars(select(Invoice).where(*conditions).order_by(Invoice.number.desc()))
+    ]
+
+
+@subscriber
+def show_invoices(ctx: Context, event: ShowingAccount) -> None:
+    if Right.VIEW_BILLING in event.rights:
+        event.overview.invoices = listed(ctx, Invoice.account_id == event.account.account_id)
+
+
+@subscriber
+def count_outstanding(ctx: Context, event: CountingMetrics) -> None:
+    seen = Invoice.status.in_(PAYABLE) & holds(ctx.caller, Right.VIEW_BILLING, Invoice.account_id)
+    counts = select(Invoice.account_id, func.count()).where(seen).group_by(Invoice.account_id)
+    for account_id, count in ctx.db.execute(counts):
+        if account_id in event.by_account:
+            event.by_account[account_id].outstanding_invoices = count
+
+
+@subscriber
+def keep_accounts_that_owe(ctx: Context, event: DeletingAccount) -> None:
+    is_open = Invoice.status.in_((*PAYABLE, Status.ON_HOLD))
+    if number := ctx.db.scalar(select(Invoice.number).where(Invoice.account_id == event.account.account_id, is_open)):
+        said = f"Invoice {number} of {event.account.name} is still open. Mark it paid or cancel it first."
+        raise Conflict(said, code="account_has_open_invoices")

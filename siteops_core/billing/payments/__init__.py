@@ -1,0 +1,1 @@
+"""Saved cards and bank accounts, and charging them once for each invoice."""

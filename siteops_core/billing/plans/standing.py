@@ -1,0 +1,47 @@
+"""Accounts together with their plan, their owner and what they use."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, func, select
+
+from siteops_core.base.context import Context
+from siteops_core.billing.plans.money import BillingSettings
+from siteops_core.billing.plans.pricing import PriceList, Use
+from siteops_core.billing.plans.schemas import Plan
+from siteops_core.organization.accounts.models import Account, Level, Membership
+from siteops_core.organization.configuration.reading import configuration
+from siteops_core.sites.usage import usage_by_account
+
+
+@dataclass(frozen=True)
+class Standing:
+    account: Account
+    plan: Plan
+    use: Use
+    owner_id: int | None
+
+
+def price_list(ctx: Context) -> PriceList:
+    return PriceList(configuration(ctx), ctx.installation.configured(BillingSettings).currency)
+
+
+def standings(ctx: Context, *conditions: ColumnElement[bool]) -> list[Standing]:
+    """By name. `conditions` are on `Account` and on the `Membership` of its owner."""
+    owned = (Membership.account_id == Account.account_id) & (Membership.level == Level.OWNER)
+    wanted = select(Account, Membership.user_id).outerjoin(Membership, owned).where(*conditions)
+    rows = ctx.db.execute(wanted.order_by(func.lower(Account.name), Account.account_id)).all()
+    usage = usage_by_account(ctx, [account.account_id for account, _ in rows])
+    return [
+        Standing(
+            account,
+            Plan.read(account.plan),
+            Use(len(used.hosted), used.storage, used.visits, len(used.managed)),
+            owner_id,
+        )
+        for account, owner_id in rows
+        for used in [usage[account.account_id]]
+    ]
+
+
+def standing_of(ctx: Context, account: Account) -> Standing:
+    return standings(ctx, Account.account_id == account.account_id)[0]

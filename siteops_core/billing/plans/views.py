@@ -1,0 +1,61 @@
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.base.schemas import Done
+from siteops_core.base.web.endpoints import endpoint
+from siteops_core.billing.plans.changing import ask_operator, set_plan
+from siteops_core.billing.plans.showing import forecast, own_billing, subscription, subscriptions
+from siteops_core.billing.plans.subscription_schemas import (
+    Billing,
+    Forecast,
+    PlanChange,
+    PlanRequest,
+    Subscription,
+    SubscriptionListing,
+)
+from siteops_core.organization.accounts.models import Account
+from siteops_core.organization.users.models import User
+
+
+@endpoint("PUT", "/accounts/{account_id}/plan", needs=Right.ADMIN)
+def update_plan(ctx: Context, account: Account, body: PlanChange) -> Done:
+    """Replace the account's plan. Nothing is prorated."""
+    set_plan(ctx, account, body.plan)
+    return Done()
+
+
+@endpoint("GET", "/billing", needs=Right.LOGIN)
+def get_billing(ctx: Context) -> Billing:
+    """The caller's address and payment methods, and the plans and invoices of the accounts that they own."""
+    return own_billing(ctx, ctx.db.get_one(User, ctx.caller.user_id))
+
+
+@endpoint("POST", "/billing/cancel-plan", needs=Right.MANAGE_BILLING)
+def request_cancellation(ctx: Context, body: PlanRequest) -> Done:
+    """Ask the operator, by mail, to cancel a plan."""
+    ask_operator(ctx, body.subscription, to_cancel=True)
+    return Done()
+
+
+@endpoint("POST", "/billing/request-plan-changes", needs=Right.MANAGE_BILLING)
+def request_plan_change(ctx: Context, body: PlanRequest) -> Done:
+    """Ask the operator, by mail, for another plan."""
+    ask_operator(ctx, body.subscription, to_cancel=False)
+    return Done()
+
+
+@endpoint("GET", "/subscriptions", needs=Right.LOGIN)
+def list_subscriptions(ctx: Context) -> list[SubscriptionListing]:
+    """The billed accounts that the caller pays for; for an administrator, all."""
+    return subscriptions(ctx)
+
+
+@endpoint("GET", "/subscriptions/{account_id}", needs=Right.VIEW_BILLING, refusal="forbidden")
+def get_subscription(ctx: Context, account: Account) -> Subscription:
+    """An account's plan, usage and invoices."""
+    return subscription(ctx, account)
+
+
+@endpoint("GET", "/upcoming_subscriptions", needs=Right.LOGIN)
+def get_forecast(ctx: Context) -> Forecast:
+    """Those accounts' renewals in the twelve months from the next, by price and add-ons."""
+    return forecast(ctx)

@@ -1,0 +1,1 @@
+"""The shared inbox's webhook, and the mail that is acted on."""

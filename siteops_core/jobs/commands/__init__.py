@@ -1,0 +1,1 @@
+"""Running freeform code, named commands and plugins' operations on sites."""

@@ -1,0 +1,42 @@
+"""Freeform shell code."""
+
+import codecs
+from collections.abc import Sequence
+
+from siteops_core.base.context import Context
+from siteops_core.jobs.commands.named import site_command
+from siteops_core.jobs.commands.schemas import CodeValue, Manage
+from siteops_core.jobs.models import Job, Lane
+from siteops_core.jobs.operations import operation
+from siteops_core.jobs.settings import JobSettings
+from siteops_core.jobs.starting import start_job
+from siteops_core.jobs.work import Failed, Work
+from siteops_core.sites.models import Environment
+
+ENDLESS_OUTPUT_BYTES = 64 * 1024 * 1024
+
+
+@operation("run-code", lane=Lane.COMMAND)
+def run_code(work: Work, code: str) -> None:
+    decoders = [codecs.getincrementaldecoder("utf-8")("replace") for _ in ("stdout", "stderr")]
+    printed = 0
+    timeout = work.installation.configured(JobSettings).command_timeout
+    with work.connection.stream(code.replace("\r\n", "\n"), timeout=timeout) as process:
+        for chunk in process:
+            work.write(decoders[chunk.is_stderr].decode(chunk.data))
+            printed += len(chunk.data)
+            if printed > ENDLESS_OUTPUT_BYTES:
+                raise Failed(f"The command was ended after printing {ENDLESS_OUTPUT_BYTES >> 20} MB.")
+        work.write("".join(decoder.decode(b"", final=True) for decoder in decoders))
+        if process.exit_code:
+            raise Failed(f"The command ended with exit code {process.exit_code}.", exit_code=process.exit_code)
+
+
+@site_command("run", raw=True)
+def start_run(ctx: Context, targets: Sequence[Environment], inputs: CodeValue) -> Job:
+    return start_job(ctx, run_code, inputs.value, targets)
+
+
+@site_command("manage")
+def start_manage(ctx: Context, targets: Sequence[Environment], inputs: Manage) -> Job:
+    return start_job(ctx, run_code, inputs.arguments.input, targets)

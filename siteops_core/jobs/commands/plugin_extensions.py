@@ -1,0 +1,58 @@
+"""Turns plugins' operations and tasks into our own declarations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import ConfigDict
+
+from siteops_core.base.context import Context
+from siteops_core.base.installation import Installation
+from siteops_core.base.recurring import RecurringTask
+from siteops_core.base.schemas import Input
+from siteops_core.base.text import storable
+from siteops_core.jobs.commands.named import SiteCommand
+from siteops_core.jobs.models import Job, Lane
+from siteops_core.jobs.operations import CHANGING, Operation
+from siteops_core.jobs.starting import start_job
+from siteops_core.jobs.work import Work
+from siteops_core.providers.registry import Registry, has_third_party_plugins
+from siteops_core.sdk import PeriodicTask, SiteOperation
+from siteops_core.sites.models import Environment
+
+
+class AnyFields(Input):
+    model_config = ConfigDict(extra="allow")
+
+
+def declare_extensions(installation: Installation) -> None:
+    """Our own plugins offer only drivers, so without others every process is spared importing them at its start."""
+    if not installation.part(has_third_party_plugins):
+        return
+    for name, offered in installation.part(Registry).extensions.items():
+        if isinstance(offered, SiteOperation):
+            _declare_operation(installation, name, offered)
+        else:
+            _declare_task(installation, name, offered)
+
+
+def _declare_operation(installation: Installation, name: str, offered: SiteOperation) -> None:
+    def run(work: Work, arguments: dict[str, Any]) -> None:
+        work.write(storable(offered.run(work.connection, arguments) or ""))
+
+    def start(ctx: Context, targets: Sequence[Environment], inputs: AnyFields) -> Job:
+        return start_job(ctx, operation, inputs.model_dump(), targets)
+
+    locks = [CHANGING] if offered.changes_site else []
+    operation = Operation(name, run, Lane.COMMAND, locks, repeatable=not offered.changes_site)
+    installation.declared.add(name, operation)
+    installation.declared.add(
+        name, SiteCommand(name, start, raw=False, admin_only=offered.admin_only, never_waits=False)
+    )
+
+
+def _declare_task(installation: Installation, name: str, offered: PeriodicTask) -> None:
+    def run(_: Installation) -> None:
+        offered.run()
+
+    run.__doc__ = offered.run.__doc__
+    installation.declared.add(name, RecurringTask(name, offered.every, run))

@@ -1,0 +1,48 @@
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.base.errors import BadRequest, Invalid, Problem
+from siteops_core.base.web.endpoints import endpoint
+from siteops_core.jobs.commands.bulk_tools import command_for_tool
+from siteops_core.jobs.commands.named import command_named
+from siteops_core.jobs.commands.operations import run_code
+from siteops_core.jobs.commands.schemas import CodeRun, CommandCall, ToolRun
+from siteops_core.jobs.commands.targets import chosen_targets, site_targets
+from siteops_core.jobs.results import answer
+from siteops_core.jobs.schemas import JobState, Queued
+from siteops_core.jobs.starting import start_job
+
+
+@endpoint("POST", "/run/code", needs=Right.SITES, calls_out=True)
+def run_shell_code(ctx: Context, body: CodeRun) -> JobState | Queued:
+    """Run shell code on environments. Targets beyond the caller's reach are skipped."""
+    if not body.code.strip():
+        raise Invalid("code", "must not be empty", code="missing_code")
+    if not body.environments:
+        raise Invalid("environments", "must name at least one target", code="missing_environments")
+    job = start_job(ctx, run_code, body.code, chosen_targets(ctx, body.environments))
+    return answer(ctx, job, in_background=body.in_background)
+
+
+@endpoint("POST", "/sites/cli", needs=Right.SITES, calls_out=True)
+def run_named_command(ctx: Context, body: CommandCall) -> JobState | Queued | str:
+    """Run a named command, such as `sync-data`, on sites."""
+    command = command_named(ctx, body.command)
+    job = command.start(ctx, site_targets(ctx, body.post_id, body.environment), body.model_extra or {})
+    reply = answer(ctx, job, in_background=body.in_background or body.background or command.never_waits)
+    if not (command.raw and isinstance(reply, JobState)):
+        return reply
+    if not reply.ok:
+        # Bare output has no room for `ok`, and a failure is never a plain 200.
+        errors = [result.error for result in reply.results or () if result.error]
+        raise Problem(" ".join(errors), code="cli_error", status=502, extra=reply.model_dump(exclude={"status"}))
+    return reply.response or ""
+
+
+@endpoint("POST", "/sites/bulk-tools", needs=Right.SITES, calls_out=True)
+def run_bulk_tool(ctx: Context, body: ToolRun) -> JobState | Queued:
+    """Run one tool, such as `backup` or `deactivate`, on environments."""
+    if not (body.tool and body.environments):
+        raise BadRequest("Send a tool and at least one environment.", code="missing_data")
+    command, fields = command_for_tool(ctx, body.tool, body.params)
+    job = command.start(ctx, chosen_targets(ctx, body.environments), fields)
+    return answer(ctx, job, in_background=body.in_background)

@@ -1,0 +1,84 @@
+"""Runs each scheduled script at its time, at most once."""
+
+from datetime import timedelta
+
+from sqlalchemy import bindparam, select
+
+from siteops_core.base.clock import now
+from siteops_core.base.context import Context
+from siteops_core.base.events import subscriber
+from siteops_core.base.installation import Installation
+from siteops_core.base.mail import Mail, send_mail
+from siteops_core.base.recurring import recurring
+from siteops_core.jobs.claims import TaskFinished
+from siteops_core.jobs.commands.operations import run_code
+from siteops_core.jobs.models import Lane
+from siteops_core.jobs.operations import operation
+from siteops_core.jobs.recipes.models import ScheduledScript, ScriptStatus
+from siteops_core.jobs.recipes.schemas import PendingScript
+from siteops_core.jobs.scheduling.pausing import may_start_changes
+from siteops_core.jobs.starting import start_job
+from siteops_core.jobs.timeline import note_on_timeline
+from siteops_core.jobs.work import Work
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
+from siteops_core.organization.users.identity import avatar_url
+from siteops_core.organization.users.models import User
+from siteops_core.sites.access import reachable_environments
+from siteops_core.sites.models import Environment
+from siteops_core.sites.replies import ShowingEnvironments
+
+_WAITING = select(ScheduledScript).filter_by(status=ScriptStatus.SCHEDULED).order_by(ScheduledScript.run_at)
+_OF_ENVIRONMENTS = (
+    _WAITING.add_columns(User.name, User.email)
+    .join(User)
+    .where(ScheduledScript.environment_id.in_(bindparam("ids", expanding=True)))
+)
+
+
+@operation("scheduled-script", lane=Lane.COMMAND)
+def run_script(work: Work, code: str) -> None:
+    run_code(work, code)
+    note_on_timeline(work, "Ran a scheduled script")
+
+
+@recurring("start-scheduled-scripts", every=timedelta(minutes=1))
+def start_due_scripts(installation: Installation) -> None:
+    """Start the scheduled scripts whose time has come."""
+    while True:
+        with installation.writing() as ctx:
+            due = _WAITING.where(ScheduledScript.run_at <= now()).limit(1).with_for_update(skip_locked=True)
+            if not may_start_changes(ctx) or (script := ctx.db.scalar(due)) is None:
+                return
+            _start(ctx, script)
+
+
+def _start(ctx: Context, script: ScheduledScript) -> None:
+    author, target = script.author, script.environment
+    still_reached = reachable_environments(author.as_caller).where(Environment.environment_id == script.environment_id)
+    if ctx.db.scalar(still_reached):
+        script.status, ctx.caller = ScriptStatus.DONE, author.as_caller
+        job = start_job(ctx, run_script, script.code, [target])
+        said = f"Started a scheduled script on {target.label}"
+        record(ctx, target.site.subject, Action.EXECUTED, said, script_id=script.script_id, job_id=job.job_id)
+    else:
+        script.status = ScriptStatus.REFUSED
+        said = f"Did not run a scheduled script on {target.label}: {author.name} no longer has access to the site"
+        record(ctx, target.site.subject, Action.FAILED, said, script_id=script.script_id)
+
+
+@subscriber
+def tell_author_of_failure(ctx: Context, event: TaskFinished) -> None:
+    task = event.task
+    if task.job.operation != run_script.name or task.ok or task.error_code == "cancelled":
+        return
+    if author := ctx.db.get(User, task.job.user_id or 0):
+        facts = {"Reason": task.error, "Output": f"GET /my-jobs/{task.job.token}"}
+        send_mail(ctx, [author.email], Mail(f"Your scheduled script failed on {task.label}", facts=facts))
+
+
+@subscriber
+def show_pending_scripts(ctx: Context, event: ShowingEnvironments) -> None:
+    for script, name, email in ctx.db.execute(_OF_ENVIRONMENTS, {"ids": list(event.by_id)}):
+        shown = PendingScript.model_validate({**vars(script), "author": name, "author_avatar": avatar_url(email)})
+        event.by_id[script.environment_id].scheduled_scripts.append(shown.model_dump(mode="json"))

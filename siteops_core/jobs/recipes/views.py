@@ -1,0 +1,50 @@
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Conflict
+from siteops_core.base.schemas import Done
+from siteops_core.base.web.endpoints import Lookup, endpoint, finder
+from siteops_core.jobs.recipes.models import ScheduledScript, ScriptStatus
+from siteops_core.jobs.recipes.schemas import NewScript, ScriptAdded, ScriptChange
+from siteops_core.organization.users.identity import current_user
+from siteops_core.sites.access import reach_site
+from siteops_core.sites.models import Environment
+
+
+@finder("script_id")
+def find_script(ctx: Context, lookup: Lookup) -> ScheduledScript:
+    script = ctx.db.get(ScheduledScript, lookup.id)
+    reach_site(ctx, script.environment.site_id if script else 0, Right.SITES, lookup.refusal)
+    return ctx.db.get_one(ScheduledScript, lookup.id)
+
+
+@endpoint("POST", "/scripts/schedule", needs=Right.SITES, finds=["environment_id"], refusal="token_invalid")
+def schedule_script(ctx: Context, environment: Environment, body: NewScript) -> ScriptAdded:
+    """Have shell code run on an environment once, at a local time."""
+    author = current_user(ctx)
+    ctx.db.add(
+        script := ScheduledScript(environment=environment, author=author, code=body.code, run_at=body.run_at.moment)
+    )
+    ctx.db.flush()
+    return ScriptAdded(script_id=script.script_id)
+
+
+@endpoint("POST", "/scripts/{script_id}", needs=Right.SITES, refusal="token_invalid")
+def update_script(ctx: Context, script: ScheduledScript, body: ScriptChange) -> Done:
+    """Change a script's code or time. It will then run as the caller."""
+    _require_waiting(ctx, script)
+    script.author, script.code = current_user(ctx), body.code or script.code
+    script.run_at = body.run_at.moment if body.run_at else script.run_at
+    return Done()
+
+
+@endpoint("DELETE", "/scripts/{script_id}", needs=Right.SITES, refusal="token_invalid")
+def cancel_script(ctx: Context, script: ScheduledScript) -> Done:
+    """Cancel a script whose time has not come."""
+    _require_waiting(ctx, script)
+    ctx.db.delete(script)
+    return Done()
+
+
+def _require_waiting(ctx: Context, script: ScheduledScript) -> None:
+    if ctx.locked(script).status is not ScriptStatus.SCHEDULED:
+        raise Conflict(f"This script's time has come, and it is {script.status}. Schedule a new one.")

@@ -1,0 +1,1 @@
+"""Work that each environment gets once in a period, and the pause on scheduled changes."""

@@ -1,0 +1,78 @@
+"""An environment's captures, as clients and reports see them."""
+
+from datetime import UTC, date, datetime, time
+from urllib.parse import quote
+
+from sqlalchemy import ColumnElement, Select, bindparam, func, select
+
+from siteops_core.base.context import Context
+from siteops_core.base.events import subscriber
+from siteops_core.base.file_store import FileStore
+from siteops_core.base.stored_values import api_url
+from siteops_core.monitoring.captures.files import THUMBNAIL_WIDTHS, file_key, thumbnail_name
+from siteops_core.monitoring.captures.models import Capture, PageLogin
+from siteops_core.monitoring.captures.schemas import CapturedPage, CaptureRecord
+from siteops_core.sites.models import Environment, Site
+from siteops_core.sites.replies import Screenshots, ShowingEnvironments
+
+_COUNT = select(func.count()).where(Capture.environment_id == Environment.environment_id).scalar_subquery()
+_COUNTS_AND_LOGINS = (
+    select(Environment.environment_id, _COUNT, PageLogin)
+    .select_from(Environment)
+    .outerjoin(PageLogin)
+    .where(Environment.environment_id.in_(bindparam("ids", expanding=True)))
+)
+
+
+def newest_first(environment_id: int) -> Select[Capture]:
+    own = select(Capture).where(Capture.environment_id == environment_id)
+    return own.order_by(Capture.created_at.desc(), Capture.capture_id.desc())
+
+
+def captures_of(ctx: Context, environment: Environment, *conditions: ColumnElement[bool]) -> list[CaptureRecord]:
+    folder = f"{_base_url(ctx, environment.site, environment.environment)}/captures/"
+    return [
+        CaptureRecord(
+            capture_id=capture.capture_id,
+            site_id=environment.site_id,
+            environment_id=environment.environment_id,
+            created_at=capture.created_at,
+            created_at_friendly=f"{capture.created_at:%a, %b %d %Y, %H:%M} UTC",
+            git_commit=capture.git_commit,
+            image_base_url=folder,
+            pages=[
+                CapturedPage(name=path, image=image, image_url=image and folder + quote(image, safe=""))
+                for path, image in capture.images.items()
+            ],
+        )
+        for capture in ctx.db.scalars(newest_first(environment.environment_id).where(*conditions))
+    ]
+
+
+def captures_between(ctx: Context, environment: Environment, first: date, last: date) -> list[CaptureRecord]:
+    """Newest first. Both days are included, and are days in UTC."""
+    start, end = datetime.combine(first, time.min, UTC), datetime.combine(last, time.max, UTC)
+    return captures_of(ctx, environment, Capture.created_at.between(start, end))
+
+
+def stored_image(store: FileStore, environment_id: int, name: str) -> bytes | None:
+    """A page's image or a thumbnail, for where a link that needs a login is of no use."""
+    path = store.path(file_key(environment_id, name)) if name else None
+    return path.read_bytes() if path and path.is_file() else None
+
+
+def _base_url(ctx: Context, site: Site, environment: str) -> str:
+    return api_url(ctx, f"/uploads/{site.site}_{site.site_id}/{environment.lower()}")
+
+
+@subscriber
+def show_captures(ctx: Context, event: ShowingEnvironments) -> None:
+    for environment_id, captures, login in ctx.db.execute(_COUNTS_AND_LOGINS, {"ids": list(event.by_id)}):
+        shown = event.by_id[environment_id]
+        shown.captures = captures
+        if login:
+            shown.details = {**shown.details, "auth": {"username": login.username, "password": login.password}}
+        if shown.screenshot_base:
+            folder = f"{_base_url(ctx, ctx.db.get_one(Site, shown.site_id), shown.environment)}/screenshots/"
+            small, large = (folder + thumbnail_name(shown.screenshot_base, width) for width in THUMBNAIL_WIDTHS)
+            shown.screenshots = Screenshots(small=small, large=large)

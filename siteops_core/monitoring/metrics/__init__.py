@@ -1,0 +1,1 @@
+"""Prometheus metrics, at /metrics beside the API root."""

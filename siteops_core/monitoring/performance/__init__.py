@@ -1,0 +1,1 @@
+"""Samples of an environment's response time, load, database connections and PHP workers."""

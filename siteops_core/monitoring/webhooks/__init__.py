@@ -1,0 +1,1 @@
+"""Events sent to subscribers' own URLs, signed as Standard Webhooks specifies."""

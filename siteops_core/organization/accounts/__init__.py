@@ -1,0 +1,1 @@
+"""Accounts, their members and invites, and what each level of membership allows."""

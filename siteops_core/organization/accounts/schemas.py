@@ -1,0 +1,105 @@
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from siteops_core.base.schemas import Done, Ids, Input, Line, Name, OptionalId, Reply
+from siteops_core.organization.accounts.defaults import Defaults
+from siteops_core.organization.accounts.models import Level
+from siteops_core.organization.users.identity import UserEmail
+
+
+class NewAccount(Input):
+    name: Name
+
+
+class AccountAdded(Reply):
+    account_id: int
+
+
+class Metrics(Reply):
+    sites: int = 0
+    users: int = 0
+    domains: int = 0
+    outstanding_invoices: int = 0
+
+
+class AccountListing(Reply):
+    account_id: int
+    name: str
+    billing_user_id: int | None
+    defaults: dict[str, Any]
+    """Empty below the `full` level, as is `plan_name`."""
+    metrics: Metrics = Field(default_factory=Metrics)
+    plan_name: str
+    filtered: bool = True
+
+
+@dataclass(frozen=True)
+class CountingMetrics:
+    """Published before accounts are shown. Each feature fills in its count of what the caller reaches."""
+
+    by_account: dict[int, Metrics]
+
+
+class AccountFields(Input):
+    name: Name | None = None
+    billing_user_id: OptionalId = None
+    """A member, who becomes the owner."""
+
+
+class AccountChange(Input):
+    account: AccountFields
+
+
+class ChangedAccount(Reply):
+    account_id: int
+    name: str
+    billing_user_id: int | None
+
+
+class AccountChanged(Reply):
+    account: ChangedAccount
+
+
+class AccountDefaults(Defaults):
+    """The fields may also be wrapped, as `{"defaults": {...}}`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unwrapped(cls, value: Any) -> Any:
+        return value["defaults"] if isinstance(value, dict) and "defaults" in value else value
+
+
+class LevelChoice(Input):
+    level: Line
+
+
+class LevelSet(Done):
+    level: Level
+
+
+class NewInvite(Input):
+    invite: UserEmail
+    level: Line = ""
+    """`full` (the default), `sites-only` or `domains-only`."""
+
+
+class InviteKey(Input):
+    account: OptionalId = None
+    token: Line = ""
+
+
+class Message(Reply):
+    message: str
+
+
+def _bare_ids(value: object) -> object:
+    return (
+        [each.get("account_id") if isinstance(each, dict) else each for each in value]
+        if isinstance(value, list)
+        else value
+    )
+
+
+AccountIds = Annotated[Ids, BeforeValidator(_bare_ids)]

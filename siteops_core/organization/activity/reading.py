@@ -1,0 +1,76 @@
+"""Reads the activity log, within the caller's accounts and levels."""
+
+import math
+from collections.abc import Iterator
+from datetime import UTC, datetime, time
+
+from sqlalchemy import ColumnElement, case, false, func, or_, select, true
+
+from siteops_core.base.caller import Caller, Right
+from siteops_core.base.context import Context
+from siteops_core.organization.accounts.access import LEVELS_WITH, holds, reach_account
+from siteops_core.organization.accounts.models import Membership
+from siteops_core.organization.activity.models import Activity
+from siteops_core.organization.activity.schemas import ActivityItem, ActivityPage, ActivityQuery
+from siteops_core.organization.users.identity import avatar_url
+from siteops_core.organization.users.models import User
+
+_STORED = [
+    column for column in Activity.__table__.columns if column.name in ActivityItem.model_fields.keys() - {"account_id"}
+]
+
+
+def activity_page(ctx: Context, query: ActivityQuery) -> ActivityPage:
+    conditions = [readable(ctx), *_filters(ctx, query)]
+    total = ctx.db.scalar(select(func.count()).select_from(Activity).where(*conditions)) or 0
+    seen_through = case(
+        (holds(ctx.caller, Right.LOGIN, Activity.account_id), Activity.account_id), else_=Activity.payer_id
+    )
+    rows = ctx.db.execute(
+        select(*_STORED, seen_through.label("account_id"), User.name, User.email)
+        .outerjoin(User, User.user_id == Activity.user_id)
+        .where(*conditions)
+        .order_by(Activity.activity_log_id.desc())
+        .offset((query.page - 1) * query.per_page)
+        .limit(query.per_page)
+    )
+    items = [
+        ActivityItem.model_validate(
+            {
+                **row,
+                "user_name": row["name"] or ("Deleted user" if row["user_id"] else "System"),
+                "avatar_url": avatar_url(row["email"]) if row["email"] else "",
+                "context": row["context"] or {},
+                "created_at_raw": row["created_at"],
+            }
+        )
+        for row in rows.mappings()
+    ]
+    return ActivityPage(items=items, total=total, page=query.page, pages=math.ceil(total / query.per_page))
+
+
+def readable(ctx: Context, reader: Caller | None = None) -> ColumnElement[bool]:
+    reader = reader or ctx.caller
+    if reader.is_admin:
+        return true()
+    memberships = ctx.db.scalars(select(Membership).where(Membership.user_id == reader.user_id)).all()
+    ways = []
+    for level in {membership.level for membership in memberships}:
+        accounts = [membership.account_id for membership in memberships if membership.level is level]
+        rights = [right for right, levels in LEVELS_WITH.items() if level in levels]
+        ways.append(Activity.needs.in_(rights) & (Activity.account_id.in_(accounts) | Activity.payer_id.in_(accounts)))
+    return or_(false(), *ways)
+
+
+def _filters(ctx: Context, query: ActivityQuery) -> Iterator[ColumnElement[bool]]:
+    if query.account_id:
+        if not ctx.caller.is_admin:
+            reach_account(ctx, query.account_id, Right.LOGIN)
+        yield (Activity.account_id == query.account_id) | (Activity.payer_id == query.account_id)
+    for name in ("action", "entity_type", "entity_id", "user_id"):
+        if (wanted := getattr(query, name)) not in (None, ""):
+            yield getattr(Activity, name) == wanted
+    if query.date_from:
+        yield Activity.created_at >= datetime.combine(query.date_from, time.min, UTC)
+    if query.date_to:
+        yield Activity.created_at <= datetime.combine(query.date_to, time.max, UTC)

@@ -1,0 +1,1 @@
+"""What administrators set through the API: branding, plans, prices, defaults for new sites, and SSH keys."""

@@ -1,0 +1,44 @@
+"""Changing the configuration and the global defaults."""
+
+from typing import Any
+
+from pydantic import ValidationError
+from sqlalchemy import select
+
+from siteops_core.base.context import Context
+from siteops_core.base.database import upsert
+from siteops_core.base.errors import Invalid, invalid_input
+from siteops_core.base.stored_values import StoredValue, store_value
+from siteops_core.organization.accounts.defaults import Defaults
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import Subject, record
+from siteops_core.organization.configuration.keyring import make_main
+from siteops_core.organization.configuration.models import SshKey
+from siteops_core.organization.configuration.schemas import Configuration
+
+DERIVED = {"dns_introduction_html", "default_key"}
+
+
+def merge_configuration(ctx: Context, changes: dict[str, Any]) -> None:
+    ctx.db.execute(upsert(ctx.db, StoredValue).values(name="configuration", value={}).on_conflict_do_nothing())
+    stored = ctx.db.scalar(select(StoredValue.value).where(StoredValue.name == "configuration").with_for_update())
+    try:
+        replace_configuration(ctx, Configuration.model_validate({**(stored or {}), **changes}))
+    except ValidationError as error:
+        raise invalid_input(error) from None
+
+
+def replace_configuration(ctx: Context, new: Configuration) -> None:
+    if chosen := (new.model_extra or {}).get("default_key"):
+        key = next((key for key in ctx.db.scalars(select(SshKey)) if str(key.key_id) == str(chosen)), None)
+        if key is None:
+            raise Invalid("default_key", "is not the id of an SSH key")
+        if not key.main:
+            make_main(ctx, key)
+    store_value(ctx, "configuration", new.model_dump(mode="json", exclude=DERIVED, exclude_unset=True))
+    record(ctx, Subject("configuration", None, "Configuration"), Action.UPDATED, "Changed the configuration")
+
+
+def replace_defaults(ctx: Context, new: Defaults) -> None:
+    store_value(ctx, "defaults", new.model_dump(mode="json"))
+    record(ctx, Subject("configuration", None, "Defaults"), Action.UPDATED, "Changed the defaults for new sites")

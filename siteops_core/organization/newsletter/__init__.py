@@ -1,0 +1,1 @@
+"""Posts that are mailed to the users who subscribed."""

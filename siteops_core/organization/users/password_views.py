@@ -1,0 +1,79 @@
+"""A user's application passwords. The singular routes manage one of them, by its fixed name."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, delete, select
+
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.base.errors import BadRequest
+from siteops_core.base.schemas import Done
+from siteops_core.base.web.endpoints import endpoint
+from siteops_core.organization.users.application_passwords import issue_application_password
+from siteops_core.organization.users.identity import current_user
+from siteops_core.organization.users.models import ApplicationPassword
+from siteops_core.organization.users.schemas import ApplicationPasswordRecord, IssuedPassword, NewApplicationPassword
+
+USUAL_NAME = "SiteOps API"
+"""It does not follow the configured name, or a rebranding would leave the old password beyond rotation."""
+MOST_PASSWORDS = 100
+
+
+@endpoint("GET", "/me/application-passwords", needs=Right.LOGIN)
+def list_application_passwords(ctx: Context) -> list[ApplicationPasswordRecord]:
+    """One's application passwords, oldest first."""
+    return [ApplicationPasswordRecord.model_validate(each) for each in _own(ctx)]
+
+
+@endpoint("POST", "/me/application-passwords", needs=Right.LOGIN)
+def create_application_password(ctx: Context, body: NewApplicationPassword) -> IssuedPassword:
+    """Make an application password."""
+    return _issue(ctx, body.name or "Unnamed")
+
+
+@endpoint("DELETE", "/me/application-passwords/{uuid}", needs=Right.LOGIN, patterns={"uuid": "[0-9A-Fa-f-]+"})
+def delete_application_password(ctx: Context, uuid: str) -> Done:
+    """Revoke an application password."""
+    _revoke(ctx, ApplicationPassword.uuid == uuid.lower())
+    return Done()
+
+
+@endpoint("POST", "/me/application-password", needs=Right.LOGIN)
+def create_usual_application_password(ctx: Context) -> IssuedPassword:
+    """Make the application password named SiteOps API, unless it exists."""
+    ctx.locked(current_user(ctx))
+    if any(each.name == USUAL_NAME for each in _own(ctx)):
+        raise BadRequest(f"You have a password named {USUAL_NAME}. Rotate it instead.", code="password_exists")
+    return _issue(ctx, USUAL_NAME)
+
+
+@endpoint("POST", "/me/application-password/rotate", needs=Right.LOGIN)
+def rotate_usual_application_password(ctx: Context) -> IssuedPassword:
+    """Replace the application password named SiteOps API."""
+    _revoke(ctx, ApplicationPassword.name == USUAL_NAME)
+    return _issue(ctx, USUAL_NAME)
+
+
+@endpoint("DELETE", "/me/application-password", needs=Right.LOGIN)
+def delete_usual_application_password(ctx: Context) -> Done:
+    """Revoke the application password named SiteOps API."""
+    _revoke(ctx, ApplicationPassword.name == USUAL_NAME)
+    return Done()
+
+
+def _own(ctx: Context) -> Sequence[ApplicationPassword]:
+    own = select(ApplicationPassword).filter_by(user_id=ctx.caller.user_id)
+    return ctx.db.scalars(own.order_by(ApplicationPassword.created_at)).all()
+
+
+def _issue(ctx: Context, name: str) -> IssuedPassword:
+    if len(_own(ctx)) >= MOST_PASSWORDS:
+        raise BadRequest(f"You have {MOST_PASSWORDS} application passwords. Delete one.", code="too_many_passwords")
+    row, password = issue_application_password(ctx, current_user(ctx), name)
+    return IssuedPassword(uuid=row.uuid, name=name, created=row.created_at, password=password)
+
+
+def _revoke(ctx: Context, which: ColumnElement[bool]) -> None:
+    own = delete(ApplicationPassword).filter_by(user_id=ctx.caller.user_id)
+    if not ctx.db.scalars(own.where(which).returning(ApplicationPassword.uuid)).all():
+        raise BadRequest("You have no such application password.", code="no_such_password")

@@ -1,0 +1,115 @@
+from typing import Annotated
+
+from pydantic import AliasChoices, Field
+
+from siteops_core.base.caller import Right
+from siteops_core.base.schemas import BlankIsNone, Done, Id, Input, Line, Name, Reply, TimeText, UnixTime
+from siteops_core.organization.accounts.schemas import AccountIds
+from siteops_core.organization.sign_in.passwords import NewPassword
+from siteops_core.organization.users.identity import NewUser, UserEmail
+
+
+class UserRecord(Reply):
+    user_id: int
+    username: str
+    name: str
+    first_name: str
+    last_name: str
+    email: str
+    roles: list[str]
+    account_ids: list[int]
+    created_at: TimeText
+
+
+class Pin(Input):
+    site_id: Id
+    environment_id: Id
+
+
+class Me(UserRecord):
+    email_confirmed: bool
+    tfa_enabled: bool
+    legacy_ui: bool
+    pins: list[Pin]
+    rights: list[Right]
+    """Those held in at least one account, for a client to choose what to offer. An administrator has all."""
+
+
+class InvitedUser(NewUser):
+    account_ids: AccountIds = []
+    """Accounts to join at the `full` level."""
+
+
+class UserAdded(Reply):
+    user_id: int
+
+
+class UserChange(Input):
+    """Fields that are left out stay as they are."""
+
+    name: Name | None = None
+    email: UserEmail | None = None
+    first_name: Line | None = None
+    last_name: Line | None = None
+    account_ids: AccountIds | None = None
+    """Replaces the user's accounts. Levels in those that stay are kept."""
+
+
+class ProfileChange(Input):
+    display_name: Name | None = Field(default=None, validation_alias=AliasChoices("display_name", "name"))
+    first_name: Line | None = None
+    last_name: Line | None = None
+    email: UserEmail | None = None
+    new_password: Annotated[NewPassword | None, BlankIsNone] = None
+
+
+class Profile(Reply):
+    display_name: str = Field(validation_alias="name")
+    first_name: str
+    last_name: str
+    email: str
+
+
+class ProfileChanged(Reply):
+    profile: Profile
+
+
+class Switch(Input):
+    enabled: bool
+
+
+class Subscribed(Done):
+    message: str
+
+
+class LegacyUi(Reply):
+    legacy_ui: bool
+
+
+class Pinned(Done):
+    pins: list[Pin]
+
+
+class DocsQuery(Input):
+    format: Line = ""
+    """`html` for `{"html": ...}`. By default a Markdown file."""
+
+
+class NewApplicationPassword(Input):
+    name: Line = ""
+
+
+class ApplicationPasswordRecord(Reply):
+    uuid: str
+    name: str
+    created: UnixTime = Field(validation_alias="created_at")
+    last_used: UnixTime | None = Field(validation_alias="last_used_at")
+    """To within ten minutes."""
+
+
+class IssuedPassword(Reply):
+    uuid: str
+    name: str
+    created: UnixTime
+    password: str
+    """It is shown only now."""

@@ -1,0 +1,51 @@
+from collections import defaultdict
+from typing import Any
+
+from sqlalchemy import ColumnElement, bindparam, func, select
+
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.organization.accounts.access import LEVELS_WITH
+from siteops_core.organization.accounts.models import Membership
+from siteops_core.organization.sign_in.models import Credentials
+from siteops_core.organization.users.models import Preferences, User
+from siteops_core.organization.users.schemas import Me, UserRecord
+
+_EVERYONES = (Right.PUBLIC, Right.LOGIN)
+_USERS = select(
+    *(User.user_id, User.username, User.name, User.first_name, User.last_name, User.email, User.created_at),
+    *(User.is_admin, Preferences.email_subscriber),
+).outerjoin(Preferences)
+_ME_IN_EACH_ACCOUNT = (
+    _USERS.add_columns(Membership.account_id, Membership.level)
+    .add_columns(User.earlier_email, Preferences.legacy_ui, Preferences.pins)
+    .add_columns((func.length(Credentials.totp_secret) > 0).label("has_code"))
+    .outerjoin(Membership, Membership.user_id == User.user_id)
+    .outerjoin(Credentials, Credentials.user_id == User.user_id)
+    .where(User.user_id == bindparam("user_id"))
+    .order_by(Membership.account_id)
+)
+
+
+def me(ctx: Context) -> Me:
+    rows = ctx.db.connection().execute(_ME_IN_EACH_ACCOUNT, {"user_id": ctx.caller.user_id}).all()
+    row = rows[0]
+    own = {"legacy_ui": bool(row.legacy_ui), "pins": row.pins or [], "tfa_enabled": bool(row.has_code)}
+    account_ids = [each.account_id for each in rows if each.account_id]
+    held = [right for right, levels in LEVELS_WITH.items() if any(each.level in levels for each in rows)]
+    own["rights"] = [right for right in Right if right not in _EVERYONES and (row.is_admin or right in held)]
+    return Me.model_validate(_fields(row, account_ids) | own | {"email_confirmed": not row.earlier_email})
+
+
+def user_records(ctx: Context, *conditions: ColumnElement[bool]) -> list[UserRecord]:
+    accounts: defaultdict[int, list[int]] = defaultdict(list)
+    memberships = select(Membership.user_id, Membership.account_id).join(User).order_by(Membership.account_id)
+    for user_id, account_id in ctx.db.execute(memberships.where(*conditions)):
+        accounts[user_id].append(account_id)
+    rows = ctx.db.execute(_USERS.where(*conditions).order_by(func.lower(User.name), User.user_id))
+    return [UserRecord.model_validate(_fields(row, accounts[row.user_id])) for row in rows]
+
+
+def _fields(row: Any, account_ids: list[int]) -> dict[str, Any]:
+    roles = ["administrator" if row.is_admin else "subscriber", *(["email_subscriber"] if row.email_subscriber else [])]
+    return {**row._asdict(), "roles": roles, "account_ids": account_ids}

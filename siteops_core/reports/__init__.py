@@ -1,7 +1,0 @@
-"""What was done for a customer's sites in a period, as a mail: previewed, sent, or sent by the calendar."""
-
-from pyramid.config import Configurator
-
-
-def includeme(config: Configurator) -> None:
-    config.scan()

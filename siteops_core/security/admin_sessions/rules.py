@@ -1,0 +1,62 @@
+"""What is suspicious about one snapshot, given the one before it."""
+
+from collections.abc import Iterable, Iterator
+
+from siteops_core.security.admin_sessions.schemas import Anomaly, Signal, Tier
+from siteops_core.wordpress.inventory.readings import TAKEOVER_CAPABILITIES
+from siteops_core.wordpress.inventory.terms import Severity
+
+
+def anomalies_in(new: Signal, old: Signal | None) -> list[Anomaly]:
+    """Worst first."""
+    found = [*_injected_capabilities(new, old or Signal())]
+    if old is not None:
+        found += [*_new_accounts(new, old), *_roles(new, old), *_new_super_admins(new, old)]
+        found += _spikes("Administrators", new.administrator, old.administrator)
+        found += _spikes("Admin-capable users", new.admin_capable, old.admin_capable)
+    return found
+
+
+def _injected_capabilities(new: Signal, old: Signal) -> Iterator[Anomaly]:
+    known = {user.user_id for user in old.injected_users}
+    for user in {each.user_id: each for each in new.injected_users if each.user_id not in known}.values():
+        name = f"{user.user_id} ({user.login})" if user.login else user.user_id
+        roles = _listed(user.base_roles or user.roles) or "no role"
+        said = f"User {name}, with {roles}, was directly granted {_listed(user.injected_caps) or 'capabilities'}."
+        yield Anomaly(type="injected_caps", severity=Severity.CRITICAL, detail=said)
+
+
+def _new_accounts(new: Signal, old: Signal) -> Iterator[Anomaly]:
+    known = {account.login for account in old.accounts}
+    for account in {each.login: each for each in new.accounts if each.login not in known}.values():
+        said = f"New {'administrator' if account.is_admin else 'admin-capable account'}: {account.login}."
+        yield Anomaly(type="new_admin_capable_account", severity=Severity.HIGH, detail=said)
+
+
+def _roles(new: Signal, old: Signal) -> Iterator[Anomaly]:
+    for role, capabilities in new.redefined_role_audit.items():
+        gained = set(capabilities).intersection(TAKEOVER_CAPABILITIES) - set(old.redefined_role_audit.get(role, ()))
+        if gained:
+            said = f"The role {role} gained {_listed(sorted(gained))}."
+            yield Anomaly(type="role_cap_escalation", severity=Severity.HIGH, detail=said)
+    for role in sorted(set(new.admin_capable_roles) - {"administrator", *old.admin_capable_roles}):
+        said = f"The role {role} can now take the site over."
+        yield Anomaly(type="new_admin_capable_role", severity=Severity.HIGH, detail=said)
+
+
+def _new_super_admins(new: Signal, old: Signal) -> Iterator[Anomaly]:
+    for login in sorted(set(new.super_admins) - set(old.super_admins)):
+        yield Anomaly(type="new_super_admin", severity=Severity.HIGH, detail=f"New super admin: {login}.")
+
+
+def _spikes(who: str, new: Tier, old: Tier) -> Iterator[Anomaly]:
+    if new.unique_ips >= max(old.unique_ips + 4, 2 * old.unique_ips):
+        said = f"{who} are signed in from {new.unique_ips} addresses, up from {old.unique_ips}."
+        yield Anomaly(type="admin_ip_spike", severity=Severity.MEDIUM, detail=said)
+    if new.active_sessions >= max(old.active_sessions + 8, 3 * old.active_sessions):
+        said = f"{who} have {new.active_sessions} sessions, up from {old.active_sessions}."
+        yield Anomaly(type="admin_session_spike", severity=Severity.MEDIUM, detail=said)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(names)[:300]

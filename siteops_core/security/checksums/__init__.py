@@ -1,0 +1,1 @@
+"""Which environments differ from the official WordPress and plugins, and how."""

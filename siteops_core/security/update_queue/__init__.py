@@ -1,0 +1,1 @@
+"""Which plugins and themes the fleet should be moved on from."""

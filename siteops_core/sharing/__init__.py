@@ -1,7 +1,0 @@
-"""Which accounts a site belongs to and is shared with, and letting people in from a site's page."""
-
-from pyramid.config import Configurator
-
-
-def includeme(config: Configurator) -> None:
-    config.scan()

@@ -1,0 +1,73 @@
+from typing import Any
+
+from pyramid.request import Request
+from typing_extensions import TypedDict
+
+from siteops_core.base.caller import SYSTEM, Right
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Forbidden
+from siteops_core.base.schemas import Input
+from siteops_core.base.settings import SettingsGroup
+from siteops_core.base.stored_values import api_url, public_url
+from siteops_core.base.web.endpoints import endpoint
+from siteops_core.organization.configuration.reading import global_defaults, shown_configuration
+from siteops_core.sites.ingest.account_rows import account_and_member_rows
+from siteops_core.sites.ingest.cli_token import cli_token, is_cli_token
+from siteops_core.sites.ingest.provider_rows import provider_rows
+from siteops_core.sites.ingest.rows import GatheringDomainRows, WorkerRow
+from siteops_core.sites.ingest.site_rows import share_rows, site_and_environment_rows
+
+
+class Handshake(Input):
+    token: Any = None
+    """The CLI token. An administrator needs none."""
+
+
+class Everything(TypedDict):
+    token: str
+    api_url: str
+    gui_url: str
+    configurations: dict[str, Any]
+    defaults: dict[str, Any]
+    sites: list[WorkerRow]
+    environments: list[WorkerRow]
+    accounts: list[WorkerRow]
+    providers: list[WorkerRow]
+    domains: list[WorkerRow]
+    account_site: list[WorkerRow]
+    account_domain: list[WorkerRow]
+    account_user: list[WorkerRow]
+
+
+@endpoint("POST", "/cli/connect", needs=Right.PUBLIC, writes=False)
+def connect_client(ctx: Context, request: Request, body: Handshake) -> Everything:
+    """Everything that an ingest client keeps a copy of, for an administrator or the CLI token."""
+    if not (ctx.caller.is_admin or is_cli_token(ctx, request, body.token)):
+        message = "Send an administrator's credentials, or the CLI token."
+        raise Forbidden(message, code="rest_forbidden", status=403 if ctx.caller.user_id else 401)
+    ctx.caller = SYSTEM
+    sites, environments = site_and_environment_rows(ctx)
+    accounts, members = account_and_member_rows(ctx)
+    ctx.publish(domains := GatheringDomainRows())
+    return {
+        "token": cli_token(ctx),
+        "api_url": api_url(ctx, "/api"),
+        "gui_url": public_url(ctx),
+        "configurations": shown_configuration(ctx),
+        "defaults": global_defaults(ctx).model_dump(mode="json"),
+        "sites": sites,
+        "environments": environments,
+        "accounts": accounts,
+        "providers": provider_rows(ctx),
+        "domains": domains.domains,
+        "account_site": share_rows(ctx),
+        "account_domain": domains.account_domain,
+        "account_user": members,
+    }
+
+
+@endpoint("GET", "/configs", needs=Right.ADMIN)
+def get_settings(ctx: Context) -> dict[str, Any]:
+    """The operator's settings as the service has them, with secrets masked."""
+    groups = (ctx.installation.configured(group) for group in SettingsGroup.__subclasses__())
+    return {name: value for group in groups for name, value in group.model_dump(mode="json").items()}

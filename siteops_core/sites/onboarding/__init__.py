@@ -1,0 +1,1 @@
+"""How sites come in: from a spreadsheet, or on a customer's request."""

@@ -1,0 +1,110 @@
+"""What an import is going to add. A reader makes the plan and checks every row, before anything is written."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from siteops_core.base.context import Context
+from siteops_core.base.errors import BadRequest, Problem, invalid_input
+from siteops_core.organization.accounts.models import Account
+from siteops_core.sdk import ProviderError
+from siteops_core.sites.details import merge_details
+from siteops_core.sites.environments import add_environment
+from siteops_core.sites.lifecycle import add_site
+from siteops_core.sites.models import Site, SiteStatus
+from siteops_core.sites.onboarding.models import ImportedAccount
+from siteops_core.sites.schemas import NewEnvironment, NewSite
+
+MOST_FAULTS_SHOWN = 50
+NOT_YET_KNOWN = 1
+"""Stands for a site's account id until the account has been made."""
+
+
+@dataclass(eq=False)
+class PlannedAccount:
+    name: str
+    account_id: int | None = None
+    """None for one that is new."""
+    source: str = ""
+    columns: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class PlannedSite:
+    row: str
+    new: NewSite
+    payer: PlannedAccount
+    customer: PlannedAccount
+    shared_with: list[PlannedAccount] = field(default_factory=list)
+    status: SiteStatus = SiteStatus.ACTIVE
+    token: str = ""
+    details: dict[str, Any] = field(default_factory=dict)
+    readings: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """More columns, by environment name."""
+
+
+@dataclass
+class Plan:
+    accounts: list[PlannedAccount] = field(default_factory=list)
+    sites: list[PlannedSite] = field(default_factory=list)
+    environments: list[tuple[int, NewEnvironment]] = field(default_factory=list)
+    """For sites that are here already."""
+    already_here: int = 0
+    notes: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+    def new_account(self, name: str, source: str = "", **columns: Any) -> PlannedAccount:
+        self.accounts.append(account := PlannedAccount(name, None, source, columns))
+        return account
+
+    @contextmanager
+    def checking(self, row: str) -> Iterator[None]:
+        """Notes a refusal and goes on, so that one run names every wrong row."""
+        try:
+            yield
+        except ValidationError as error:
+            self.faults.append(f"{row}: {invalid_input(error).message}")
+        except (Problem, ProviderError) as error:
+            self.faults.append(f"{row}: {error}")
+
+    def refuse_if_faulty(self) -> None:
+        if self.faults:
+            more = len(self.faults) - MOST_FAULTS_SHOWN
+            lines = [*self.faults[:MOST_FAULTS_SHOWN], *([f"and {more:,} more"] if more > 0 else [])]
+            raise BadRequest("\n".join(["Nothing was imported. Correct these, and run it again:", *lines]))
+
+
+def carry_out(ctx: Context, plan: Plan, advance: Callable[[int], object]) -> None:
+    accounts = [Account(name=each.name, **each.columns) for each in plan.accounts]
+    ctx.db.add_all(accounts)
+    ctx.db.flush()
+    for planned, account in zip(plan.accounts, accounts, strict=True):
+        planned.account_id = account.account_id
+        if planned.source:
+            ctx.db.add(ImportedAccount(source=planned.source, account_id=account.account_id))
+    for site in plan.sites:
+        with plan.checking(site.row):
+            _add(ctx, site)
+        plan.refuse_if_faulty()
+        advance(1)
+    for site_id, new in plan.environments:
+        add_environment(ctx, ctx.db.get_one(Site, site_id), new.environment, new.model_dump(), login_is_trusted=True)
+        advance(1)
+
+
+def _add(ctx: Context, planned: PlannedSite) -> None:
+    accounts = {
+        "account_id": planned.payer.account_id,
+        "customer_id": planned.customer.account_id,
+        "shared_with": [each.account_id for each in planned.shared_with],
+    }
+    site = add_site(ctx, planned.new.model_copy(update=accounts), login_is_trusted=True)
+    site.status, site.token = planned.status, planned.token
+    for environment in site.environments:
+        for name, value in planned.readings.get(environment.environment, {}).items():
+            setattr(environment, name, value)
+    if planned.details:
+        merge_details(ctx, site, planned.details)

@@ -1,7 +1,0 @@
-"""Managing an account: its page, name, defaults, members and invites."""
-
-from pyramid.config import Configurator
-
-
-def includeme(config: Configurator) -> None:
-    config.scan()

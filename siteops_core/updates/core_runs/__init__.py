@@ -1,0 +1,1 @@
+"""Fleet-wide updates of WordPress, and the triage of their failures."""

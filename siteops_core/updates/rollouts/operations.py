@@ -1,0 +1,43 @@
+"""What a rollout does on one site. A result of None means that it is not the time, and nothing was done."""
+
+from sqlalchemy import select
+
+from siteops_core.backups.places import BACKUP
+from siteops_core.jobs.operations import CHANGING, operation
+from siteops_core.jobs.work import Work
+from siteops_core.updates import undoing
+from siteops_core.updates.operations import install_release
+from siteops_core.updates.rollouts.models import Rollout, Status, Target
+from siteops_core.updates.rules import WINDOW_CLOSED
+from siteops_core.updates.schemas import UpdateResult
+
+
+@operation("rollout-update", locks=[CHANGING, BACKUP], repeatable=True)
+def update_target(work: Work, rollout_id: int) -> UpdateResult | None:
+    if (rollout := _if_running(work, rollout_id)) is None:
+        return None
+    result = install_release(work, rollout.release, batch=f"rollout {rollout_id}", thorough=True)
+    return None if result.reason == WINDOW_CLOSED else result
+
+
+@operation("rollout-check", repeatable=True)
+def check_target(work: Work, rollout_id: int) -> UpdateResult | None:
+    return undoing.check_again(work, _update_id(work, rollout_id)) if _if_running(work, rollout_id) else None
+
+
+@operation("rollout-revert", repeatable=True)
+def revert_target(work: Work, rollout_id: int) -> UpdateResult | None:
+    return undoing.revert(work, _update_id(work, rollout_id), "The rollout was reverted.")
+
+
+def _if_running(work: Work, rollout_id: int) -> Rollout | None:
+    """A task that starts again goes on in any case, as it may have left its site half changed."""
+    with work.reading() as ctx:
+        rollout = ctx.db.get_one(Rollout, rollout_id)
+    return rollout if rollout.status is Status.RUNNING or work.task.attempt > 1 else None
+
+
+def _update_id(work: Work, rollout_id: int) -> int:
+    with work.reading() as ctx:
+        own = (Target.rollout_id == rollout_id) & (Target.environment_id == work.environment.environment_id)
+        return ctx.db.scalar(select(Target.update_id).where(own)) or 0

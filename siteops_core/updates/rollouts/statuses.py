@@ -1,0 +1,132 @@
+"""A rollout's changes of status, by a person or by its own failures."""
+
+from sqlalchemy import select, update
+
+from siteops_core.base.caller import ANONYMOUS, SYSTEM, Caller
+from siteops_core.base.clock import now
+from siteops_core.base.context import Context
+from siteops_core.base.copying import SealingBackup
+from siteops_core.base.errors import Conflict
+from siteops_core.base.events import subscriber
+from siteops_core.base.mail import Mail, send_mail
+from siteops_core.monitoring.webhooks.audiences import Audience
+from siteops_core.monitoring.webhooks.emitting import emit
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import Subject, record
+from siteops_core.organization.users.models import User
+from siteops_core.organization.users.operator import alert_operator
+from siteops_core.sites.models import Environment, Site
+from siteops_core.updates.holds import holds_on, place_hold, why_held
+from siteops_core.updates.rollouts.models import Rollout, Status, Target, TargetStatus
+from siteops_core.updates.rollouts.reading import rollout_record
+from siteops_core.updates.runs import database_note
+
+MOST_LISTED = 50
+_WENT_WRONG = (TargetStatus.ROLLED_BACK, TargetStatus.FAILED)
+
+
+def announce(ctx: Context, rollout: Rollout, change: str) -> None:
+    action = {"planned": Action.CREATED, "halted": Action.FAILED}.get(change, Action.UPDATED)
+    record(ctx, Subject("rollout", rollout.rollout_id, rollout.name), action, f"Rollout of {rollout.name} {change}")
+    shown = {"rollout_id": rollout.rollout_id, "status": rollout.status, "wave": rollout.wave}
+    release = rollout.release.model_dump(include={"type", "slug", "version"})
+    emit(ctx, f"rollout.{change}", shown | release, Audience(rollout.user_id))
+
+
+def owner_of(ctx: Context, rollout: Rollout) -> Caller:
+    """Its tasks run with this caller's access, as it is at the time."""
+    if rollout.user_id is None:
+        return SYSTEM
+    user = ctx.db.get(User, rollout.user_id)
+    return user.as_caller if user else ANONYMOUS
+
+
+def start(ctx: Context, rollout: Rollout) -> None:
+    _require(ctx, rollout, "started", Status.PLANNED)
+    _move(ctx, rollout, Status.RUNNING, "started")
+
+
+def pause(ctx: Context, rollout: Rollout) -> None:
+    _require(ctx, rollout, "paused", Status.RUNNING)
+    _move(ctx, rollout, Status.PAUSED, "paused")
+
+
+@subscriber
+def pause_after_a_restore(ctx: Context, _: SealingBackup) -> None:
+    ctx.db.execute(update(Rollout).filter_by(status=Status.RUNNING).values(status=Status.PAUSED))
+
+
+def resume(ctx: Context, rollout: Rollout) -> None:
+    _require(ctx, rollout, "resumed", Status.PAUSED, Status.HALTED)
+    if rollout.status is Status.HALTED:
+        holds = holds_on(ctx, rollout.release)
+        pending = (Target.rollout_id == rollout.rollout_id) & (Target.status == TargetStatus.PENDING)
+        for site in ctx.db.scalars(select(Site).join(Environment).join(Target).where(pending)):
+            if reason := why_held(holds, site, rollout.version):
+                raise Conflict(f"{reason} Release that first, with DELETE /update-holds/{{id}}.", code="version_held")
+        rollout.failures = 0
+    _move(ctx, rollout, Status.RUNNING, "resumed")
+
+
+def cancel(ctx: Context, rollout: Rollout) -> None:
+    _require(ctx, rollout, "cancelled", Status.PLANNED, Status.RUNNING, Status.PAUSED, Status.HALTED)
+    _move(ctx, rollout, Status.CANCELLED, "cancelled")
+
+
+def revert(ctx: Context, rollout: Rollout) -> None:
+    """Stop it for good, and put back every target that it updated."""
+    _require(ctx, rollout, "reverted", *(each for each in Status if each is not Status.PLANNED))
+    if not rollout.reverting:
+        rollout.reverting = True
+        ctx.db.execute(update(Target).where(Target.rollout_id == rollout.rollout_id).values(is_done=False))
+        _move(ctx, rollout, Status.CANCELLED, "cancelled")
+
+
+def complete(ctx: Context, rollout: Rollout) -> None:
+    _move(ctx, rollout, Status.COMPLETED, "completed")
+
+
+def count_failure(ctx: Context, rollout: Rollout) -> None:
+    rollout.failures += 1
+    if rollout.failures > rollout.max_failures and rollout.status in (Status.RUNNING, Status.PAUSED):
+        _halt(ctx, rollout)
+
+
+def _halt(ctx: Context, rollout: Rollout) -> None:
+    owner, targets = owner_of(ctx, rollout), rollout_record(ctx, rollout).targets
+    wrong = [each for each in targets if each.status in _WENT_WRONG]
+    paragraphs = [f"Rollout {rollout.rollout_id} stopped in wave {rollout.wave}."]
+    tried = select(Target.target_id).where(Target.rollout_id == rollout.rollout_id, Target.update_id.is_not(None))
+    # A package that could not be had says nothing against the release, which may be an urgent one.
+    if rollout.version and ctx.db.scalar(tried.where(Target.status.in_(_WENT_WRONG)).limit(1)):
+        place_hold(ctx, owner, rollout.release, rollout.version, f"Rollout {rollout.rollout_id} halted.")
+        scope = "the whole fleet" if owner.is_admin else "your sites"
+        paragraphs.append(f"The version is on hold for {scope}: no update installs it until the hold is released.")
+    mail = Mail(
+        f"Rollout of {rollout.name} halted",
+        paragraphs,
+        facts={
+            status.replace("_", " ").capitalize(): sum(each.status is status for each in targets)
+            for status in TargetStatus
+        },
+        bullets=[
+            f"{each.name} ({each.environment}), {each.status.replace('_', ' ')}. {each.reason} "
+            f"{database_note(each.database_changed, each.backup_id)}".rstrip()
+            for each in wrong[:MOST_LISTED]
+        ],
+    )
+    if owner.is_admin:
+        alert_operator(ctx, mail)
+    else:
+        send_mail(ctx, ctx.db.scalars(select(User.email).where(User.user_id == rollout.user_id)).all(), mail)
+    _move(ctx, rollout, Status.HALTED, "halted")
+
+
+def _require(ctx: Context, rollout: Rollout, done: str, *allowed: Status) -> None:
+    if ctx.locked(rollout).status not in allowed:
+        raise Conflict(f"A rollout that is {rollout.status} cannot be {done}.", code="invalid_status")
+
+
+def _move(ctx: Context, rollout: Rollout, status: Status, change: str) -> None:
+    rollout.status, rollout.due_at = status, now()
+    announce(ctx, rollout, change)

@@ -1,0 +1,64 @@
+from sqlalchemy import select
+
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.base.web.endpoints import endpoint
+from siteops_core.updates.rollouts import statuses
+from siteops_core.updates.rollouts.models import Rollout
+from siteops_core.updates.rollouts.planning import plan_rollout
+from siteops_core.updates.rollouts.reading import rollout_record, rollout_records, visible
+from siteops_core.updates.rollouts.schemas import NewRollout, RolloutRecord
+
+
+@endpoint("POST", "/rollouts", needs=Right.SITES)
+def create_rollout(ctx: Context, body: NewRollout) -> RolloutRecord:
+    """Plan the rollout of a plugin, theme or core release. No site is changed until it is started."""
+    return rollout_record(ctx, plan_rollout(ctx, body))
+
+
+@endpoint("GET", "/rollouts", needs=Right.SITES)
+def list_rollouts(ctx: Context) -> list[RolloutRecord]:
+    """The caller's rollouts, or for an administrator all, newest first."""
+    own = select(Rollout).where(visible(ctx.caller)).order_by(Rollout.rollout_id.desc())
+    return rollout_records(ctx, ctx.db.scalars(own).all())
+
+
+@endpoint("GET", "/rollouts/{rollout_id}", needs=Right.SITES)
+def show_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
+    """A rollout, with the state of each target."""
+    return rollout_record(ctx, rollout)
+
+
+@endpoint("POST", "/rollouts/{rollout_id}/start", needs=Right.SITES)
+def start_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
+    """Run the plan."""
+    statuses.start(ctx, rollout)
+    return rollout_record(ctx, rollout)
+
+
+@endpoint("POST", "/rollouts/{rollout_id}/pause", needs=Right.SITES)
+def pause_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
+    """Begin no further site. Updates under way run to their end."""
+    statuses.pause(ctx, rollout)
+    return rollout_record(ctx, rollout)
+
+
+@endpoint("POST", "/rollouts/{rollout_id}/resume", needs=Right.SITES)
+def resume_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
+    """Go on after a pause, or after a halt whose hold has been released."""
+    statuses.resume(ctx, rollout)
+    return rollout_record(ctx, rollout)
+
+
+@endpoint("POST", "/rollouts/{rollout_id}/cancel", needs=Right.SITES)
+def cancel_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
+    """Stop for good. Sites that were updated stay so."""
+    statuses.cancel(ctx, rollout)
+    return rollout_record(ctx, rollout)
+
+
+@endpoint("POST", "/rollouts/{rollout_id}/revert", needs=Right.SITES)
+def revert_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
+    """Stop for good, and put the previous version back on every site that was updated."""
+    statuses.revert(ctx, rollout)
+    return rollout_record(ctx, rollout)

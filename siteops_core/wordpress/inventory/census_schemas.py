@@ -1,0 +1,40 @@
+from typing import Annotated
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from siteops_core.base.schemas import BlankIsNone, Input, Reply, Text
+from siteops_core.wordpress.inventory.terms import AnyCase, BuildType
+
+
+class SitesQuery(Input):
+    slug: Annotated[str, Field(max_length=4096)] = ""
+    """For the type `file`, a path."""
+    type: Annotated[BuildType | None, AnyCase, BlankIsNone] = None
+    hash: Annotated[Text, AnyCase] = ""
+
+
+class ComponentSite(TypedDict):
+    site_id: int
+    name: str
+    environment: str
+    environment_id: int
+    home_url: str
+    version: str
+    hash: str
+    status: str
+
+
+class HashInUse(Reply):
+    hash: str
+    sites: int
+    source_ssh: str
+    home_directory: str
+
+
+class HashesInUse(Reply):
+    slug: str
+    version: str
+    type: BuildType
+    count: int
+    hashes: list[HashInUse]

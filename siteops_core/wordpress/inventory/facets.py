@@ -1,0 +1,61 @@
+"""What there is to filter by, among the sites that the caller reaches."""
+
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import InstrumentedAttribute
+
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Invalid
+from siteops_core.sites.access import reachable
+from siteops_core.sites.models import Environment, Site
+from siteops_core.wordpress.inventory.models import Component, ComponentType, Install
+from siteops_core.wordpress.inventory.schemas import Facet, FilterOption
+from siteops_core.wordpress.versions import version_key
+
+
+def filter_options(ctx: Context) -> list[FilterOption]:
+    rows = ctx.db.connection().execute(
+        select(Component.type, Component.slug, Component.title).where(_in_use(ctx)).order_by(Component.component_id)
+    )
+    titles: dict[ComponentType, dict[str, str]] = {ComponentType.THEMES: {}, ComponentType.PLUGINS: {}}
+    for kind, slug, title in rows.all():
+        titles[kind][slug] = titles[kind].get(slug) or title
+    options: list[FilterOption] = []
+    for kind, by_slug in titles.items():
+        heading = kind.capitalize()
+        options.append({"name": heading, "title": heading, "search": heading, "type": "subheader"})
+        options += [
+            {"name": slug, "title": title or slug, "search": f"{title or slug} ({slug})", "type": kind.value}
+            for slug, title in sorted(by_slug.items())
+        ]
+    return options
+
+
+def _in_use(ctx: Context) -> ColumnElement[bool]:
+    """In a whole fleet one install of each component is quickly found. A customer's few are quicker to list."""
+    installs = select(Install.component_id).join(Environment).join(Site).where(reachable(ctx.caller))
+    if ctx.caller.is_admin:
+        # PostgreSQL would turn EXISTS into a join of all installs.
+        first = installs.where(Install.component_id == Component.component_id).limit(1)
+        return first.scalar_subquery().is_not(None)
+    return Component.component_id.in_(installs)
+
+
+def facets(ctx: Context, names: str, column: InstrumentedAttribute[str]) -> dict[str, list[Facet]]:
+    """For each of the comma-joined slugs, the values of the column, with the number of environments that have each."""
+    found: dict[str, list[Facet]] = {slug.strip(): [] for slug in names.split(",") if slug.strip()}
+    if len(found) > 200:
+        raise Invalid("name", "must hold at most 200 slugs")
+    rows = ctx.db.execute(
+        select(column, Component.slug, Component.type, func.count(Install.environment_id.distinct()))
+        .join_from(Component, Install)
+        .join(Environment)
+        .join(Site)
+        .where(Component.slug.in_(found), reachable(ctx.caller))
+        .group_by(column, Component.slug, Component.type)
+        .order_by(column, Component.type)
+    ).all()
+    for name, slug, kind, count in (
+        sorted(rows, key=lambda row: version_key(row[0])) if column is Install.version else rows
+    ):
+        found[slug].append(Facet(name=name, slug=slug, type=kind, count=count))
+    return found

@@ -1,0 +1,88 @@
+"""Which environments run a given plugin, theme, version or status. Every name matches literally."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, and_, func, or_, select
+
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Invalid
+from siteops_core.sites.access import reachable
+from siteops_core.sites.models import PRODUCTION, Environment, Site
+from siteops_core.wordpress.inventory.models import Component, ComponentType, Install
+from siteops_core.wordpress.inventory.schemas import ChosenFacet, Match, SiteFilter
+
+JOINS = {"and": and_, "or": or_}
+
+
+def having(slug: str, kind: ComponentType | None, *conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    """The SQL condition on `Environment` that it has this component, with an install that meets `conditions`."""
+    components = select(Component.component_id).where(
+        Component.slug == slug, *([Component.type == kind] if kind else [])
+    )
+    installs = select(Install.environment_id).where(Install.component_id.in_(components), *conditions)
+    return Environment.environment_id.in_(installs)
+
+
+def matching_environments(ctx: Context, wanted: SiteFilter) -> list[Match]:
+    query = select(Environment.site_id, Environment.environment_id).join(Site).where(reachable(ctx.caller))
+    if joined := list(_component_conditions(wanted)):
+        query = query.where(JOINS[wanted.logic](*joined))
+    if wanted.core:
+        query = query.where(Environment.core.in_(wanted.core))
+    if wanted.php:
+        series = (Environment.php_version.startswith(f"{version}.", autoescape=True) for version in wanted.php)
+        query = query.where(or_(Environment.php_version.in_(wanted.php), *series))
+    if wanted.backup_mode:
+        query = query.where(Site.details["backup_settings"]["mode"].as_string() == wanted.backup_mode)
+    rows = ctx.db.connection().execute(query.order_by(Environment.environment_id)).all()
+    return [{"site_id": site_id, "environment_id": environment_id} for site_id, environment_id in rows]
+
+
+def _component_conditions(wanted: SiteFilter) -> Iterator[ColumnElement[bool]]:
+    groups = (
+        (Install.version, wanted.versions, wanted.version_logic, wanted.version_mode),
+        (Install.status, wanted.statuses, wanted.status_logic, wanted.status_mode),
+    )
+    implied: set[tuple[str, ComponentType | None]] = set()
+    for column, facets, logic, mode in groups:
+        if mode == "include":
+            conditions = [having(each.slug, each.type, column == each.name) for each in facets]
+        else:
+            conditions = [having(*component, column.not_in(names)) for component, names in _grouped(facets).items()]
+        if conditions:
+            yield JOINS[logic](*conditions)
+        if wanted.logic == "and" and (logic == "and" or len(_grouped(facets)) == 1):
+            implied.update(_grouped(facets))
+    for kind in ComponentType:
+        yield from (having(each.name, kind) for each in getattr(wanted, kind) if (each.name, kind) not in implied)
+
+
+def _grouped(facets: Sequence[ChosenFacet]) -> dict[tuple[str, ComponentType | None], list[str]]:
+    names: dict[tuple[str, ComponentType | None], list[str]] = {}
+    for facet in facets:
+        names.setdefault((facet.slug, facet.type), []).append(facet.name)
+    return names
+
+
+def matching_slugs(ctx: Context, name: str, versions: str, statuses: str) -> list[str]:
+    """The path form: `slug+type`, and lists of `value+slug+type`. Any version and every status, on Production."""
+    conditions = [having(slug, kind) for slug, kind in _path_items("name", name, 2)]
+    conditions += [
+        having(slug, kind, Install.status == value) for value, slug, kind in _path_items("statuses", statuses, 3)
+    ]
+    if chosen := _path_items("versions", versions, 3):
+        conditions.append(or_(*(having(slug, kind, Install.version == value) for value, slug, kind in chosen)))
+    query = select(Site.site).join(Environment).where(reachable(ctx.caller), Environment.environment == PRODUCTION)
+    return list(ctx.db.scalars(query.where(*conditions).order_by(func.lower(Site.name))))
+
+
+def _path_items(field: str, text: str, size: int) -> list[tuple[Any, ...]]:
+    items: list[tuple[Any, ...]] = []
+    for item in filter(None, text.split(",")):
+        *values, kind = item.rsplit("+", size - 1)
+        if len(values) != size - 1 or kind not in list(ComponentType) or len(items) == 200:
+            shape = "slug+type" if size == 2 else "value+slug+type"
+            raise Invalid(field, f"must be at most 200 of {shape}, joined by commas; the type is plugins or themes")
+        items.append((*values, ComponentType(kind)))
+    return items

@@ -1,0 +1,100 @@
+"""Syncing: the worker reads a site and reports it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy.orm.attributes import flag_modified
+
+from siteops_core.base.clock import now
+from siteops_core.base.context import Context
+from siteops_core.base.declarations import Function, declare
+from siteops_core.base.errors import Problem
+from siteops_core.base.installation import Installation
+from siteops_core.base.settings import SettingsGroup, WebAddress
+from siteops_core.jobs.models import Job, Lane
+from siteops_core.jobs.operations import operation
+from siteops_core.jobs.starting import start_job
+from siteops_core.jobs.work import Work
+from siteops_core.sdk import Cancelled, SiteError
+from siteops_core.sites.details import merge_details
+from siteops_core.sites.models import Environment
+from siteops_core.wordpress.inventory.checksums import API_URL, DOWNLOADS_URL, ChecksumLists
+from siteops_core.wordpress.inventory.collector import collect
+from siteops_core.wordpress.php import WordPressNotFound
+
+
+class DirectorySettings(SettingsGroup):
+    """The WordPress directory"""
+
+    wordpress_api_url: WebAddress = API_URL
+    """Where core checksums and directory searches come from."""
+    wordpress_downloads_url: WebAddress = DOWNLOADS_URL
+    """Where plugin checksums and packages come from."""
+
+
+def checksum_lists(installation: Installation) -> ChecksumLists:
+    directory = installation.configured(DirectorySettings)
+    return ChecksumLists(
+        installation.settings.data_dir / "checksums",
+        api_url=directory.wordpress_api_url,
+        downloads_url=directory.wordpress_downloads_url,
+        offline=installation.settings.offline,
+    )
+
+
+@dataclass(frozen=True)
+class AfterSync:
+    run: Callable[[Work, dict[str, Any]], None]
+
+
+def after_sync(function: Function) -> Function:
+    """Call `function(work, data)` at the end of each sync of a WordPress, with the `data` that was reported."""
+    return declare(function, function, AfterSync(function))
+
+
+def start_sync(ctx: Context, targets: Sequence[Environment]) -> Job:
+    return start_job(ctx, sync_environment, None, targets)
+
+
+@operation("sync-data", lane=Lane.COMMAND, locks=["syncing"], repeatable=True)
+def sync_environment(work: Work, _: None) -> None:
+    collected_at = now()
+    try:
+        data = collect(work.connection, work.installation.part(checksum_lists))
+    except Cancelled:
+        raise
+    except SiteError as error:
+        # A place that never held WordPress is a plain site. One that did has lost it, which is a failure.
+        if work.environment.core or not isinstance(error, WordPressNotFound):
+            _mark_stale(work, str(error))
+            raise
+        data = {"token": "basic"}
+    signal = data.pop("session_signal", None)
+    work.report("sync-data", {**data, "collected_at": collected_at})
+    work.say(what_was_found(data))
+    if signal:
+        try:
+            work.report("session-snapshot", {**signal, "collected_at": collected_at})
+        except Problem as refusal:
+            work.say(f"No session snapshot was stored. {refusal}")
+    for step in work.installation.declared.all(AfterSync) if "plugins" in data else ():
+        step.run(work, data)
+
+
+def what_was_found(data: dict[str, Any]) -> str:
+    if "plugins" not in data:
+        return "WordPress not found"
+    counts = ", ".join(f"{len(data.get(kind, ()))} {kind}" for kind in ("plugins", "themes", "users"))
+    php = data["details"].get("php_version", "?")
+    return f"WordPress {data.get('core', '?')} on PHP {php} at {data.get('home_url', '?')}: {counts}."
+
+
+def _mark_stale(work: Work, reason: str) -> None:
+    with work.writing() as ctx:
+        if environment := ctx.db.get(Environment, work.environment.environment_id):
+            site, last_updated = environment.site, environment.site.updated_at
+            merge_details(ctx, site, {"connection_errors": f"{environment.environment}: {reason}"})
+            site.updated_at = last_updated  # A failure must not make an outdated site look fresh.
+            flag_modified(site, "updated_at")
+            environment.sync_error = reason

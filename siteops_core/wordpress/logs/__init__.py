@@ -1,0 +1,1 @@
+"""A site's live logs, and the archive that keeps them."""

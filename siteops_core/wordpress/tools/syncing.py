@@ -1,0 +1,64 @@
+"""Keeping the inventory and the storage figure fresh: on request, and daily."""
+
+import re
+from collections.abc import Sequence
+
+from sqlalchemy import select, true
+
+from siteops_core.base.context import Context
+from siteops_core.jobs.commands.named import site_command
+from siteops_core.jobs.models import Job, Lane
+from siteops_core.jobs.operations import operation
+from siteops_core.jobs.scheduling.schedules import DAY, Periods, scheduled
+from siteops_core.jobs.starting import start_job
+from siteops_core.jobs.work import Failed, Work
+from siteops_core.sdk import Cancelled, SiteError
+from siteops_core.sites.models import Environment
+from siteops_core.wordpress.inventory.operations import sync_environment
+
+
+@site_command("sync-data")
+@site_command("update")
+def start_refresh(ctx: Context, targets: Sequence[Environment]) -> Job:
+    return start_job(ctx, refresh, None, targets)
+
+
+@operation("sync-with-usage", lane=Lane.COMMAND, locks=sync_environment.locks, repeatable=True)
+def refresh(work: Work, _: None) -> None:
+    sync_environment(work, None)
+    try:
+        _report_storage(work, timeout=60)
+    except Cancelled:
+        raise
+    except SiteError as error:
+        work.say(f"The storage figure was not refreshed: {error}")
+
+
+@operation("measure-usage", locks=["measuring"], repeatable=True)
+def measure_usage(work: Work, _: None) -> None:
+    work.say(f"{_report_storage(work, timeout=3600):,} bytes of files and database.")
+
+
+@scheduled("sync", sync_environment, None, changes_sites=False)
+def environments_to_sync(ctx: Context) -> Periods:
+    """Read each environment's plugins, themes, users and checksums, daily."""
+    return {DAY: true()}
+
+
+@scheduled("usage", measure_usage, None, changes_sites=False)
+def environments_to_measure(ctx: Context) -> Periods:
+    """Measure each environment's storage, daily."""
+    return {DAY: true()}
+
+
+def _report_storage(work: Work, *, timeout: float) -> int:
+    # du fails for one unreadable folder, and still prints the total of the rest.
+    printed = work.connection.run("du -sk . 2>/dev/null", timeout=timeout, output_limit=10_000).stdout
+    if not (kilobytes := re.match(rb"[0-9]{1,12}(?=\s)", printed)):
+        raise Failed("du gave no size for the home folder.")
+    with work.reading() as ctx:
+        details = ctx.db.scalar(select(Environment.details).filter_by(environment_id=work.environment.environment_id))
+    database = re.fullmatch(r"[0-9]{1,15}", str((details or {}).get("db_size")))
+    storage = int(kilobytes[0]) * 1024 + (int(database[0]) if database else 0)
+    work.report("usage-update", {"storage": storage})
+    return storage

@@ -1,4 +1,0 @@
-from tests.captures.conftest import chromium
-from tests.updates.conftest import directory
-
-__all__ = ["chromium", "directory"]
