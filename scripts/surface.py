@@ -1,12 +1,14 @@
 """Usage: python scripts/surface.py
 
-Adds what is new to the record of the public surface. It refuses to drop anything, since programs depend on it.
+Adds what is new to the record of the public surface. Programs depend on what is there, so an entry may go only once
+CHANGELOG.md names it in backticks: the route, command or class, and the field, option or member if only that went.
 """
 
 import importlib
 import inspect
 import json
 import pkgutil
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -27,8 +29,10 @@ from siteops_core.sdk import hooks, testing
 from siteops_core.sites.ingest.commands import IngestCommand
 
 RECORD = Path(__file__).parents[1] / "tests" / "compatibility" / "surface.json"
+CHANGELOG = Path(__file__).parents[1] / "CHANGELOG.md"
 DEMAND = "!"
 """Marks what a caller must give. Any other entry is an offer. Offers may be added, and demands may be dropped."""
+LISTS = ("settings", "ingest commands", "site commands", "recurring tasks")
 Surface = dict[str, list[str]]
 Schema = dict[str, Any]
 
@@ -122,12 +126,18 @@ def surface() -> Surface:
     return {name: sorted(set(entries)) for name, entries in sorted(parts)}
 
 
-def breaks(recorded: Surface, present: Surface) -> list[str]:
-    found = [f"{name} is gone" for name in recorded if name not in present]
+def breaks(recorded: Surface, present: Surface, changelog: str = "") -> list[str]:
+    named = set(re.findall(r"`([^`]+)`", " ".join(changelog.split())))
+
+    def is_announced(name: str, entry: str) -> bool:
+        return (name in named or name in LISTS) and not named.isdisjoint(re.split(r"[.:=!\[\]]", entry))
+
+    found = [f"{name} is gone" for name in recorded.keys() - present.keys() - named]
     for name in recorded.keys() & present.keys():
         before, after = set(recorded[name]), set(present[name])
-        found += [f"{name} has lost {each}" for each in before - after if not each.startswith(DEMAND)]
-        found += [f"{name} now needs {each[1:]}" for each in after - before if each.startswith(DEMAND)]
+        changed = {each for each in before ^ after if not is_announced(name, each)}
+        found += [f"{name} has lost {each}" for each in changed & before if not each.startswith(DEMAND)]
+        found += [f"{name} now needs {each[1:]}" for each in changed & after if each.startswith(DEMAND)]
     return sorted(found)
 
 
@@ -137,6 +147,6 @@ def recorded() -> Surface:
 
 if __name__ == "__main__":
     present = surface()
-    if broken := breaks(recorded(), present):
+    if broken := breaks(recorded(), present, CHANGELOG.read_text()):
         sys.exit("\n".join(broken))
     RECORD.write_text(json.dumps({name: "  ".join(entries) for name, entries in present.items()}, indent=0) + "\n")

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import ExitStack, closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -81,3 +82,14 @@ def processes(database_url, tmp_path):
     """Runs the real `siteops` command, in processes of its own, on an empty installation."""
     with ExitStack() as cleanup:
         yield Processes(database_url, tmp_path, cleanup)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """`clock(days=2)` puts this process that far ahead of the real time, `clock(moment)` sets it, `clock()` resets."""
+
+    def move(moment=None, **ahead):
+        offset = moment - datetime.now(UTC) if moment else timedelta(**ahead)
+        monkeypatch.setattr("siteops_core.base.clock.offset", offset)
+
+    return move

@@ -1,10 +1,13 @@
 """Time, which is always UTC."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+
+offset = timedelta()
+"""Only tests move the clock."""
 
 
 def now() -> datetime:
-    return datetime.now(UTC)
+    return datetime.now(UTC) + offset
 
 
 def as_text(moment: datetime) -> str:

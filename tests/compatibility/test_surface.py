@@ -21,3 +21,11 @@ def test_a_removal_or_a_new_demand_is_a_break_and_an_addition_is_not():
         "POST /accounts now needs body.country",
         "siteops doctor is gone",
     ]
+
+
+def test_an_entry_may_go_once_the_changelog_names_it():
+    before = {"siteops old": [], "GET /me": [".avatar:string", ".name:string"], "settings": ["colour"]}
+    after = {"GET /me": [], "settings": []}
+    changelog = "`siteops old` and the setting `colour` are gone. `GET\n/me` has no `avatar`, but a name."
+
+    assert breaks(before, after, changelog) == ["GET /me has lost .name:string"]
