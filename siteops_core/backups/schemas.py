@@ -51,14 +51,7 @@ class Choice(Input):
 
 
 class RestoreRequest(Choice, Waitable):
-    @model_validator(mode="before")
-    @classmethod
-    def _no_unknown_field(cls, sent: object) -> object:
-        """A misspelt `paths` must not mean everything."""
-        known = {"scope", "paths", "force", "async", "site_id", "environment", "backup_id", "_wpnonce"}
-        if isinstance(sent, dict) and (unknown := sorted(sent.keys() - known)):
-            raise ValueError(f"has the unknown field {unknown[0][:50]}; a restore takes scope, paths, force and async")
-        return sent
+    pass
 
 
 class RestoreOrder(Choice):

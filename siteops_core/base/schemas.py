@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import (
     AfterValidator,
@@ -12,10 +12,13 @@ from pydantic import (
     Field,
     PlainSerializer,
     StringConstraints,
+    ValidationInfo,
+    model_validator,
 )
 from pydantic_core import from_json
 
 from siteops_core.base.clock import as_text, as_unix
+from siteops_core.base.known_fields import FromClient, field_names
 from siteops_core.base.patterns import NoNul
 
 LARGEST_NUMBER = 2**53 - 1
@@ -23,6 +26,15 @@ LARGEST_NUMBER = 2**53 - 1
 
 class Input(BaseModel):
     model_config = ConfigDict(defer_build=True, allow_inf_nan=False)
+    ignored: ClassVar[tuple[str, ...]] = ()
+    """Fields that a client may send to no effect, such as the label that it read beside an id."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only_known_fields(cls, sent: Any, info: ValidationInfo) -> Any:
+        if isinstance(info.context, FromClient) and isinstance(sent, dict) and cls.model_config.get("extra") != "allow":
+            info.context.check(sent, field_names(cls), cls.ignored)
+        return sent
 
     def sent(self) -> dict[str, Any]:
         """The fields that the client gave, for a change that keeps the others."""
@@ -47,6 +59,13 @@ class Link(Reply):
 
 class Content(Reply):
     content: str
+
+
+def unwrapped(sent: Any, name: str) -> Any:
+    """For a body that may also come as `{name: {...}}`. What stands beside the wrapper is not dropped."""
+    if not (isinstance(sent, dict) and isinstance(sent.get(name), dict)):
+        return sent
+    return {key: value for key, value in sent.items() if key != name} | sent[name]
 
 
 def if_given() -> Any:

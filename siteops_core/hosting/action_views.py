@@ -32,7 +32,7 @@ def check_provider_actions(ctx: Context) -> list[ShownAction]:
     return _own_actions(ctx, *UNFINISHED)
 
 
-@endpoint("GET", "/provider-actions/{provider_action_id}/run", needs=Right.LOGIN, calls_out=True)
+@endpoint("GET", "/provider-actions/{provider_action_id}/run", needs=Right.LOGIN, logged=True, calls_out=True)
 def run_provider_action(ctx: Context, action: ProviderAction) -> list[ShownAction]:
     """Take a waiting action's next step now. Workers do so anyway."""
     ctx.call_out()

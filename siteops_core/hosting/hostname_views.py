@@ -47,7 +47,14 @@ def verify_hostname(ctx: Context, environment: Environment, body: ChosenHostname
     return Hostnames(ctx, environment).checked(body.domain_id)
 
 
-@endpoint("POST", "/providers/{provider}/check-verification", needs=Right.SITES, calls_out=True, finds=["site_id"])
+@endpoint(
+    "POST",
+    "/providers/{provider}/check-verification",
+    needs=Right.SITES,
+    logged=False,
+    calls_out=True,
+    finds=["site_id"],
+)
 def check_hostname_verification(ctx: Context, provider: str, site: Site, body: HostnameOfSite) -> ShownHostname:
     """Whether one of production's names is verified."""
     require_hosted_at(ctx, site, provider)

@@ -41,6 +41,8 @@ RemoteId = Annotated[Name, NumberAsText]
 
 
 class WantedSite(Input):
+    model_config = ConfigDict(extra="allow")  # A driver adds fields of its own to the list that these come from.
+
     remote_id: RemoteId
 
 

@@ -50,7 +50,7 @@ def kill_run(ctx: Context, pid: Count) -> Killed:
     return Killed(status="killed")
 
 
-@endpoint("POST", "/listen-processes", needs=Right.ADMIN)
+@endpoint("POST", "/listen-processes", needs=Right.ADMIN, logged=False)
 def listen_to_processes(ctx: Context) -> Queued:
     """Start a job that, for ten minutes, prints a JSON line for each change in `GET /running`. Stream it."""
     listening = select(Job).filter_by(operation=listen.name, status=JobStatus.STARTED).order_by(Job.job_id.desc())

@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, model_validator
 
-from siteops_core.base.schemas import BlankIsNone, Id, Input, Name, OneOrMany, OptionalId, Reply, Text
+from siteops_core.base.schemas import BlankIsNone, Id, Input, Name, OneOrMany, OptionalId, Reply, Text, unwrapped
 from siteops_core.sites.fields import SiteName, Slug, Variables
 from siteops_core.sites.replies import Said, SiteSummary, VariableRecord
 from siteops_core.sites.schemas import AddedEnvironment
@@ -49,7 +49,7 @@ class SiteEdits(Input):
     @classmethod
     def _noting_its_form(cls, sent: Any) -> Any:
         if isinstance(sent, list):
-            sent = {"value": [each.get("value", each) if isinstance(each, dict) else each for each in sent]}
+            sent = {"value": [unwrapped(each, "value") for each in sent]}
         return sent | {"is_list": isinstance(sent.get("value"), list)} if isinstance(sent, dict) else sent
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from siteops_core.base.schemas import Flag, Id, Ids, Input, Name, OptionalId, Text
+from siteops_core.base.schemas import Flag, Id, Ids, Input, Name, OptionalId, Text, unwrapped
 from siteops_core.organization.accounts.schemas import AccountIds
 from siteops_core.sites.fields import (
     Address,
@@ -75,7 +75,7 @@ class NewSite(Input):
     @model_validator(mode="before")
     @classmethod
     def _unwrapped(cls, value: Any) -> Any:
-        return value["site"] if isinstance(value, dict) and isinstance(value.get("site"), dict) else value
+        return unwrapped(value, "site")
 
 
 class BackupSettings(Input):

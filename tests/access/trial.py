@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import quote, urlencode
 
 from siteops_core.base.caller import Right
+from siteops_core.organization.activity.requests import BY_PRODUCTS
 from tests.access import RECORDS, Sample
 from tests.access.tenants import MOST_THAT_A_SHARE_GIVES, RIGHTS_OF_LEVEL, filled, references
 
@@ -135,6 +136,7 @@ class Trial:
         if reply.content_type == "application/json" and reply.body:
             leaks += self._victims_ids(json.loads(reply.body), hidden)
         faults = [f"{visitor.name} saw {leak}" for leak in dict.fromkeys(leaks)]
+        faults += _faults_of_the_log(endpoint, changes, visitor)
         if _code(reply) == "internal_error":
             faults.append(f"{visitor.name} got an internal error")
         return reply, changes, faults
@@ -156,6 +158,15 @@ class Trial:
     def _record_named(self, key):
         name = OTHER_NAMES.get(key, key)
         return name if name in RECORDS and self.victim[name] != self.own[name] else None
+
+
+def _faults_of_the_log(endpoint, changes, visitor):
+    entries = [change.after for change in changes if change.table == "activity"]
+    if endpoint.logged and not entries and (tables := {change.table for change in changes} - BY_PRODUCTS):
+        yield f"{visitor.name} changed {sorted(tables)} and left no activity"
+    for entry in entries if endpoint.needs is not Right.PUBLIC else ():
+        if entry["user_id"] != visitor.client.user_id:
+            yield f"{visitor.name} was logged as user {entry['user_id']}"
 
 
 def sharer(client):

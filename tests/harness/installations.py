@@ -19,7 +19,7 @@ from siteops_core.base.settings import Settings
 from siteops_core.base.stored_values import generate_missing_secrets, store_value
 from siteops_core.base.tables import Record
 from siteops_core.cli import main
-from siteops_core.organization.accounts.members import set_level
+from siteops_core.organization.accounts.members import add_account, set_level
 from siteops_core.organization.accounts.models import Account, Level
 from siteops_core.organization.users.application_passwords import issue_application_password
 from siteops_core.organization.users.identity import NewUser, add_user
@@ -120,7 +120,8 @@ class SiteOps:
         return self.client(username=name, password=password, user_id=user.user_id, email=user.email)
 
     def account(self, name=None):
-        return self.admin.post("/accounts", {"name": name or f"Account {next(self._numbers)}"})["account_id"]
+        with self.installation.writing() as ctx:
+            return add_account(ctx, name or f"Account {next(self._numbers)}").account_id
 
     def add_site(self, slug=None, *, account=None, production=None, staging=None, **fields):
         """`production` and `staging` are connection fields. The account is both payer and customer."""

@@ -39,6 +39,8 @@ class Endpoint:
     body_limit: int
     media_type: str
     returns: Any
+    takes_any_field: bool
+    logged: bool
 
     @cached_property
     def paged(self) -> bool:
@@ -81,6 +83,8 @@ def endpoint(
     body_limit: int = DEFAULT_BODY_LIMIT,
     media_type: str = "application/json",
     described_as: Any = None,
+    takes_any_field: bool = False,
+    logged: bool | None = None,
 ) -> Callable[[Function], Function]:
     """Declare a route. The view's annotations say the rest.
 
@@ -91,6 +95,11 @@ def endpoint(
     A GET reads and any other method writes, unless `writes` says otherwise. With `calls_out` the view may wait for a
     vendor or a job, each of which commits first. `finds` names parameters in the query or body that go through
     their finders as placeholders do. `refusal` is the error code for a record beyond the caller's reach.
+
+    An unknown field is refused, unless `takes_any_field` says that another's program decides what is sent. A request
+    that changes something gets a row in the activity log, if its view writes none. `logged` corrects the guess of
+    which those are: a POST that only looks something up, a GET that acts through a vendor. A public route has no
+    caller to name, so its view writes the row.
     """
     mode = Mode.WRITES if (method != "GET" if writes is None else writes) else Mode.READS
 
@@ -107,6 +116,10 @@ def endpoint(
             patterns=patterns or {},
             body_limit=body_limit,
             media_type=media_type,
+            # Mail programs add parameters of their own to the link of a public page.
+            takes_any_field=takes_any_field
+            or (needs is Right.PUBLIC and method == "GET" and media_type == "text/html"),
+            logged=(mode is Mode.WRITES and needs is not Right.PUBLIC) if logged is None else logged,
             returns=described_as or get_type_hints(view, include_extras=True)["return"],
         )
         return declare(view, (method, PLACEHOLDER.sub("{}", path)), declared)

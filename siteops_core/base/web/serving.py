@@ -1,19 +1,40 @@
 """Serves one request to a declared endpoint: who, what input, which records, the view, the commit."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from pydantic import ValidationError
 from pyramid.request import Request
 from pyramid.response import Response
+from sqlalchemy import event
 
 from siteops_core.base.caller import ANONYMOUS, Right
+from siteops_core.base.changes import Change, watch_changes
 from siteops_core.base.context import Context
-from siteops_core.base.errors import Forbidden, Problem, SetupError, invalid_input
+from siteops_core.base.errors import Forbidden, Invalid, Problem, SetupError, invalid_input
 from siteops_core.base.installation import Installation
+from siteops_core.base.known_fields import FromClient, Shape, field_names, refuse_unknown
 from siteops_core.base.web.endpoints import Authenticator, Endpoint, Finder, Lookup, Mode
 from siteops_core.base.web.inputs import client_address, read_body, read_query, refuse_unstorable
 from siteops_core.base.web.rate_limit import RateLimit
-from siteops_core.base.web.replies import JsonItems, json_reply, page_of
+from siteops_core.base.web.records import models_in, records_sent_back_to
+from siteops_core.base.web.replies import JsonItems, Paging, json_reply, page_of
+
+
+@dataclass(frozen=True)
+class Served:
+    """Published when a `logged` endpoint has done its work, before the last commit."""
+
+    endpoint: Endpoint
+    ids: Mapping[str, str]
+    """Those of the path. Its other parts may be secret."""
+    subjects: Sequence[object]
+    """The `subject` of each record that a finder made, if it has one."""
+    changes: Sequence[Change]
+    succeeded: bool = True
+    """False when the view failed after it had committed these changes."""
 
 
 class EndpointView:
@@ -48,13 +69,32 @@ class EndpointView:
         try:
             self._admit(ctx, request)
             query = read_query(request)
-            arguments = self._arguments(ctx, request, query)
-            response = self._respond(request, self._endpoint.view(**arguments), query)
+            arguments, found = self._arguments(ctx, request, query)
+            is_logged = self._endpoint.logged and not getattr(arguments.get("body"), "dry_run", False)
+            result = self._logged(ctx, request, arguments, found) if is_logged else self._endpoint.view(**arguments)
+            response = self._respond(request, result, query)
             if response.status_code < 400:
                 ctx.commit()
             return response
         finally:
             ctx.close()
+
+    def _logged(self, ctx: Context, request: Request, arguments: dict[str, Any], found: list[Any]) -> Any:
+        changes = watch_changes(ctx.db)
+        ids = {name: text[:100] for name, text in request.matchdict.items() if name.endswith(("_id", "environment"))}
+        subjects = [each.subject for each in found if hasattr(each, "subject")]
+        committed: list[Change] = []
+        event.listen(ctx.db, "after_commit", lambda _: committed.extend(changes[len(committed) :]))
+        try:
+            result = self._endpoint.view(**arguments)
+        except Exception:
+            # A job that outlasts the wait goes on, and what was committed before a vendor failed stays.
+            if committed:
+                ctx.afterwards(lambda own: own.publish(Served(self._endpoint, ids, subjects, committed, False)))
+            raise
+        ctx.db.flush()
+        ctx.publish(Served(self._endpoint, ids, subjects, list(changes)))
+        return result
 
     def _admit(self, ctx: Context, request: Request) -> None:
         callers = (each.identify(ctx, request) for each in self._authenticators)
@@ -69,7 +109,7 @@ class EndpointView:
         if self._endpoint.needs is Right.ADMIN and not ctx.caller.is_admin:
             raise Forbidden("Only an administrator may do this.", code="rest_forbidden")
 
-    def _arguments(self, ctx: Context, request: Request, query: dict[str, Any]) -> dict[str, Any]:
+    def _arguments(self, ctx: Context, request: Request, query: dict[str, Any]) -> tuple[dict[str, Any], list[Any]]:
         endpoint = self._endpoint
         refuse_unstorable(request.matchdict)
         sent: Any = query
@@ -88,15 +128,45 @@ class EndpointView:
         for name, found in self._finders.items():
             lookup.value = str(named.get(name) or "").strip()
             lookup.found[found.kind] = found.find(ctx, lookup)
-        given = {}
+        given, own = {}, self._for_the_view(request, sent, query)
+        context = None if endpoint.takes_any_field else FromClient(self._records, frozenset(request.matchdict))
         for name, adapter in endpoint.inputs.items():
             try:
-                given[name] = adapter.validate_python(request.matchdict.get(name, sent))
+                given[name] = adapter.validate_python(request.matchdict.get(name, own), context=context)
             except ValidationError as error:
                 raise invalid_input(error, name) from None
-        return {
+        arguments = {
             name: given[name] if name in given else lookup.found[kind] for name, kind in endpoint.parameters.items()
         }
+        return arguments, [lookup.found[each.kind] for each in self._finders.values()]
+
+    def _for_the_view(self, request: Request, sent: Any, query: dict[str, Any]) -> Any:
+        """What was sent, less what is read here: the nonce, the page, and the names for finders."""
+        endpoint = self._endpoint
+        if endpoint.takes_any_field:
+            return sent
+        named = sent if isinstance(sent, dict) else query
+        offered = {*endpoint.finds, *(Paging.model_fields if endpoint.paged else ())}
+        repeated = {name for name, text in request.matchdict.items() if str(named.get(name)).lower() == text.lower()}
+        taken = {"_wpnonce", *offered, *repeated} - self._model_fields
+        rest = {name: value for name, value in named.items() if name not in taken}
+        has_model = "body" in endpoint.inputs or "query" in endpoint.inputs
+        if has_model and named is sent:
+            return rest
+        refuse_unknown(rest, offered)
+        if sent and not has_model and named is not sent:
+            raise Invalid("body", "must be an object")
+        return sent
+
+    @cached_property
+    def _model_fields(self) -> set[str]:
+        parameters = self._endpoint.parameters
+        model = next(models_in(parameters.get("body", parameters.get("query")), set()), None)
+        return set(field_names(model)) if model else set()
+
+    @cached_property
+    def _records(self) -> set[Shape]:
+        return records_sent_back_to(self._endpoint, self._installation.declared.all(Endpoint))
 
     def _respond(self, request: Request, result: Any, query: dict[str, Any]) -> Response:
         if self._endpoint.reply is None:

@@ -56,7 +56,7 @@ def cancel_invoice(ctx: Context, invoice: Invoice) -> ShownInvoice:
     return shown(invoice)
 
 
-@endpoint("POST", "/billing/webhook", needs=Right.PUBLIC, calls_out=True)
+@endpoint("POST", "/billing/webhook", needs=Right.PUBLIC, takes_any_field=True, calls_out=True)
 def receive_webhook(ctx: Context, request: Request) -> Done:
     """Where the payment processor sends its signed events."""
     hear_webhook(ctx, raw_body(request), request.headers)

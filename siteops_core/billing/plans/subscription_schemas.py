@@ -11,6 +11,8 @@ from siteops_core.billing.plans.schemas import Addon, BillingMode, Plan, Terms
 
 
 class NewTerms(Terms):
+    ignored = ("usage", "status")
+
     billing_user_id: OptionalId = None
     """A member, who becomes the owner. Blank keeps the owner."""
 
@@ -26,11 +28,39 @@ class ShownPlan(Plan):
 
 
 class WantedPlan(Input):
+    ignored = (
+        "price",
+        "billing_mode",
+        "limits",
+        "usage",
+        "addons",
+        "charges",
+        "credits",
+        "next_renewal",
+        "billing_user_id",
+        "auto_pay",
+        "auto_switch",
+        "additional_emails",
+        "status",
+    )
+
     name: Line = ""
     interval: Annotated[Line, NumberAsText] = ""
 
 
 class WantedSubscription(Input):
+    ignored = (
+        "name",
+        "next_renewal",
+        "interval",
+        "billing_mode",
+        "addons",
+        "base_price",
+        "total",
+        "billing_user_id",
+        "status",
+    )
+
     account_id: OptionalId = None
     plan: WantedPlan = Field(default_factory=WantedPlan)
 

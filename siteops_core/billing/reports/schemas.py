@@ -15,10 +15,14 @@ SiteIds = Annotated[list[Id], Field(max_length=500), BlankIsEmptyList]
 
 
 class ChosenSites(Input):
+    ignored = ("start_date", "end_date", "recipient")
+
     site_ids: SiteIds = []
 
 
 class ChosenAccount(Input):
+    ignored = ("start_date", "end_date", "recipient")
+
     account_id: OptionalId = None
 
 

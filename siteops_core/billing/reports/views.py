@@ -40,7 +40,7 @@ def get_site_recipient(ctx: Context, body: ChosenSites) -> Recipient:
     return Recipient(email=usual_recipient(ctx, first.account_id, first.customer_id))
 
 
-@endpoint("POST", "/report/preview", needs=Right.SEND_REPORTS, calls_out=True)
+@endpoint("POST", "/report/preview", needs=Right.SEND_REPORTS, logged=False, calls_out=True)
 def preview_site_report(ctx: Context, body: SiteReport) -> Preview:
     """The report on some sites, as it would be mailed."""
     return _preview(ctx, site_scope(ctx, body.site_ids, Right.SEND_REPORTS), body)

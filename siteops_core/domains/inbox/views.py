@@ -12,7 +12,7 @@ from siteops_core.providers.drivers import Misconfigured, Unconfigured, operator
 from siteops_core.sdk import Inbox
 
 
-@endpoint("POST", "/missive", needs=Right.PUBLIC, calls_out=True)
+@endpoint("POST", "/missive", needs=Right.PUBLIC, takes_any_field=True, calls_out=True)
 def receive_mail(ctx: Context, request: Request) -> Done:
     """The shared inbox's signed webhook. It acts on email health checks and on hosts' certificate renewals."""
     body = raw_body(request)

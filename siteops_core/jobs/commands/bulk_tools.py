@@ -28,8 +28,8 @@ def command_for_tool(ctx: Context, tool: str, params: Mapping[str, Any]) -> tupl
         raise Invalid("tool", f"must be one of {', '.join(offered)}", code="invalid_tool")
     fields = {RENAMED.get(name, name): value for name, value in params.items()}
     if tool == "launch":
-        fields["value"] = _domain(params.get("domain"))
-    if tool == "apply-https" and str(params.get("www")).lower() in ("true", "1"):
+        fields["value"] = _domain(fields.pop("domain", None))
+    if tool == "apply-https" and str(fields.pop("www", None)).lower() in ("true", "1"):
         tool = "apply-https-with-www"
     return command_named(ctx, tool), fields
 

@@ -9,8 +9,14 @@ from pydantic import ValidationError
 from siteops_core.base.context import Context
 from siteops_core.base.declarations import Function, declare, parameter_types
 from siteops_core.base.errors import BadRequest, Forbidden, invalid_input
+from siteops_core.base.known_fields import FromClient, field_names, refuse_unknown
+from siteops_core.jobs.commands.recording import record_run
+from siteops_core.jobs.commands.schemas import CommandCall
 from siteops_core.jobs.models import Job
 from siteops_core.sites.models import Environment
+
+COMMON_FIELDS = ("value", "commit", "hash", "version", "addon_type", "filters", "arguments")
+"""Clients send these with every command, empty where it has no use for them."""
 
 
 @dataclass(frozen=True)
@@ -23,11 +29,17 @@ class SiteCommand:
 
     def start(self, ctx: Context, targets: Sequence[Environment], fields: Mapping[str, Any]) -> Job:
         model = parameter_types(self.function).get("inputs")
+        known = field_names(model) if model else frozenset[str]()
+        fields = {name: value for name, value in fields.items() if value or name in known or name not in COMMON_FIELDS}
+        refuse_unknown(fields.keys() - known, known | field_names(CommandCall) - fields.keys())
         try:
-            inputs = [model.model_validate(fields)] if model else []
+            inputs = [model.model_validate(fields, context=FromClient())] if model else []
         except ValidationError as error:
             raise invalid_input(error) from None
-        return self.function(ctx, targets, *inputs)
+        job = self.function(ctx, targets, *inputs)
+        recipe = {"recipe_id": inputs[0].value} if self.name == "recipe" else {}
+        record_run(ctx, job, targets, self.name, command=self.name, **recipe)
+        return job
 
 
 def site_command(

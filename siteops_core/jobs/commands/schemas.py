@@ -19,6 +19,8 @@ Code = Annotated[Script, AfterValidator(_not_blank)]
 class TargetChoice(Input):
     """An environment id, by itself or as `environment_id`, or else a site id and an environment's name."""
 
+    ignored = ("name", "home_url")
+
     environment_id: OptionalId = Field(default=None, validation_alias=AliasChoices("environment_id", "enviroment_id"))
     site_id: OptionalId = None
     environment: Text = ""

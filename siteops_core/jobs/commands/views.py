@@ -5,6 +5,7 @@ from siteops_core.base.web.endpoints import endpoint
 from siteops_core.jobs.commands.bulk_tools import command_for_tool
 from siteops_core.jobs.commands.named import command_named
 from siteops_core.jobs.commands.operations import run_code
+from siteops_core.jobs.commands.recording import record_run
 from siteops_core.jobs.commands.schemas import CodeRun, CommandCall, ToolRun
 from siteops_core.jobs.commands.targets import chosen_targets, site_targets
 from siteops_core.jobs.results import answer
@@ -19,7 +20,8 @@ def run_shell_code(ctx: Context, body: CodeRun) -> JobState | Queued:
         raise Invalid("code", "must not be empty", code="missing_code")
     if not body.environments:
         raise Invalid("environments", "must name at least one target", code="missing_environments")
-    job = start_job(ctx, run_code, body.code, chosen_targets(ctx, body.environments))
+    job = start_job(ctx, run_code, body.code, targets := chosen_targets(ctx, body.environments))
+    record_run(ctx, job, targets, "code")
     return answer(ctx, job, in_background=body.in_background)
 
 

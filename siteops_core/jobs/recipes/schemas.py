@@ -51,6 +51,8 @@ class NewScript(Input):
 
 
 class ScriptChange(Input):
+    ignored = ("environment_id",)
+
     code: Code | None = None
     run_at: RunAt | None = None
 

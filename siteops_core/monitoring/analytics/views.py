@@ -34,7 +34,7 @@ def get_traffic(ctx: Context, environment: Environment, query: StatsQuery) -> St
     return stats
 
 
-@endpoint("POST", "/site/{site_id}/analytics", needs=Right.SITES, calls_out=True, finds=["environment"])
+@endpoint("POST", "/site/{site_id}/analytics", needs=Right.SITES, logged=False, calls_out=True, finds=["environment"])
 def fetch_traffic(ctx: Context, environment: Environment, body: StatsQuery) -> Stats:
     """The same as `GET /sites/{site_id}/stats`."""
     return get_traffic(ctx, environment, body)

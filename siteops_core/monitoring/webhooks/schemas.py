@@ -1,9 +1,10 @@
 from typing import Annotated, Any
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import BlankIsNone, Input, Line, OptionalId, Reply, TimeText
+from siteops_core.monitoring.webhooks.event_names import known_event
 from siteops_core.monitoring.webhooks.models import DeliveryStatus
 
 Url = Annotated[
@@ -17,6 +18,7 @@ EventPattern = Annotated[
     matching(
         r"^(\*|[a-z_]+(\.([a-z0-9_]+|\*)){1,3})$", "must be an event such as job.failed, or a pattern such as job.*"
     ),
+    AfterValidator(known_event),
 ]
 Events = Annotated[list[EventPattern], Field(min_length=1, max_length=50)]
 

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from siteops_core.base.schemas import Done, Ids, Input, Line, Name, OptionalId, Reply
+from siteops_core.base.schemas import Done, Ids, Input, Line, Name, OptionalId, Reply, unwrapped
 from siteops_core.organization.accounts.defaults import Defaults
 from siteops_core.organization.accounts.models import Level
 from siteops_core.organization.users.identity import UserEmail
@@ -68,7 +68,11 @@ class AccountDefaults(Defaults):
     @model_validator(mode="before")
     @classmethod
     def _unwrapped(cls, value: Any) -> Any:
-        return value["defaults"] if isinstance(value, dict) and "defaults" in value else value
+        return (
+            value["defaults"]
+            if isinstance(value, dict) and value.keys() == {"defaults"}
+            else unwrapped(value, "defaults")
+        )
 
 
 class LevelChoice(Input):

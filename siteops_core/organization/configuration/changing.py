@@ -5,10 +5,11 @@ from typing import Any
 from pydantic import ValidationError
 from sqlalchemy import select
 
+from siteops_core.base.changes import difference
 from siteops_core.base.context import Context
 from siteops_core.base.database import upsert
 from siteops_core.base.errors import Invalid, invalid_input
-from siteops_core.base.stored_values import StoredValue, store_value
+from siteops_core.base.stored_values import StoredValue, store_value, stored_value
 from siteops_core.organization.accounts.defaults import Defaults
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import Subject, record
@@ -35,10 +36,15 @@ def replace_configuration(ctx: Context, new: Configuration) -> None:
             raise Invalid("default_key", "is not the id of an SSH key")
         if not key.main:
             make_main(ctx, key)
-    store_value(ctx, "configuration", new.model_dump(mode="json", exclude=DERIVED, exclude_unset=True))
-    record(ctx, Subject("configuration", None, "Configuration"), Action.UPDATED, "Changed the configuration")
+    stored = new.model_dump(mode="json", exclude=DERIVED, exclude_unset=True)
+    _store(ctx, "configuration", stored, "Changed the configuration")
 
 
 def replace_defaults(ctx: Context, new: Defaults) -> None:
-    store_value(ctx, "defaults", new.model_dump(mode="json"))
-    record(ctx, Subject("configuration", None, "Defaults"), Action.UPDATED, "Changed the defaults for new sites")
+    _store(ctx, "defaults", new.model_dump(mode="json"), "Changed the defaults for new sites")
+
+
+def _store(ctx: Context, name: str, value: dict[str, Any], said: str) -> None:
+    changed = difference(stored_value(ctx, name) or {}, value)
+    store_value(ctx, name, value)
+    record(ctx, Subject("configuration", None, name.capitalize()), Action.UPDATED, said, **changed)

@@ -98,7 +98,7 @@ def submit_set_password(ctx: Context, request: Request, body: PasswordForm) -> R
     return show(ctx, Page("Your password is set", [f"Sign in as {user.username}."], button=dashboard_button(ctx)))
 
 
-@endpoint("GET", "/verify-login", needs=Right.PUBLIC, writes=True, status=302, media_type=HTML)
+@endpoint("GET", "/verify-login", needs=Right.PUBLIC, takes_any_field=True, writes=True, status=302, media_type=HTML)
 def verify_login(ctx: Context, request: Request, query: VerifyLink) -> Response:
     """Finish a sign-in from a new location, by its mailed link."""
     outcome = confirm(ctx, query.user, query.token)

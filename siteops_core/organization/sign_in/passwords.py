@@ -13,6 +13,8 @@ from sqlalchemy import delete
 from siteops_core.base.context import Context
 from siteops_core.base.database import upsert
 from siteops_core.base.secrets import random_token
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.organization.sign_in.models import Credentials, LocationCheck
 from siteops_core.organization.sign_in.sessions import end_sessions
 from siteops_core.organization.users.models import User
@@ -63,3 +65,4 @@ def set_password(ctx: Context, user: User, password_hash: str, *, keep_session: 
     locked_credentials(ctx, user).password_hash = password_hash
     ctx.db.execute(delete(LocationCheck).filter_by(user_id=user.user_id))
     end_sessions(ctx, user.user_id, keep=keep_session)
+    record(ctx, Subject("user", user.user_id, user.name), Action.UPDATED, f"Set the password of {user.username}")

@@ -9,6 +9,8 @@ from siteops_core.organization.sign_in.passwords import NewPassword
 
 
 class Someone(Input):
+    ignored = ("user_password", "tfa_code")
+
     user_login: Name
     """A username or an email address."""
 
@@ -19,15 +21,21 @@ class SignInFields(Someone):
 
 
 class SignIn(Input):
+    ignored = ("invite",)
+
     command: Literal["signIn"]
     login: SignInFields
 
 
 class SignOut(Input):
+    ignored = ("login", "invite")
+
     command: Literal["signOut"]
 
 
 class Reset(Input):
+    ignored = ("invite",)
+
     command: Literal["reset"]
     login: Someone
 

@@ -70,6 +70,7 @@ def change_profile(ctx: Context, user: User, sent: ProfileChange, session: str) 
 def confirm_email(ctx: Context, token: str) -> User | None:
     if user := claimant(ctx, token):
         user.earlier_email = None
+        record(ctx, _subject(user), Action.UPDATED, f"Confirmed the email address of {user.username}", new=user.email)
     return user
 
 
@@ -82,6 +83,8 @@ def _claim_email(ctx: Context, user: User, email: str) -> None:
     """The address is used at once. Until it is confirmed, an invite to it is mailed as a link, as to a newcomer."""
     _require_free(ctx, user, email)
     Limit(f"new addresses of {user.user_id}", 10, timedelta(hours=1)).spend(ctx)
+    said = f"Changed the email address of {user.username}"
+    record(ctx, _subject(user), Action.UPDATED, said, old=user.email, new=email)
     proven, user.email = user.earlier_email or user.email, email
     user.earlier_email = None if email == proven else proven
     if user.earlier_email:

@@ -37,7 +37,7 @@ def change_subscription(ctx: Context, query: SubscriptionLink) -> Response:
     return show(ctx, Page("You are unsubscribed", [f"{user.email} will get no more newsletters."], button=undo))
 
 
-@endpoint("POST", "/email/subscription", needs=Right.PUBLIC, media_type="text/html")
+@endpoint("POST", "/email/subscription", needs=Right.PUBLIC, takes_any_field=True, media_type="text/html")
 def change_subscription_by_button(ctx: Context, query: SubscriptionLink) -> Response:
     """The same link, as a mail client's unsubscribe button calls it (RFC 8058). The body is ignored."""
     return change_subscription(ctx, query)

@@ -47,6 +47,8 @@ class UserAdded(Reply):
 class UserChange(Input):
     """Fields that are left out stay as they are."""
 
+    ignored = ("user_id",)
+
     name: Name | None = None
     email: UserEmail | None = None
     first_name: Line | None = None

@@ -12,6 +12,8 @@ MOST_COMPONENTS = 1000
 class NewPatch(Named):
     """Where a patch for this version exists, a field that is left out stays as it is."""
 
+    ignored = ("security_patch_id", "created_at", "updated_at")
+
     patched_version: Text = ""
     download_url: HomeUrl = ""
     title: Text = ""

@@ -25,7 +25,7 @@ def list_plugin_failures(ctx: Context, query: StatusQuery) -> PluginFailures:
     return plugin_failures(ctx, Status(query.status))
 
 
-@endpoint("POST", "/plugin-diff-preview", needs=Right.ADMIN, calls_out=True)
+@endpoint("POST", "/plugin-diff-preview", needs=Right.ADMIN, logged=False, calls_out=True)
 def preview_plugin_diff(ctx: Context, body: DiffRequest) -> PluginDiff:
     """How an installed plugin differs from the directory's build of its version."""
     if not (body.site_slug and body.plugin_slug):

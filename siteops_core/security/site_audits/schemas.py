@@ -36,6 +36,8 @@ class AuditChange(Parts):
 
 
 class NewAudit(AuditChange):
+    ignored = ("site_audit_id", "user_id", "issues_count", "report_path", "created_at", "updated_at", "completed_at")
+
     site_id: Id
     environment_id: OptionalId = None
     environment: Text = ""
@@ -65,6 +67,8 @@ class FindingChange(Input):
 
 
 class NewFinding(FindingChange):
+    ignored = ("site_audit_finding_id", "site_audit_id", "resolved_at")
+
     title: Name
 
 

@@ -39,7 +39,7 @@ class Everything(TypedDict):
     account_user: list[WorkerRow]
 
 
-@endpoint("POST", "/cli/connect", needs=Right.PUBLIC, writes=False)
+@endpoint("POST", "/cli/connect", needs=Right.PUBLIC, takes_any_field=True, writes=False)
 def connect_client(ctx: Context, request: Request, body: Handshake) -> Everything:
     """Everything that an ingest client keeps a copy of, for an administrator or the CLI token."""
     if not (ctx.caller.is_admin or is_cli_token(ctx, request, body.token)):

@@ -11,7 +11,7 @@ from siteops_core.sites.ingest.client import settle_report
 from siteops_core.sites.ingest.commands import Answer, carry_out
 
 
-@endpoint("POST", "/api", needs=Right.PUBLIC, calls_out=True, body_limit=32 * 1024 * 1024)
+@endpoint("POST", "/api", needs=Right.PUBLIC, takes_any_field=True, calls_out=True, body_limit=32 * 1024 * 1024)
 def ingest(ctx: Context, request: Request, body: Any) -> Answer:
     """Carry out an ingest command.
 

@@ -9,6 +9,8 @@ Notes = Annotated[str, Field(max_length=10_000), BeforeValidator(lambda value: v
 
 
 class NewRequest(Input):
+    ignored = ("step", "processing_at", "ready_at", "url", "user_id", "show")
+
     name: Name
     account_id: Id
     notes: Notes = ""
@@ -17,6 +19,8 @@ class NewRequest(Input):
 
 
 class RequestKey(Input):
+    ignored = ("name", "account_id", "notes", "step", "processing_at", "ready_at", "url", "user_id", "show")
+
     user_id: OptionalId = None
     """By default the caller."""
     created_at: Id

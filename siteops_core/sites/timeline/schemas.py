@@ -32,6 +32,8 @@ class Hunk(Input):
 
 
 class FileChange(Input):
+    ignored = ("process_log_file_id", "process_log_id", "created_at")
+
     file_path: str = Field(min_length=1, max_length=4096, validation_alias=AliasChoices("file_path", "path"))
     site_id: OptionalId = None
     """One of the entry's sites. By default its only one, or else all."""
@@ -53,6 +55,8 @@ class NewEntry(Input):
 
 
 class SiteChoice(Input):
+    ignored = ("name",)
+
     site_id: Id
 
 
@@ -62,6 +66,8 @@ def _as_site(value: Any) -> Any:
 
 class EntryChange(Input):
     """Other than `websites`, what is left out stays as it is."""
+
+    ignored = ("process_log_id", "user_id")
 
     websites: Annotated[
         list[Annotated[SiteChoice, BeforeValidator(_as_site)]], Field(max_length=30_000), BlankIsEmptyList

@@ -99,10 +99,14 @@ class EnvironmentColumns(EnvironmentData):
 
 
 class NamedComponent(Input):
+    ignored = ("title", "search", "type")
+
     name: Name
 
 
 class ChosenFacet(Input):
+    ignored = ("count",)
+
     name: Text
     """The version or the status."""
     slug: Name

@@ -33,7 +33,7 @@ def list_logs(ctx: Context, environment: Environment) -> LiveLogs:
     return result_of(ctx, list_live_logs, None, environment)
 
 
-@endpoint("POST", f"{LIVE}/fetch", needs=Right.SITES, calls_out=True, refusal="token_invalid")
+@endpoint("POST", f"{LIVE}/fetch", needs=Right.SITES, calls_out=True, logged=False, refusal="token_invalid")
 def fetch_log(ctx: Context, environment: Environment, body: LogChoice) -> Content:
     """A log's last lines, newest first."""
     if not re.fullmatch(r"[A-Za-z0-9._/-]+", body.file) or ".." in body.file.split("/"):
