@@ -45,8 +45,8 @@ export function confirmDanger({ typeToConfirm, onSubmit, fields = [], ...options
     ...options,
     danger: true,
     fields: [...fields, proof],
-    onSubmit: (values) => {
-      if (proof && values.proof.trim() !== typeToConfirm) throw new Error(`That is not ${typeToConfirm}.`);
+    onSubmit: ({ proof: typed, ...values }) => {
+      if (proof && typed.trim() !== typeToConfirm) throw new Error(`That is not ${typeToConfirm}.`);
       return onSubmit(values);
     },
   });
