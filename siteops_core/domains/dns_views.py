@@ -9,7 +9,7 @@ from siteops_core.base.errors import Conflict, Forbidden
 from siteops_core.base.schemas import Id
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
 from siteops_core.base.web.replies import download
-from siteops_core.domains import records, zones
+from siteops_core.domains import records, undoing, zones
 from siteops_core.domains.access import REFUSAL, reachable_domains
 from siteops_core.domains.editing import HostedZone, editing, zone_of
 from siteops_core.domains.failures import failing_as
@@ -20,7 +20,9 @@ from siteops_core.domains.schemas import (
     BulkResult,
     Message,
     RecordWritten,
+    Seen,
     SentRecord,
+    Undo,
     ZoneActivated,
     ZoneImport,
     ZoneImported,
@@ -97,14 +99,14 @@ def create_dns_record(ctx: Context, domain: Domain, body: SentRecord) -> RecordW
 def replace_dns_record(ctx: Context, domain: Domain, record_id: Id, body: SentRecord) -> RecordWritten:
     """Replace a record. With another name or type it gets another id."""
     with failing_as("dns_error"), editing(ctx, zone_of(ctx, domain)) as editor:
-        return RecordWritten(data=records.write_record(editor, body, editor.by_id(record_id)))
+        return RecordWritten(data=records.write_record(editor, body, editor.by_id(record_id, body.version)))
 
 
 @endpoint("DELETE", RECORD, needs=Right.DOMAINS, calls_out=True, refusal=REFUSAL)
-def delete_dns_record(ctx: Context, domain: Domain, record_id: Id) -> Message:
+def delete_dns_record(ctx: Context, domain: Domain, record_id: Id, body: Seen) -> Message:
     """Delete a record."""
     with failing_as("dns_error"), editing(ctx, zone_of(ctx, domain)) as editor:
-        records.remove_record(editor, editor.by_id(record_id))
+        records.remove_record(editor, editor.by_id(record_id, body.version))
     return Message(message="Record deleted")
 
 
@@ -134,6 +136,13 @@ def export_zone_file(ctx: Context, domain: Domain) -> Response:
 
 @endpoint("POST", "/domains/import", needs=Right.LOGIN, calls_out=True, body_limit=8 * 1024 * 1024)
 def import_zone_file(ctx: Context, body: ZoneImport) -> ZoneImported:
-    """Add or replace the record sets of a zone file, deleting nothing."""
+    """Add the values of a zone file. Only with `replace` is any value removed."""
     with failing_as("dns_error"):
         return import_zone(ctx, body)
+
+
+@endpoint("POST", "/domain/{domain_id}/undo", needs=Right.DOMAINS, calls_out=True, refusal=REFUSAL)
+def undo_dns_change(ctx: Context, domain: Domain, body: Undo) -> Message:
+    """Take back a record's change, a whole import or the zone's deletion, unless that would lose a later change."""
+    with failing_as("dns_error"):
+        return Message(message=undoing.undo(ctx, domain, body.activity_log_id))

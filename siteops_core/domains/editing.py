@@ -7,15 +7,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sqlalchemy import select
+
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, NotFound
 from siteops_core.domains.locks import domain_lock
 from siteops_core.domains.models import Domain
+from siteops_core.domains.names import is_within
 from siteops_core.domains.values import check_neighbours, check_set, in_order
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.providers.drivers import operator_driver
-from siteops_core.sdk import Dns, RecordChange, RecordSet, Zone
+from siteops_core.sdk import Dns, NotSupported, RecordChange, RecordSet, VendorRefused, Zone
+
+
+class ZoneMissing(NotFound):
+    code = "zone_missing"
 
 
 @dataclass(frozen=True)
@@ -29,9 +36,14 @@ class HostedZone:
         return self.subject.name
 
     def read(self) -> Zone:
-        zone = self.driver.read_zone(self.id)
+        try:
+            zone = self.driver.read_zone(self.id)
+        except VendorRefused:
+            if self.driver.find_zone(self.name) == self.id:
+                raise
+            raise ZoneMissing(f"The DNS provider no longer has the zone of {self.name}. Create it again.") from None
         if zone.name != self.name:
-            message = f"At {self.driver.slug}, zone {self.id} is not {self.name}. Has the account there changed?"
+            message = f"At the DNS provider, zone {self.id} is not {self.name}. Has the account there changed?"
             raise Conflict(message, code="zone_mismatch")
         return zone
 
@@ -48,11 +60,20 @@ def record_id(zone_name: str, each: RecordSet) -> int:
     return int(hashlib.sha256(f"{zone_name} {each.name} {each.type}".encode()).hexdigest()[:13], 16)
 
 
+def record_version(each: RecordSet) -> str:
+    return hashlib.sha256(repr(_logged(each)).encode()).hexdigest()[:16]
+
+
 class ZoneEditor:
     def __init__(self, ctx: Context, hosted: HostedZone, extend_lock: Callable[[], None] = lambda: None) -> None:
         self._ctx, self._hosted, self._extend_lock = ctx, hosted, extend_lock
         self.name = hosted.name
         self.changes_made = 0
+        self.log_context: dict[str, str] = {}
+        """Added to each activity row."""
+        served_too = Domain.dns_provider == hosted.driver.slug
+        beneath = Domain.name.endswith(f".{self.name}", autoescape=True)
+        self._zones_beneath = ctx.db.scalars(select(Domain.name).where(served_too, beneath)).all()
         self._zone = hosted.read()
         self._sets: defaultdict[str, dict[str, RecordSet]] = defaultdict(dict)
         self._by_id: dict[int, RecordSet] = {}
@@ -62,8 +83,13 @@ class ZoneEditor:
     def find(self, name: str, kind: str) -> RecordSet | None:
         return self._sets[name].get(kind)
 
-    def by_id(self, wanted: int | str) -> RecordSet:
+    def by_id(self, wanted: int | str, version: str = "") -> RecordSet:
+        """With a `version`, only if the record is still as the caller saw it."""
         if found := self._by_id.get(int(wanted) if str(wanted).isdecimal() else 0):
+            if version and version != record_version(found):
+                now = f"It now has {', '.join(in_order(found.values))[:300]}, with a TTL of {found.ttl}"
+                said = f"Nothing was changed, since the record was changed after you opened it. {now}. Open it again."
+                raise Conflict(said, code="record_changed")
             return found
         raise NotFound(f"{self.name} has no record {wanted}.")
 
@@ -73,6 +99,7 @@ class ZoneEditor:
             raise ValueError(f"change {before.name or '@'} {before.type} at the provider, since {before.read_only}")
         if after:
             check_set(after, self.name)
+            self._refuse_hidden(after)
             after = self._hosted.driver.fit(after)
             others = [each.type for each in self._sets[after.name].values() if each is not before]
             if after.type in others:
@@ -99,6 +126,12 @@ class ZoneEditor:
             self._log(change)
             self._extend_lock()
 
+    def _refuse_hidden(self, each: RecordSet) -> None:
+        full_name = self._zone.full_name(each.name)
+        for zone in self._zones_beneath:
+            if is_within(full_name, zone) and not (full_name == zone and each.type in ("NS", "DS")):
+                raise NotSupported(f"{zone} has a zone of its own, which answers for {full_name}.")
+
     def _add(self, each: RecordSet) -> None:
         self._sets[each.name][each.type] = self._by_id[record_id(self.name, each)] = each
 
@@ -107,7 +140,7 @@ class ZoneEditor:
         action = Action.UPDATED if before and after else Action.CREATED if after else Action.DELETED
         if shown := after or before:
             said = f"{action.capitalize()} the {shown.type} record of {self._zone.full_name(shown.name)}"
-            states = {"old": _logged(before), "new": _logged(after)}
+            states = {"old": _logged(before), "new": _logged(after), **self.log_context}
             record(self._ctx, self._hosted.subject, action, said, type=shown.type, name=shown.name, **states)
 
 

@@ -8,6 +8,7 @@ from siteops_core.base.schemas import (
     BlankIsNone,
     Count,
     Email,
+    Id,
     Ids,
     Input,
     Line,
@@ -19,14 +20,8 @@ from siteops_core.base.schemas import (
     if_given,
 )
 from siteops_core.domains.names import DomainName, HostName
-from siteops_core.domains.values import LONGEST_TTL, TYPES
+from siteops_core.domains.values import LONGEST_TTL, record_type
 from siteops_core.sites.replies import AccountName
-
-
-def _record_type(text: str) -> str:
-    if (kind := text.strip().upper()) not in TYPES:
-        raise ValueError(f"must be one of {', '.join(TYPES)}")
-    return kind
 
 
 def _phone(text: str) -> str:
@@ -120,11 +115,17 @@ class ZoneActivated(Message):
     remote_id: str
 
 
-class SentRecord(Input):
-    type: Annotated[str, AfterValidator(_record_type)]
+class Seen(Input):
+    version: Line = ""
+    """The record's `version` when it was read. If it has another by now, the answer is 409."""
+
+
+class SentRecord(Seen):
+    type: Annotated[str, AfterValidator(record_type)]
     name: Annotated[Line | None, NumberAsText] = None
     """Relative to the zone. The apex is the empty string or `@`. A change that leaves it out keeps it."""
-    value: Any
+    value: Any = None
+    """Required for a new record or type. A change that leaves it out keeps it."""
     ttl: Annotated[Annotated[Count, Field(le=LONGEST_TTL)] | None, BlankIsNone] = None
     """Seconds: 3600 for a new record. A change that leaves it out keeps it."""
 
@@ -138,6 +139,7 @@ class ShownRecord(RecordId):
     name: str
     ttl: int
     value: list[dict[str, Any]] | dict[str, Any]
+    version: str
     read_only: str | None = if_given()
     """Why it can be changed only at the provider."""
 
@@ -158,6 +160,7 @@ class BulkItem(Input):
     record_name: Any = None
     record_value: Any = None
     record_ttl: Any = None
+    record_version: Line = ""
 
 
 class Bulk(Input):
@@ -182,15 +185,27 @@ class ZoneImport(Input):
     zone: str
     domain: Annotated[DomainName | None, BlankIsNone] = None
     """Used if the file names no origin."""
+    only_domain: bool = False
+    """Refuse a file whose origin is not `domain`."""
     dry_run: bool = False
+    replace: bool | list[Id] = False
+    """Remove the values that the file lacks: from all of the file's record sets, or from those with these ids."""
+    plan: Line = ""
+    """A dry run's `plan`. If the import would now do anything else, the answer is 409."""
 
 
-class ImportedRecord(Reply):
+class ImportedRecord(RecordId):
     type: str
     name: str
     ttl: int
     values: list[str]
-    change: Literal["create", "update", "none", "unsupported"]
+    """Those of the file."""
+    change: Literal["create", "update", "none", "unsupported", "conflict"]
+    """With `conflict`, the file's value cannot stand beside the zone's, and only `replace` imports it."""
+    added: list[str] = []
+    kept: list[str] = []
+    removed: list[str] = []
+    old_ttl: int | None = None
 
 
 class ZoneImported(Reply):
@@ -198,6 +213,12 @@ class ZoneImported(Reply):
     domain_id: int
     records: list[ImportedRecord]
     warnings: list[str]
+    plan: str = ""
+
+
+class Undo(Input):
+    activity_log_id: Id
+    """A row that tells of a record's change, an import, or the copy of a deleted zone."""
 
 
 class SentContact(Input):

@@ -2,14 +2,25 @@
 
 import ipaddress
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
+import dns.exception
+import dns.rdata
+import dns.rdatatype
+
 from siteops_core.domains.names import target_name
-from siteops_core.sdk import RecordSet, quote_txt, unquote_txt
+from siteops_core.sdk import RecordSet, quote_txt, split_value, unquote_txt
 
 TYPES = ("A", "AAAA", "ANAME", "CAA", "CNAME", "HTTP", "MX", "NS", "SPF", "SRV", "TXT")
+"""Those that we check ourselves. dnspython reads the others."""
+SIGNING_TYPES = ("NSEC", "NSEC3", "NSEC3PARAM", "RRSIG")
+SINGLE_TYPES = ("ANAME", "CNAME", "DNAME", "HTTP")
+NAME_FIELDS = {"DNAME": (0,), "PTR": (0,), "RP": (0, 1), "NAPTR": (5,)} | dict.fromkeys(
+    ("AFSDB", "HTTPS", "KX", "LP", "SVCB"), (1,)
+)
+"""Which fields of the other types are host names."""
 TEXT_TYPES = ("TXT", "SPF")
 HOST_TYPES = ("ANAME", "CNAME", "MX", "NS", "SRV")
 FIELDS = {"MX": ("priority", "server"), "SRV": ("priority", "weight", "port", "host"), "CAA": ("flags", "tag", "data")}
@@ -21,12 +32,47 @@ def is_spf(value: str) -> bool:
     return value.lower().split()[:1] == ["v=spf1"]
 
 
+def policy_of(text: str) -> str:
+    """Such as `spf1`, for a text of which a name may have only one."""
+    found = re.match(r"v=(spf1|dmarc1|dkim1|stsv1|tlsrptv1|bimi1)\b", text.lower())
+    return found[1] if found else "dkim1" if re.match(r"k=(rsa|ed25519)\s*;", text) else ""
+
+
+def record_type(text: str) -> str:
+    if (kind := text.strip().upper()) in TYPES:
+        return kind
+    try:
+        number = dns.rdatatype.from_text(kind)
+    except (dns.exception.DNSException, ValueError):
+        raise ValueError(f"must be a record type, such as {', '.join(TYPES)}") from None
+    if number in (0, dns.rdatatype.SOA) or dns.rdatatype.is_metatype(number):
+        raise ValueError(f"{kind} is no record that can be written")
+    return dns.rdatatype.to_text(number)
+
+
+def other_value(kind: str, text: str, complete: Callable[[str], str]) -> str:
+    """Zone text in its one spelling. `complete` makes a full name of a host that lacks its last dot."""
+    if re.search(r"[\x00-\x08\x0a-\x1f\x7f]", text) or len(text) > LONGEST_TEXT:
+        raise ValueError(f"a {kind} value is one line of up to {LONGEST_TEXT:,} characters")
+    fields = split_value(text)
+    names = () if fields[:1] == ["\\#"] else NAME_FIELDS.get(kind, ())
+    fields = [complete(each) if at in names and not each.endswith(".") else each for at, each in enumerate(fields)]
+    try:
+        read = dns.rdata.from_text("IN", kind, " ".join(fields))
+        read.to_wire()
+    except dns.exception.DNSException as fault:
+        raise ValueError(f"{text[:80]!r} is no {kind} value ({str(fault).removesuffix('.')})") from None
+    return read.to_text(chunksize=0)
+
+
 def checked_value(kind: str, parts: Sequence[str], zone: str) -> str:
     """`parts` are the value's fields, without quotes."""
     fields = FIELDS.get(kind, ("value",))
     if len(parts) != len(fields):
         raise ValueError(f"{kind} takes {' '.join(fields)}, and not {' '.join(parts)[:80]!r}")
     *leading, last = parts
+    if kind not in TYPES:
+        return other_value(kind, last, lambda host: target_name(host, zone))
     if kind in TEXT_TYPES:
         return _text(last)
     if kind == "HTTP":
@@ -44,7 +90,7 @@ def checked_value(kind: str, parts: Sequence[str], zone: str) -> str:
 
 
 def check_set(record: RecordSet, zone: str) -> None:
-    if record.type in ("CNAME", "ANAME", "HTTP") and len(record.values) > 1:
+    if record.type in SINGLE_TYPES and len(record.values) > 1:
         raise ValueError(f"a name can have only one {record.type} value")
     if not record.name and record.type == "CNAME":
         raise ValueError("the apex cannot be a CNAME; use ANAME or A")
@@ -56,7 +102,7 @@ def check_set(record: RecordSet, zone: str) -> None:
 
 def check_neighbours(record: RecordSet, types_at_name: Iterable[str]) -> None:
     for other in types_at_name:
-        pair = {record.type, other}
+        pair = {record.type, other}.difference(SIGNING_TYPES)
         if (len(pair) == 2 and "CNAME" in pair) or pair == {"A", "ANAME"}:
             raise ValueError(f"{record.name or '@'} cannot have {record.type} beside its {other} record")
 

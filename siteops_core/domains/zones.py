@@ -1,11 +1,13 @@
 """Creating and removing a domain's zone."""
 
+from contextlib import suppress
+
 from sqlalchemy import select
 
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Forbidden
 from siteops_core.domains.access import reachable_domains
-from siteops_core.domains.editing import zone_of
+from siteops_core.domains.editing import ZoneMissing, zone_of
 from siteops_core.domains.locks import domain_lock
 from siteops_core.domains.models import Domain
 from siteops_core.domains.names import is_within, parents
@@ -13,7 +15,7 @@ from siteops_core.domains.zone_files.writing import zone_text
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.providers.drivers import operator_driver
-from siteops_core.sdk import Dns, OutcomeUnknown, VendorRefused
+from siteops_core.sdk import Dns, OutcomeUnknown
 
 
 def open_zone(ctx: Context, name: str) -> tuple[str, str]:
@@ -45,12 +47,8 @@ def activate_zone(ctx: Context, domain: Domain) -> None:
 def remove_zone(ctx: Context, domain: Domain) -> None:
     """The activity row keeps the zone as a file, which an import brings back. The caller holds the domain's lock."""
     hosted = zone_of(ctx, domain, missing="zone_not_found")
-    try:
+    with suppress(ZoneMissing):
         text = zone_text(hosted.read())
-    except VendorRefused:
-        if hosted.driver.find_zone(domain.name):
-            raise
-    else:
         record(ctx, domain.subject("dns_zone"), Action.VIEWED, f"Kept a copy of the zone {domain.name}", zone=text)
         hosted.driver.delete_zone(hosted.id)
     domain.dns_provider = domain.remote_id = ""

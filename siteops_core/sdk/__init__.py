@@ -61,6 +61,8 @@ from siteops_core.sdk.dns import (
     RecordSet as RecordSet,
     Zone as Zone,
     quote_txt as quote_txt,
+    split_value as split_value,
+    standard_value as standard_value,
     unquote_txt as unquote_txt,
 )
 from siteops_core.sdk.forwarding import CATCH_ALL as CATCH_ALL, Alias as Alias, Forwarding as Forwarding

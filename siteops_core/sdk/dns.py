@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+import dns.exception
+import dns.rdata
+
 from siteops_core.sdk.drivers import Driver, ability
 from siteops_core.sdk.errors import NotSupported
 
@@ -56,7 +59,11 @@ class Dns(Driver):
 
     kind = "dns"
     record_types: ClassVar[frozenset[str]] = frozenset({"A", "AAAA", "CAA", "CNAME", "MX", "NS", "SRV", "TXT"})
-    """What can be written. A driver may add ANAME, HTTP and SPF."""
+    """What can be written. A driver may add ANAME, HTTP, SPF and any other type of DNS, such as TLSA."""
+
+    def own_nameservers(self) -> Sequence[str]:
+        """The operator's hosts that serve new zones, if they are known beforehand. No customer may add their domain."""
+        return ()
 
     def fit(self, record: RecordSet) -> RecordSet:
         """The record as the vendor would keep it, perhaps with another TTL. Raises `NotSupported` if it cannot."""
@@ -104,6 +111,19 @@ def unquote_txt(text: str) -> str:
         return text
     data = "".join(re.findall(_STRING, text)).encode()
     return re.sub(rb"\\([01][0-9][0-9]|2[0-4][0-9]|25[0-5]|.)", _unescape, data).decode(errors="replace")
+
+
+def split_value(text: str) -> list[str]:
+    """The fields of a value in zone text. They keep their quotes, and `alpn="h2"` is one."""
+    return re.findall(r'(?:"(?:[^"\\]|\\.)*"|\\.|\S)+', text)
+
+
+def standard_value(kind: str, text: str) -> str:
+    """The one spelling of a value of a type beyond the usual ones, such as HTTPS. What is no such value stays."""
+    try:
+        return dns.rdata.from_text("IN", kind, text).to_text(chunksize=0)
+    except dns.exception.DNSException:
+        return text
 
 
 def _escape(found: re.Match[bytes]) -> bytes:

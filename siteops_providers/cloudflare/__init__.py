@@ -11,6 +11,7 @@ from siteops_core.sdk import (
     Dns,
     Driver,
     NotSupported,
+    ProviderError,
     RecordChange,
     RecordSet,
     Values,
@@ -20,6 +21,7 @@ from siteops_core.sdk import (
     quote_txt,
     unquote_txt,
 )
+from siteops_providers.cloudflare import structured
 
 AUTOMATIC, AUTOMATIC_SECONDS = 1, 300
 MOST_IN_BATCH = 200
@@ -30,12 +32,17 @@ class Token(Values):
     api_token: SecretStr
     """A token with the rights Zone Edit and DNS Edit."""
     account_id: str = ""
-    """The account that gets new zones. Needed if the token reaches several."""
+    """The account that gets new zones. By default, the only one that the token reaches."""
+
+
+class Account(BaseModel):
+    id: str
 
 
 class StoredZone(BaseModel):
     id: str
     name: str
+    account: Account | None = None
     name_servers: list[str] = []
 
     @property
@@ -52,19 +59,34 @@ class Stored(BaseModel):
     name: str
     ttl: int
     content: str = ""
-    priority: int = 0
+    priority: int | None = None
+    """On its way into `data`."""
     data: dict[str, Any] = {}
+    meta: dict[str, Any] = {}
     proxied: bool = False
 
     @property
+    def fields(self) -> dict[str, Any]:
+        return self.data if self.priority is None else {"priority": self.priority} | self.data
+
+    @property
+    def read_only(self) -> str:
+        if self.meta.get("read_only"):
+            return "another of Cloudflare's products manages it"
+        needed = {"priority"} if self.type == "MX" else structured.FIELDS.get(self.type, {}).keys()
+        return "" if needed <= self.fields.keys() else "Cloudflare gave only a part of it"
+
+    @property
     def value(self) -> str:
-        match self.type, self.data:
+        match self.type, self.fields:
             case "TXT", _:
                 return unquote_txt(self.content)
             case "CNAME" | "NS" | "PTR", _:
                 return f"{self.content.rstrip('.')}."
-            case "MX", _:
-                return f"{self.priority} {self.content.rstrip('.')}."
+            case "MX", {"priority": priority}:
+                return f"{priority} {self.data.get('target', self.content).rstrip('.')}."
+            case kind, fields if kind in structured.FIELDS and structured.FIELDS[kind].keys() <= fields.keys():
+                return structured.to_text(kind, fields)
             case "SRV", {"priority": priority, "weight": weight, "port": port, "target": str(target)}:
                 return f"{priority} {weight} {port} {target.rstrip('.')}."
             case "CAA", {"flags": flags, "tag": tag, "value": str(value)}:
@@ -78,7 +100,7 @@ class Cloudflare(Dns):
     slug = "cloudflare"
     base_url = "https://api.cloudflare.com/client/v4"
     Credentials = Token
-    record_types = Dns.record_types | {"ANAME"}
+    record_types = Dns.record_types | {"ANAME", "OPENPGPKEY", "PTR", *structured.FIELDS}
 
     def headers(self) -> Mapping[str, str]:
         return {"Authorization": f"Bearer {self.credentials.api_token.get_secret_value()}"}
@@ -101,8 +123,8 @@ class Cloudflare(Dns):
         return next((zone.id for zone in zones if name == zone.ascii_name), None)
 
     def create_zone(self, name: str) -> str:
-        account = {"account": {"id": self.credentials.account_id}} if self.credentials.account_id else {}
-        return self.http.post("/zones", json={"name": name, "type": "full", **account}).read(str, "result", "id")
+        zone = {"name": name, "type": "full", "account": {"id": self.credentials.account_id or self._only_account()}}
+        return self.http.post("/zones", json=zone).read(str, "result", "id")
 
     def read_zone(self, zone_id: str) -> Zone:
         zone = self.http.get(f"/zones/{zone_id}").read(StoredZone, "result")
@@ -122,6 +144,7 @@ class Cloudflare(Dns):
                 type=kind,
                 ttl=min(AUTOMATIC_SECONDS if each.ttl == AUTOMATIC else each.ttl for each in stored),
                 values=frozenset(each.value for each in stored),
+                read_only=max(each.read_only for each in stored),
                 handle=stored,
             )
             for (name, kind), stored in sets.items()
@@ -143,6 +166,17 @@ class Cloudflare(Dns):
             batch += steps
         self._send(zone, batch)
         yield from changes[start:]
+
+    def _only_account(self) -> str:
+        """A token with rights on zones alone may list no account, but its zones name theirs."""
+        reply = self.http.get("/accounts", params={"per_page": 50}, accept=[403])
+        ids = {each.id for each in reply.read(list[Account], "result")} if reply.status != 403 else set()
+        if not ids:
+            zones = self.http.get("/zones", params={"per_page": 50}).read(list[StoredZone], "result")
+            ids = {zone.account.id for zone in zones if zone.account}
+        if len(ids) != 1:
+            raise ProviderError("Give the connection the id of the account that gets new zones.", provider=self.slug)
+        return ids.pop()
 
     def _send(self, zone: Zone, steps: list[Step]) -> None:
         body = {verb: [each for its, each in steps if its == verb] for verb in ("deletes", "patches", "posts")}
@@ -177,13 +211,24 @@ def _written(zone: Zone, record: RecordSet, value: str) -> dict[str, Any]:
     fields: dict[str, Any] = {"type": kind, "name": zone.full_name(record.name), "ttl": record.ttl}
     if kind == "TXT":
         return fields | {"content": quote_txt(value)}
+    if kind == "OPENPGPKEY":
+        return fields | {"content": value}
+    if kind in structured.FIELDS:
+        data = structured.to_data(kind, value)
+        return fields | {"data": data} | ({"priority": data["priority"]} if kind == "URI" else {})
     if kind == "CAA":
         flags, tag, text = value.split(" ", 2)
         return fields | {"data": {"flags": int(flags), "tag": tag, "value": unquote_txt(text)}}
     *numbers, host = value.split()
     host = host.removesuffix(".") or "."
     named = dict(zip(("priority", "weight", "port"), map(int, numbers), strict=False))
+    if kind == "MX" and _has_priorities_in_data(zone):
+        fields["data"] = named | {"target": host}
     return fields | ({"data": named | {"target": host}} if kind == "SRV" else named | {"content": host})
+
+
+def _has_priorities_in_data(zone: Zone) -> bool:
+    return any("priority" in each.data for record in zone.records if record.type == "MX" for each in record.handle)
 
 
 @hookimpl

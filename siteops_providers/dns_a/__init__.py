@@ -75,7 +75,7 @@ class DnsA(Dns):
     base_url = "https://api.dns.constellix.com/v4"
     Credentials = Keys
     Options = Options
-    record_types = Dns.record_types | {"ANAME", "HTTP", "SPF"}
+    record_types = Dns.record_types | {"ANAME", "CERT", "HINFO", "HTTP", "NAPTR", "PTR", "RP", "SPF"}
 
     @remembered
     def http(self) -> HttpClient:
@@ -88,6 +88,9 @@ class DnsA(Dns):
         if record.type == "HTTP" and record.disabled:
             raise NotSupported("A redirect cannot be disabled. Delete it.", provider=self.slug)
         return super().fit(record)
+
+    def own_nameservers(self) -> Sequence[str]:
+        return [self.options.soa_nameserver.rstrip(".")] if self.options.soa_nameserver else []
 
     def find_zone(self, name: str) -> str | None:
         zones = self._call("GET", "/search/domains", params={"name": name}).read(list[StoredZone], "data")
@@ -130,23 +133,23 @@ class DnsA(Dns):
         for change in changes:
             before, after = change.before, change.after
             if before and after and before.type == after.type:
-                self._call("PUT", f"{path}/{before.handle.id}", json=written(after, before.handle))
+                self._call("PUT", f"{path}/{before.handle.id}", json=written(after, zone.name, before.handle))
             elif before and after:
-                self._change_type(path, before, after)
+                self._change_type(path, zone.name, before, after)
             elif before:
                 self._call("DELETE", f"{path}/{before.handle.id}", accept=[404])
             elif after:
-                self._call("POST", path, json=written(after))
+                self._call("POST", path, json=written(after, zone.name))
             yield change
 
-    def _change_type(self, path: str, before: RecordSet, after: RecordSet) -> None:
+    def _change_type(self, path: str, apex: str, before: RecordSet, after: RecordSet) -> None:
         """The vendor has no transaction, so the old record is put back if the new one fails."""
         self._call("DELETE", f"{path}/{before.handle.id}")
         try:
-            self._call("POST", path, json=written(after))
+            self._call("POST", path, json=written(after, apex))
         except ProviderError as failure:
             try:
-                self._call("POST", path, json=written(before, before.handle))
+                self._call("POST", path, json=written(before, apex, before.handle))
             except ProviderError:
                 lost = f"The {before.type} record ({', '.join(sorted(before.values))}) was deleted"
                 raise OutcomeUnknown(f"{lost} and could not be put back. {failure}", provider=self.slug) from None

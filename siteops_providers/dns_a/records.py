@@ -3,11 +3,26 @@
 from collections.abc import Sequence
 from typing import Any
 
+import dns.rdata
 from pydantic import BaseModel
 
-from siteops_core.sdk import RecordSet, quote_txt, unquote_txt
+from siteops_core.sdk import RecordSet, quote_txt, split_value, standard_value, unquote_txt
 
-FIELDS = {"MX": ("priority", "server"), "SRV": ("priority", "weight", "port", "host"), "NS": ("host",)}
+FIELDS = {
+    "ANAME": ("value",),
+    "CERT": ("certificateType", "keyTag", "algorithm", "certificate"),
+    "CNAME": ("value",),
+    "HINFO": ("cpu", "os"),
+    "MX": ("priority", "server"),
+    "NAPTR": ("order", "preference", "flags", "service", "regularExpression", "replacement"),
+    "NS": ("host",),
+    "PTR": ("system",),
+    "RP": ("mailbox", "txt"),
+    "SRV": ("priority", "weight", "port", "host"),
+}
+HOSTS = {"value", "server", "host", "system", "replacement", "mailbox", "txt"}
+TEXTS = {"cpu", "os", "flags", "service", "regularExpression"}
+NUMBERS = {"certificateType", "keyTag", "algorithm", "priority", "weight", "port", "order", "preference"}
 
 
 class Stored(BaseModel):
@@ -45,14 +60,16 @@ def read(stored: Sequence[Stored], apex: str) -> RecordSet:
     )
 
 
-def written(record: RecordSet, old: Stored | None = None) -> dict[str, Any]:
+def written(record: RecordSet, apex: str, old: Stored | None = None) -> dict[str, Any]:
     value: Any
     if record.type == "HTTP":
         usual = old.value if old and isinstance(old.value, dict) else {"redirectType": "301", "hard": True}
         value = usual | {"url": min(record.values)}
     else:
         every = sorted(record.values | record.disabled)
-        value = [_item(record.type, each) | {"enabled": each in record.values} for each in every]
+        # How the vendor serves a target without its last dot is unconfirmed, so what stays goes back as it came.
+        stored = {_text(record.type, item, apex): item for item in _items(old)} if old else {}
+        value = [(stored.get(each) or _item(record.type, each)) | {"enabled": each in record.values} for each in every]
     fields = {"name": record.name, "type": record.type, "ttl": record.ttl, "mode": "standard", "value": value}
     return fields | {"enabled": True}
 
@@ -73,10 +90,17 @@ def _text(kind: str, item: dict[str, Any], apex: str) -> str:
             return str(item["url"])
         case "CAA":
             return f"{item['flags']} {item['tag']} {quote_txt(item['data'])}"
-        case "MX" | "SRV" | "NS" | "CNAME" | "ANAME" | "PTR":
-            *numbers, host = (str(item[name]) for name in FIELDS.get(kind, ["system" if kind == "PTR" else "value"]))
-            return " ".join([*numbers, host if host.endswith(".") else f"{host}.{apex}.".lstrip(".")])
+        case _ if kind in FIELDS:
+            text = " ".join(_field(name, str(item[name]), apex) for name in FIELDS[kind])
+            return standard_value(kind, text) if kind in ("CERT", "HINFO", "NAPTR", "RP") else text
     return " ".join(str(value) for name, value in item.items() if name != "enabled")
+
+
+def _field(name: str, text: str, apex: str) -> str:
+    """The vendor's own samples give full names without their last dot. A single label lies in the zone."""
+    if name not in HOSTS:
+        return quote_txt(text) if name in TEXTS else text
+    return f"{text.removesuffix('.')}." if "." in text else f"{text}.{apex}.".lstrip(".")
 
 
 def _item(kind: str, value: str) -> dict[str, Any]:
@@ -86,5 +110,9 @@ def _item(kind: str, value: str) -> dict[str, Any]:
     if kind == "CAA":
         flags, tag, data = value.split(" ", 2)
         return {"flags": int(flags), "tag": tag, "data": unquote_txt(data)}
-    *numbers, host = value.split()
-    return dict(zip(FIELDS.get(kind, ["value"]), [*map(int, numbers), host], strict=True))
+    parts = [unquote_txt(part) for part in split_value(value)]
+    if kind == "CERT":
+        read: Any = dns.rdata.from_text("IN", kind, value)
+        parts[0], parts[2] = str(int(read.certificate_type)), str(int(read.algorithm))
+    fields = zip(FIELDS.get(kind, ["value"]), parts, strict=True)
+    return {name: int(part) if name in NUMBERS else part for name, part in fields}

@@ -2,6 +2,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import dns.rdata
 from pydantic import BaseModel, SecretStr
 
 from siteops_core.sdk import (
@@ -16,12 +17,22 @@ from siteops_core.sdk import (
     hookimpl,
     quote_txt,
     remembered,
+    split_value,
+    standard_value,
     unquote_txt,
 )
 
 SERVER = "/api/v1/servers/localhost"
 BATCH_BYTES = 1_000_000
 """The server refuses a body above 2 MB."""
+USUAL_TYPES = Dns.record_types | {"ANAME", "ALIAS", "SOA", "SPF"}
+OTHER_TYPES = frozenset({
+    "AFSDB", "APL", "CDNSKEY", "CDS", "CERT", "CSYNC", "DHCID", "DLV", "DNAME", "DNSKEY", "DS", "EUI48", "EUI64",
+    "HINFO", "HTTPS", "IPSECKEY", "KEY", "KX", "L32", "L64", "LOC", "LP", "NAPTR", "NID", "OPENPGPKEY", "PTR", "RP",
+    "SMIMEA", "SSHFP", "SVCB", "TLSA", "URI", "ZONEMD",
+})  # fmt: skip
+BARE_PARAMETERS = ("mandatory", "alpn", "no-default-alpn", "port", "ipv4hint", "ipv6hint")
+NUMBERED_PARAMETERS = {"dohpath": "key7", "ohttp": "key8"}
 
 
 class Key(Values):
@@ -61,7 +72,7 @@ class PowerDns(Dns):
     slug = "powerdns"
     Credentials = Key
     Options = Options
-    record_types = Dns.record_types | {"ANAME", "SPF"}
+    record_types = Dns.record_types | {"ANAME", "SPF"} | OTHER_TYPES
 
     def headers(self) -> Mapping[str, str]:
         return {"X-API-Key": self.credentials.api_key.get_secret_value()}
@@ -73,14 +84,19 @@ class PowerDns(Dns):
         if record.type == "ANAME" and not self._expands_aliases:
             message = "This server would not answer for an ANAME record. Turn on its expand-alias and resolver."
             raise NotSupported(message, provider=self.slug)
-        return super().fit(record)
+        if record.type == ("DNSKEY" if record.name else "DS"):
+            raise NotSupported("DNSKEY belongs at the apex, and the apex's DS at the registrar.", provider=self.slug)
+        return record if re.fullmatch(r"TYPE[0-9]+", record.type) else super().fit(record)
+
+    def own_nameservers(self) -> Sequence[str]:
+        return [host.rstrip(".") for host in re.findall(r"[\w.-]+", str(self.options.nameservers))]
 
     def find_zone(self, name: str) -> str | None:
         zones = self.http.get(f"{SERVER}/zones", params={"zone": f"{name}."}).read(list[StoredZone])
         return next((zone.id for zone in zones if zone.name.lower() == f"{name}."), None)
 
     def create_zone(self, name: str) -> str:
-        hosts = [f"{host.rstrip('.')}." for host in re.findall(r"[\w.-]+", str(self.options.nameservers))]
+        hosts = [f"{host}." for host in self.own_nameservers()]
         if not hosts:
             raise ProviderError("Set SITEOPS_PROVIDER_POWERDNS_NAMESERVERS first.", provider=self.slug)
         content = f"{hosts[0]} hostmaster.{name}. 1 43200 3600 1209600 180"
@@ -123,8 +139,7 @@ class PowerDns(Dns):
 
 
 def _read(rrset: Rrset, apex: str) -> RecordSet:
-    is_text = rrset.type in ("TXT", "SPF")
-    stored = {unquote_txt(each.content) if is_text else each.content: each for each in rrset.records}
+    stored = {_value(rrset.type, each.content): each for each in rrset.records}
     return RecordSet(
         name=rrset.name.lower().removesuffix(apex.lower()).removesuffix("."),
         type="ANAME" if rrset.type == "ALIAS" else rrset.type,
@@ -133,6 +148,34 @@ def _read(rrset: Rrset, apex: str) -> RecordSet:
         disabled=frozenset(value for value, each in stored.items() if each.disabled),
         handle={value: each.content for value, each in stored.items()},
     )
+
+
+def _value(kind: str, content: str) -> str:
+    if kind in ("TXT", "SPF"):
+        return unquote_txt(content)
+    return content if kind in USUAL_TYPES else standard_value(kind, content)
+
+
+def _content(kind: str, value: str) -> str:
+    """The server takes a value only in the spelling that it would print itself."""
+    if kind in ("TXT", "SPF"):
+        return quote_txt(value)
+    fields = split_value(value)
+    if kind in ("HTTPS", "SVCB") and standard_value(kind, value) == value:
+        return " ".join([*fields[:2], *map(_parameter, fields[2:])])
+    if kind == "CERT":
+        read: Any = dns.rdata.from_text("IN", kind, value)
+        return f"{int(read.certificate_type)} {read.key_tag} {int(read.algorithm)} {fields[-1]}"
+    if kind == "LOC" and len(fields) == 9:
+        return f"{value} 1.00m 10000.00m 10.00m"
+    return value
+
+
+def _parameter(text: str) -> str:
+    key, _, quoted = text.partition("=")
+    if key in BARE_PARAMETERS:
+        return text.replace('"', "")
+    return NUMBERED_PARAMETERS.get(key, key) + "=" + (quoted or '""')
 
 
 def _steps(zone: Zone, change: RecordChange) -> Iterator[dict[str, Any]]:
@@ -145,9 +188,8 @@ def _steps(zone: Zone, change: RecordChange) -> Iterator[dict[str, Any]]:
     if after:
         # A value that stays is sent as it was stored, with its own division into strings.
         stored = before.handle if before and before.type == after.type else {}
-        written = quote_txt if after.type in ("TXT", "SPF") else str
         records = [
-            {"content": stored.get(value) or written(value), "disabled": value in after.disabled}
+            {"content": stored.get(value) or _content(after.type, value), "disabled": value in after.disabled}
             for value in sorted(after.values | after.disabled)
         ]
         yield address(after) | {"changetype": "REPLACE", "ttl": after.ttl, "records": records}

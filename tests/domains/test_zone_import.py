@@ -40,9 +40,9 @@ def test_an_imported_zone_answers_real_queries(siteops, powerdns, add_domain):
     domain.add("A", "kept", "192.0.2.9")
     domain.add("A", "mail", "192.0.2.1")
 
-    planned = domain.load(zone, dry_run=True)
+    planned = domain.load(zone, dry_run=True, replace=True)
     assert powerdns.dig("mail.example.com", "A") == ["192.0.2.1"]
-    report = domain.load(zone)
+    report = domain.load(zone, replace=True)
 
     assert report == planned
     assert {key: change for key, change in changes(report).items() if change != "create"} == {
@@ -111,3 +111,32 @@ def test_an_import_that_stops_halfway_says_so_and_can_be_run_again(siteops, cons
     assert len(siteops.activity("entity_type=dns_record")) == 2
     constellix.fault = lambda call: None
     assert list(changes(domain.load(zone)).values()) == ["none", "none", "create"]
+
+
+def test_an_import_removes_only_what_was_chosen_and_applies_only_what_was_shown(siteops, powerdns, add_domain):
+    domain, zone = add_domain(), '@ TXT "proof=2"\nwww CNAME new.example.net.\n_dmarc TXT "v=DMARC1; p=reject"'
+    domain.load('@ TXT "MS=ms12345"\nwww CNAME old.example.net.\n_dmarc TXT "v=DMARC1; p=none"')
+
+    shown = domain.load(zone, dry_run=True)
+    texts, _, www = shown["records"]
+    assert (texts["added"], texts["kept"], texts["removed"]) == (["proof=2"], ["MS=ms12345"], [])
+    assert list(changes(shown).values()) == ["update", "conflict", "conflict"]
+    assert domain.load(zone, expect=409)["errors"] == ["_dmarc TXT", "www CNAME"]
+
+    chosen = domain.load(zone, dry_run=True, replace=[www["id"]])
+    assert chosen["records"][2]["removed"] == ["old.example.net."]
+    domain.load(zone, replace=[www["id"]], plan=chosen["plan"])
+    assert powerdns.dig("example.com", "TXT") == ["MS=ms12345", "proof=2"]
+    assert powerdns.dig("www.example.com", "CNAME") == ["new.example.net."]
+    assert powerdns.dig("_dmarc.example.com", "TXT") == ["v=DMARC1; p=none"]
+
+    plan = domain.load(zone, dry_run=True, replace=True)["plan"]
+    domain.load('@ TXT "added meanwhile"')
+    assert domain.load(zone, replace=True, plan=plan, expect=409)["code"] == "plan_changed"
+    assert len(powerdns.dig("example.com", "TXT")) == 3
+
+
+def test_a_file_for_another_domain_can_be_refused(powerdns, add_domain):
+    other = add_domain()
+    assert "is for example.com" in add_domain("example.org").load(ZONE, only_domain=True, expect=400)["message"]
+    assert other.records() == []

@@ -94,7 +94,7 @@ class FakeCloudflare(RoutedFake):
 
     def __init__(self):
         super().__init__()
-        self.zones, self.records = {}, {}
+        self.zones, self.records, self.accounts = {}, {}, ["first"]
 
     @property
     def settings(self):
@@ -108,8 +108,14 @@ class FakeCloudflare(RoutedFake):
     def list_zones(self, call):
         return _result([zone for zone in self.zones.values() if call.query.get("name", zone["name"]) == zone["name"]])
 
+    @route("GET", "/accounts")
+    def list_accounts(self, call):
+        return _result([{"id": each} for each in self.accounts])
+
     @route("POST", "/zones")
     def create_zone(self, call):
+        if call.json.get("account", {}).get("id") not in self.accounts:
+            return _failure(1004, "account is required")
         zone = uuid.uuid4().hex
         self.zones[zone] = {"id": zone, "name": call.json["name"], "name_servers": ["a.ns.example.net"]}
         self.records[zone] = {}
@@ -134,6 +140,10 @@ class FakeCloudflare(RoutedFake):
         if sum(map(len, call.json.values())) > 200:
             return _failure(1004, "Too many changes")
         records = copy.deepcopy(self.records[zone])
+        if any(
+            records[each["id"]].get("meta", {}).get("read_only") for each in call.json["deletes"] + call.json["patches"]
+        ):
+            return _failure(1043, "Unable to edit this record because this has been configured as read only")
         for each in call.json["deletes"]:
             del records[each["id"]]
         for each in call.json["patches"]:

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 import dns.exception
-import dns.name
 import dns.rdata
 import dns.rdatatype
 import dns.ttl
@@ -22,8 +21,10 @@ from siteops_core.domains.values import (
     check_set,
     checked_value,
     is_spf,
+    other_value,
+    record_type,
 )
-from siteops_core.domains.zone_files.scanning import Entry, InvalidZone, Token, entries
+from siteops_core.domains.zone_files.scanning import Entry, InvalidZone, Token, as_written, entries
 from siteops_core.domains.zone_files.texts import text_of
 from siteops_core.domains.zone_files.writing import HEADER
 from siteops_core.sdk import RecordSet, unquote_txt
@@ -219,7 +220,9 @@ class _Reader:
         return f"{full}."
 
     def _add(self, each: _Statement) -> None:
-        line, kind, ttl = each.entry.line, each.type, each.ttl or 0
+        line, kind, ttl = each.entry.line, record_type(each.type), each.ttl or 0
+        if kind in TYPES and each.data and each.data[0] == Token("\\#", is_quoted=False):
+            each.data = next(entries(dns.rdata.from_text("IN", kind, as_written(each.data)).to_text())).tokens
         if (kind, each.name) == ("NS", ""):
             checked_value(kind, [token.text for token in each.data], self._zone)
             return
@@ -242,8 +245,7 @@ class _Reader:
     def _value(self, kind: str, each: _Statement) -> str:
         parts = [token.text for token in each.data]
         if kind not in TYPES:
-            text = " ".join(f'"{token.text}"' if token.is_quoted else token.text for token in each.data)
-            return dns.rdata.from_text("IN", kind, text, dns.name.from_text(each.origin), relativize=False).to_text()
+            return other_value(kind, as_written(each.data), lambda host: self._target(host, each))
         if kind in TEXT_TYPES:
             parts = [text_of(each.entry, each.data)]
             if unquote_txt(parts[0]) != parts[0] and not self._is_ours:
@@ -259,9 +261,7 @@ class _Reader:
         record = RecordSet(name=name, type=kind, ttl=min(ttls), values=frozenset(values))
         with _at(lines[-1]):
             check_set(record, self._zone)
-            if kind in TYPES:
-                earlier = (other for other, its in self._sets[name].items() if its[0][0] < lines[0] and other in TYPES)
-                check_neighbours(record, earlier)
+            check_neighbours(record, (other for other, its in self._sets[name].items() if its[0][0] < lines[0]))
         if len(set(ttls)) > 1:
             self._warn(lines[0], "values of one name and type have different TTLs, so the lowest is used.")
         if kind == "TXT" and sum(map(is_spf, record.values)) > 1:

@@ -1,7 +1,7 @@
 """Splits a zone file into entries, keeping what dnspython's reader forgets: line numbers, quotes and comments."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from siteops_core.base.errors import BadRequest
@@ -28,6 +28,8 @@ class Token:
     text: str
     """With its escapes, and without its quotes."""
     is_quoted: bool
+    touches: bool = False
+    """No space parts it from the token before, as in `alpn="h2"`."""
 
 
 @dataclass(slots=True)
@@ -43,6 +45,11 @@ class Entry:
     """No space came before the semicolon, so it may have been meant as data."""
 
 
+def as_written(tokens: Sequence[Token]) -> str:
+    quoted = (f'"{token.text}"' if token.is_quoted else token.text for token in tokens)
+    return "".join(text if token.touches else f" {text}" for token, text in zip(tokens, quoted, strict=True)).lstrip()
+
+
 def entries(text: str) -> Iterator[Entry]:
     entry, is_open = Entry(0, False), False
     for number, line in enumerate(re.split(r"\r*\n|\r", text.removeprefix("ï»¿")), 1):
@@ -51,10 +58,12 @@ def entries(text: str) -> Iterator[Entry]:
             entry = Entry(number, line[:1].isspace())
         if line.lstrip().startswith(("#", "//")) and not is_open:
             continue
+        token_end = None
         for found in _TOKEN.finditer(line):
             match found.lastgroup:
                 case "word" | "quoted" as kind:
-                    entry.tokens.append(Token(found[kind], kind == "quoted"))
+                    entry.tokens.append(Token(found[kind], kind == "quoted", found.start() == token_end))
+                    token_end = found.end()
                 case "bracket":
                     if is_open == (found[0] == "("):
                         raise InvalidZone.at(entry.line, "the brackets do not match")

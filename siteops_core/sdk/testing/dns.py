@@ -30,6 +30,10 @@ SAMPLES = [
     _set("", "SPF", "v=spf1 -all"),
     _set("_sip._tcp", "SRV", "0 5 5060 sip.example.net."),
     _set("", "TXT", 'say "é"; back\\slash', '"quoted"', "v=DKIM1; k=rsa; p=" + "Ab+/" * 98, "x" + "é" * 200),
+    _set("", "HTTPS", '1 . alpn="h2,h3" port="8443"'),
+    _set("_25._tcp", "TLSA", "3 1 1 " + "0a" * 32),
+    _set("sip", "NAPTR", '100 10 "S" "SIP+D2U" "" _sip._udp.example.net.'),
+    _set("7", "PTR", "host.example.net."),
 ]
 
 

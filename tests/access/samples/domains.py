@@ -42,6 +42,13 @@ def dns_record(tenant):
     return tenant.owner.post(f"/dns/{tenant['domain_id']}/records", text, expect=201)["data"]["id"]
 
 
+@record("dns_change_id", Right.DOMAINS)
+def dns_change(tenant):
+    text = {"type": "TXT", "name": "undone", "value": "x"}
+    tenant.owner.post(f"/dns/{tenant['domain_id']}/records", text, expect=201)
+    return tenant.owner.get("/activity-logs?entity_type=dns_record")["items"][0]["activity_log_id"]
+
+
 # A bulk reply repeats the record id that was sent, so the refusal of a foreign one is in the tests of records.
 _NEW = {"record_status": "new-record", "record_type": "A", "record_name": "bulk", "record_value": "192.0.2.1"}
 SAMPLES = {
@@ -49,6 +56,7 @@ SAMPLES = {
         {"name": "new.example", "site_id": "{paying_site_id}", "create_dns_zone": False}, needs=Right.DOMAINS
     ),
     "POST /domain/{domain_id}/update-site-link": Sample({"site_id": "{site_id}"}, needs=Right.MANAGE_USERS),
+    "POST /domain/{domain_id}/undo": Sample({"activity_log_id": "{dns_change_id}"}),
     "POST /domains/import": Sample({"domain": "{domain_name}", "zone": "www A 192.0.2.1"}),
     "POST /dns/{domain_id}/records": Sample({"type": "A", "name": "", "value": "192.0.2.1"}),
     "PUT /dns/{domain_id}/records/{record_id}": Sample({"type": "TXT", "name": "note", "value": "other"}),

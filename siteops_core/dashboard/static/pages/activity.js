@@ -5,7 +5,8 @@ import { go, here } from "../core/router.js";
 import { picker } from "../widgets/fields.js";
 import { badge, card, link, pageHeader, toolbar } from "../widgets/layout.js";
 import { empty } from "../widgets/states.js";
-import { table } from "../widgets/table.js";
+import { actionsColumn, table } from "../widgets/table.js";
+import { undoButton } from "./domain/history.js";
 
 const PAGE_OF = { site: "sites", domain: "domains", account: "accounts", rollout: "rollouts", invoice: "invoices" };
 const SUBJECTS = ["site", "environment", "domain", "dns_record", "account", "user", "provider", "rollout", "invoice"];
@@ -51,6 +52,7 @@ export function activityTable(items) {
       { label: "Subject", cell: subject, kind: "extra" },
       { label: "Who", cell: (item) => item.user_name, kind: "extra fit" },
       { label: "When", cell: (item) => ago(item.created_at), kind: "number muted" },
+      ...items.some(undoButton) ? [actionsColumn(undoButton)] : [],
     ],
     items,
     empty("No activity"),

@@ -9,11 +9,19 @@ import { deleteRecord, editRecord, recordName, valuesOf } from "./records.js";
 import { importZone } from "./zone_import.js";
 
 export default async function dnsTab(domain) {
+  const create = () => api.post(`/domain/${domain.domain_id}/activate-dns-zone`).then(reload);
   if (!domain.remote_id) {
-    const create = () => api.post(`/domain/${domain.domain_id}/activate-dns-zone`).then(reload);
     return card(null, empty("Its DNS is not managed here", "", button("Create zone", create, { kind: "primary" })));
   }
-  const { records, nameservers } = await api.get(`/dns/${domain.domain_id}`);
+  const { records, nameservers } = await api.get(`/dns/${domain.domain_id}`).catch((error) => {
+    if (error.code !== "zone_missing") throw error;
+    return {};
+  });
+  if (!records) {
+    const advice = "It was deleted there, so its names do not answer. A new zone starts empty.";
+    const again = button("Create the zone again", create, { kind: "primary" });
+    return card(null, empty("The DNS provider no longer has this zone", advice, again));
+  }
   const value = ({ text, enabled }) =>
     h("div.clamped", { title: text }, h("code", text), !enabled && [" ", badge("Off")]);
   const actions = (record) =>

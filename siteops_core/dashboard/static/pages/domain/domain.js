@@ -7,7 +7,13 @@ import { empty, shortly } from "../../widgets/states.js";
 import { toast } from "../../widgets/toasts.js";
 
 /** Each is a module in this folder, whose default export gets the domain. */
-const TABS = { dns: "DNS", forwarding: "Forwarding", sending: "Sending", registration: "Registration" };
+const TABS = {
+  dns: "DNS",
+  forwarding: "Forwarding",
+  sending: "Sending",
+  registration: "Registration",
+  history: "History",
+};
 
 export default async function domainPage({ domainId, tab = "dns" }) {
   if (!Object.hasOwn(TABS, tab)) return empty("There is no such page");
