@@ -1,16 +1,12 @@
 """What reports and environments show of backups and drills."""
 
-from collections.abc import Collection
-from datetime import datetime
-
 from sqlalchemy import bindparam, func, select
 
 from siteops_core.backups.models import Backup, Drill, DrillStatus, Repository
 from siteops_core.backups.schemas import DrillRecord
 from siteops_core.base.context import Context
-from siteops_core.base.events import subscriber
-from siteops_core.sites.models import Environment
-from siteops_core.sites.replies import ShowingEnvironments
+from siteops_core.sites.models import Environment, Site
+from siteops_core.sites.showing import Fields, backup_fields
 
 _OWN_BACKUP = Backup.environment_id == Environment.environment_id
 _OWN_DRILL = Drill.environment_id == Environment.environment_id
@@ -27,23 +23,20 @@ _STANDING = select(
 ).where(Environment.environment_id.in_(bindparam("ids", expanding=True)))
 
 
-def count_backups(ctx: Context, site_ids: Collection[int], since: datetime, before: datetime) -> dict[int, int]:
-    """The good backups that each site had in the period, whether or not they are still kept."""
-    taken = Backup.site_id.in_(site_ids), Backup.is_complete, Backup.created_at >= since, Backup.created_at < before
-    counts = ctx.db.execute(select(Backup.site_id, func.count()).where(*taken).group_by(Backup.site_id)).all()
-    return dict.fromkeys(site_ids, 0) | dict(counts)
-
-
 def last_backup_id(ctx: Context, environment_id: int) -> str | None:
     good = Backup.environment_id == environment_id, Backup.is_complete, Backup.expired_at.is_(None)
     return ctx.db.scalar(select(Backup.backup_id).where(*good).order_by(Backup.created_at.desc()).limit(1))
 
 
-@subscriber
-def show_backups(ctx: Context, event: ShowingEnvironments) -> None:
-    rows = ctx.db.connection().execute(_STANDING, {"ids": list(event.by_id)}).all()
-    for environment_id, backed_up_at, proved_at, drill_id, error in rows:
-        shown = event.by_id[environment_id]
-        shown.last_backup_at, shown.last_proved_restorable_at, shown.backup_error = backed_up_at, proved_at, error or ""
-        if drill_id and (drill := ctx.db.get(Drill, drill_id)):
-            shown.last_drill = DrillRecord.model_validate(drill).model_dump(mode="json")
+@backup_fields.answer
+def show_backups(ctx: Context, site: Site, ids: list[int]) -> Fields:
+    rows = ctx.db.connection().execute(_STANDING, {"ids": ids}).all()
+    return {
+        environment_id: {
+            "last_backup_at": backed_up_at,
+            "last_proved_restorable_at": proved_at,
+            "backup_error": error or "",
+            "last_drill": drill_id and DrillRecord.model_validate(ctx.db.get(Drill, drill_id)).model_dump(mode="json"),
+        }
+        for environment_id, backed_up_at, proved_at, drill_id, error in rows
+    }

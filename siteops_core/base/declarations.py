@@ -1,7 +1,6 @@
 """How a feature tells the installation what it offers: it decorates functions, and its `includeme` scans for them."""
 
 import inspect
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, get_type_hints
@@ -42,9 +41,6 @@ def declare(function: Function, name: Hashable, declared: object) -> Function:
     def add(scanner: Any, _name: str, _function: object) -> None:
         scanner.config.registry.installation.declared.add(name, declared)
 
-    # venusian asks `inspect` which module a file is, which for each new file would search all that are loaded.
-    module = sys._getframe(2).f_globals
-    getattr(inspect, "modulesbyfile", {})[module.get("__file__")] = module["__name__"]
     venusian.attach(function, add, category="pyramid", depth=2)
     return function
 

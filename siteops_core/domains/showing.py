@@ -1,31 +1,22 @@
 """Domains as the caller may see them, on their own and within sites and accounts."""
 
-from dataclasses import dataclass
-
 from sqlalchemy import func, select
 
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
-from siteops_core.base.events import subscriber
 from siteops_core.domains.access import reachable_domains, reached_by_account
+from siteops_core.domains.mail.models import MailName, Purpose
 from siteops_core.domains.models import Domain, DomainLink
 from siteops_core.domains.registrations import registration_of
 from siteops_core.domains.schemas import ConnectedSite, DomainListing, WholeDomain
 from siteops_core.organization.accounts.access import holds
+from siteops_core.organization.accounts.metrics import domain_counts
 from siteops_core.organization.accounts.models import Account
-from siteops_core.organization.accounts.overview import AccountDomain, ListingDomains
-from siteops_core.organization.accounts.schemas import CountingMetrics
+from siteops_core.organization.accounts.overview import AccountDomain, account_domains
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import Environment, Site
-from siteops_core.sites.replies import AccountName, DomainName, ShowingOverview
-
-
-@dataclass(frozen=True)
-class ShowingDomain:
-    """Features add to `details`."""
-
-    domain: Domain
-    details: dict[str, str]
+from siteops_core.sites.replies import AccountName, DomainName
+from siteops_core.sites.showing import customer_domains
 
 
 def listing(ctx: Context) -> list[DomainListing]:
@@ -35,8 +26,15 @@ def listing(ctx: Context) -> list[DomainListing]:
 
 
 def details_of(ctx: Context, domain: Domain) -> dict[str, str]:
-    ctx.publish(event := ShowingDomain(domain, {}))
-    return event.details
+    details = {}
+    for claim in ctx.db.scalars(
+        select(MailName).where(MailName.domain_id == domain.domain_id, MailName.remote_id != "")
+    ):
+        if claim.purpose is Purpose.FORWARDING:
+            details["mailgun_forwarding_id"] = claim.remote_id
+        else:
+            details.update(mailgun_id=claim.remote_id, mailgun_zone=claim.name)
+    return details
 
 
 def whole_domain(ctx: Context, domain: Domain) -> WholeDomain:
@@ -61,26 +59,20 @@ def whole_domain(ctx: Context, domain: Domain) -> WholeDomain:
     )
 
 
+@customer_domains.answer
 def domains_of_account(ctx: Context, account_id: int | None) -> list[DomainName]:
     linked = select(Domain.domain_id, Domain.name).join(DomainLink).where(DomainLink.account_id == account_id)
     rows = ctx.db.execute(linked.where(reachable_domains(ctx.caller)).order_by(Domain.name))
     return [DomainName.model_validate(row) for row in rows]
 
 
-@subscriber
-def add_domains_to_overview(ctx: Context, event: ShowingOverview) -> None:
-    event.overview.domains = domains_of_account(ctx, event.overview.site.customer_id)
+@account_domains.answer
+def list_domains_of_account(ctx: Context, account_id: int) -> list[AccountDomain]:
+    reached = select(Domain.domain_id, Domain.name).where(reached_by_account(account_id))
+    return [AccountDomain.model_validate(row) for row in ctx.db.execute(reached.order_by(Domain.name))]
 
 
-@subscriber
-def list_domains_of_account(ctx: Context, event: ListingDomains) -> None:
-    reached = select(Domain.domain_id, Domain.name).where(reached_by_account(event.account_id))
-    event.domains.extend(map(AccountDomain.model_validate, ctx.db.execute(reached.order_by(Domain.name))))
-
-
-@subscriber
-def count_domains(ctx: Context, event: CountingMetrics) -> None:
+@domain_counts.answer
+def count_domains(ctx: Context) -> dict[int, int]:
     counts = select(DomainLink.account_id, func.count()).join(Domain).where(reachable_domains(ctx.caller))
-    for account_id, count in ctx.db.execute(counts.group_by(DomainLink.account_id)):
-        if account_id in event.by_account:
-            event.by_account[account_id].domains = count
+    return dict(ctx.db.execute(counts.group_by(DomainLink.account_id)).all())

@@ -5,8 +5,6 @@ The `start_` functions need a context that may call out, and commit. The caller 
 
 from dataclasses import dataclass, replace
 
-from sqlalchemy import ColumnElement, false
-
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Conflict, NotFound, Problem
 from siteops_core.hosting.actions import begin
@@ -45,12 +43,6 @@ def can_push(ctx: Context, source: Environment, target: Environment) -> bool:
 def can_deploy_to_staging(ctx: Context, site: Site) -> bool:
     """Whether the host can copy production to staging, making that first if the site has none."""
     return _able_host(ctx, site, STAGE) is not None
-
-
-def push_partners(ctx: Context, site: Site) -> ColumnElement[bool]:
-    """The SQL condition on `Site` for those that its host can push this one to."""
-    host = _able_host(ctx, site, PUSH)
-    return host.holds_site & (Site.provider_site_id != "") if host else false()
 
 
 def start_push(ctx: Context, source: Environment, target: Environment, command: str = "push_environment") -> Started:

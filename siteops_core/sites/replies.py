@@ -1,6 +1,5 @@
 """What clients get about sites and environments."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -137,13 +136,6 @@ class EnvironmentRecord(Reply):
     updated_at: TimeText
 
 
-@dataclass(frozen=True)
-class ShowingEnvironments:
-    """Published before environments are shown, for other features to fill in their own fields."""
-
-    by_id: dict[int, EnvironmentRecord]
-
-
 class AccountName(Reply):
     account_id: int
     name: str
@@ -210,13 +202,6 @@ class SiteOverview(Reply):
     account: SiteAccount
     domains: list[DomainName] = Field(default_factory=list)
     shared_with: list[AccountName]
-
-
-@dataclass(frozen=True)
-class ShowingOverview:
-    """Published before a site's overview is shown, for other features to fill in their own fields."""
-
-    overview: SiteOverview
 
 
 class Said(Reply):

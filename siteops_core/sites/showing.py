@@ -1,5 +1,6 @@
 """One site, or a few, as the caller may see them."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy import bindparam, func, select
@@ -8,26 +9,34 @@ from sqlalchemy.orm import selectinload, undefer
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
+from siteops_core.base.queries import Query
 from siteops_core.organization.accounts.access import holds
 from siteops_core.organization.accounts.models import Account
 from siteops_core.organization.configuration.key_formats import fingerprint
 from siteops_core.sites.access import reachable
 from siteops_core.sites.listing import outdated_before
 from siteops_core.sites.models import PRODUCTION, Environment, Share, Site
+from siteops_core.sites.pages import PageLogin
 from siteops_core.sites.replies import (
     AccountName,
+    DomainName,
     EnvironmentRecord,
     FullSite,
-    ShowingEnvironments,
-    ShowingOverview,
     SiteAccount,
     SiteOverview,
     SiteSummary,
 )
 from siteops_core.sites.schemas import BackupSettings
 
+Fields = Mapping[int, Mapping[str, Any]]
+"""Values for the fields of `EnvironmentRecord`, by environment id."""
+Part = Query[[Site, list[int]], Fields]
+component_fields, backup_fields, capture_fields, script_fields = Part(), Part(), Part(), Part()
+customer_domains: Query[[int | None], list[DomainName]] = Query()
+
 _WHOLE_ENVIRONMENTS = (
-    select(Environment)
+    select(Environment, PageLogin)
+    .outerjoin(PageLogin)
     .options(undefer(Environment.details), undefer(Environment.users))
     .where(Environment.site_id == bindparam("site_id"))
     .order_by(Environment.environment != PRODUCTION, Environment.environment_id)
@@ -35,20 +44,24 @@ _WHOLE_ENVIRONMENTS = (
 
 
 def environment_records(ctx: Context, site: Site) -> list[EnvironmentRecord]:
-    environments = ctx.db.scalars(_WHOLE_ENVIRONMENTS, {"site_id": site.site_id})
-    records = {each.environment_id: _environment_record(ctx, each) for each in environments}
+    environments = ctx.db.execute(_WHOLE_ENVIRONMENTS, {"site_id": site.site_id})
+    records = {each.environment_id: _environment_record(ctx, each, login) for each, login in environments}
     if not records:
         raise NotFound("The site has just been erased.")
-    ctx.publish(ShowingEnvironments(records))
+    for query in (component_fields, backup_fields, capture_fields, script_fields):
+        for environment_id, fields in query(ctx, site, list(records)).items():
+            records[environment_id] = records[environment_id].model_copy(update=fields)
     return list(records.values())
 
 
-def _environment_record(ctx: Context, environment: Environment) -> EnvironmentRecord:
+def _environment_record(ctx: Context, environment: Environment, login: PageLogin | None) -> EnvironmentRecord:
     shown = EnvironmentRecord.model_validate(environment)
     if environment.address:
         shown.ssh = f"ssh {environment.username}@{environment.address} -p {environment.port}"
     shown.host_key_fingerprint = environment.host_key and fingerprint(environment.host_key)
     shown.offered_host_key_fingerprint = environment.offered_host_key and fingerprint(environment.offered_host_key)
+    if login:
+        shown.details = {**shown.details, "auth": {"username": login.username, "password": login.password}}
     shown.link = environment.home_url
     shown.stale = bool(environment.sync_error)
     shown.screenshot = bool(environment.screenshot_base)
@@ -90,7 +103,7 @@ def summaries(ctx: Context, site_ids: list[int]) -> list[SiteSummary]:
 
 def overview(ctx: Context, site: Site) -> SiteOverview:
     shown = SiteOverview(site=summary(site), account=_account(ctx, site), shared_with=accounts_reaching(ctx, site))
-    ctx.publish(ShowingOverview(shown))
+    shown.domains = customer_domains(ctx, site.customer_id)
     return shown
 
 

@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, func, select
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict
 from siteops_core.base.events import subscriber
+from siteops_core.organization.accounts.metrics import site_counts
 from siteops_core.organization.accounts.overview import DeletingAccount, SiteUsage
-from siteops_core.organization.accounts.schemas import CountingMetrics
 from siteops_core.providers.models import SHARED, Provider
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import PRODUCTION, Environment, Share, Site, SiteStatus
@@ -42,9 +42,6 @@ class Usage:
     def visits(self) -> int:
         return sum(site.visits for site in self.hosted)
 
-    def as_in_a_plan(self) -> dict[str, int]:
-        return {"sites": len(self.hosted), "storage": self.storage, "visits": self.visits}
-
 
 def usage_of(ctx: Context, account_id: int, *conditions: ColumnElement[bool]) -> Usage:
     """Whoever the caller is. `conditions` on `Site` narrow it."""
@@ -67,12 +64,10 @@ def sites_reached_through(ctx: Context, account_id: int) -> list[SiteUsage]:
     return [SiteUsage.model_validate(row) for row in rows]
 
 
-@subscriber
-def count_sites(ctx: Context, event: CountingMetrics) -> None:
+@site_counts.answer
+def count_sites(ctx: Context) -> dict[int, int]:
     counts = select(Site.account_id, func.count()).where(reachable(ctx.caller), IS_HOSTED).group_by(Site.account_id)
-    for account_id, count in ctx.db.execute(counts):
-        if account_id in event.by_account:
-            event.by_account[account_id].sites = count
+    return dict(ctx.db.execute(counts).all())
 
 
 @subscriber

@@ -5,18 +5,16 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
-from sqlalchemy import select
 
 from siteops_core.jobs.work import Work
 from siteops_core.sdk import SiteConnection, Step, StepFailed
-from siteops_core.sites.models import Environment
+from siteops_core.sites.pages import login_of, paths_of
 from siteops_core.updates.settings import UpdateSettings
 from siteops_core.wordpress.pages import MOST_BYTES, Visit, visit
 from siteops_core.wordpress.php import Boot, run_php
 
 REMOTE = Path(__file__).parent / "remote"
 HOME, LOGIN, LOADING = "Home page", "Login page", "Loading WordPress"
-MOST_PAGES = 20
 SITE_STEPS = (Step.PHP, Step.WORDPRESS, Step.DATABASE)
 
 
@@ -76,13 +74,7 @@ def uncached(url: str) -> str:
 
 def basic_login(work: Work) -> tuple[str, str] | None:
     with work.reading() as ctx:
-        this = Environment.environment_id == work.environment.environment_id
-        auth = (ctx.db.scalar(select(Environment.details).where(this)) or {}).get("auth")
-    return (
-        (str(auth["username"]), str(auth.get("password", "")))
-        if isinstance(auth, dict) and auth.get("username")
-        else None
-    )
+        return login_of(ctx, work.environment.environment_id)
 
 
 def _visit(work: Work, url: str, login: tuple[str, str] | None) -> Visit:
@@ -97,10 +89,8 @@ def _pages(work: Work, home_url: str, login_url: object) -> dict[str, str]:
     home = (home_url or work.environment.home_url).rstrip("/")
     is_own = isinstance(login_url, str) and login_url.startswith(f"{home}/")
     pages = {HOME: f"{home}/", LOGIN: str(login_url) if is_own else f"{home}/wp-login.php"}
-    for each in work.environment.capture_pages[:MOST_PAGES]:
-        if path := str(each.get("page", "") if isinstance(each, dict) else each).partition("#")[0].lstrip("/"):
-            pages[f"Page /{path}"] = f"{home}/{path}"
-    return pages
+    with work.reading() as ctx:
+        return pages | {f"Page {path}": home + path for path in paths_of(ctx, work.environment.environment_id)[1:]}
 
 
 def _traces(connection: SiteConnection) -> _Traces:

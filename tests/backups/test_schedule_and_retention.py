@@ -2,7 +2,6 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import select
 
-from siteops_core.backups.history import count_backups
 from siteops_core.backups.models import Backup, Reason
 from siteops_core.backups.retention import worth_keeping
 from siteops_core.backups.settings import BackupsSettings
@@ -49,14 +48,12 @@ def test_retention_thins_out_old_backups_and_never_a_final_one():
     assert worth_keeping(backups[:1], settings, today + timedelta(days=999)) == {"0"}
 
 
-def test_only_good_backups_are_counted_and_shown(siteops):
+def test_only_good_backups_are_shown(siteops):
     site, other, week_ago = siteops.add_site(), siteops.add_site(), now() - timedelta(days=7)
     add_backup_row(siteops, site.environment_id, created_at=week_ago - timedelta(days=1))
     add_backup_row(siteops, site.environment_id, created_at=week_ago, expired_at=now())
     add_backup_row(siteops, site.environment_id, created_at=(last := week_ago + timedelta(days=1)))
     add_backup_row(siteops, site.environment_id, is_complete=False, reason=Reason.UNDO)
-    with siteops.installation.reading() as ctx:
-        assert count_backups(ctx, [site.site_id, other.site_id], week_ago, now()) == {site.site_id: 2, other.site_id: 0}
     assert siteops.environment(site)["last_backup_at"] == as_text(last)
     assert siteops.environment(other)["last_backup_at"] is None
 

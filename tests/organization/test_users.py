@@ -1,4 +1,5 @@
-from siteops_core.organization.users.preferences import email_subscribers, subscription_link
+from siteops_core.organization.users.models import User
+from siteops_core.organization.users.preferences import subscription_link
 from tests.harness.browsers import PASSWORD, Browser, link_in
 
 
@@ -88,7 +89,7 @@ def test_a_newsletters_link_unsubscribes_and_offers_the_way_back(siteops):
     user, browser = siteops.user(), Browser(siteops)
     user.post("/me/email-subscriber", {"enabled": True})
     with siteops.installation.reading() as ctx:
-        [link] = [subscription_link(ctx, each, "unsubscribe") for each in email_subscribers(ctx)]
+        link = subscription_link(ctx, ctx.db.get_one(User, user.user_id), "unsubscribe")
 
     for other_id in (siteops.admin.user_id, "junk"):
         assert "does not work" in browser.open(link.replace(f"id={user.user_id}", f"id={other_id}"))

@@ -1,6 +1,7 @@
 """Invoices as clients see them, on their own and as part of an account."""
 
 from decimal import Decimal
+from typing import Any
 
 from sqlalchemy import ColumnElement, func, select
 
@@ -14,8 +15,9 @@ from siteops_core.billing.invoices.schemas import Detail, InvoiceListing, LineIt
 from siteops_core.billing.plans.money import written
 from siteops_core.billing.plans.periods import span_text
 from siteops_core.organization.accounts.access import holds
-from siteops_core.organization.accounts.overview import DeletingAccount, ShowingAccount
-from siteops_core.organization.accounts.schemas import CountingMetrics
+from siteops_core.organization.accounts.metrics import unpaid_counts
+from siteops_core.organization.accounts.models import Account
+from siteops_core.organization.accounts.overview import DeletingAccount, account_invoices
 
 
 def reach_invoice(ctx: Context, invoice_id: int, right: Right) -> Invoice:
@@ -85,19 +87,16 @@ def listed(ctx: Context, *conditions: ColumnElement[bool]) -> list[InvoiceListin
     ]
 
 
-@subscriber
-def show_invoices(ctx: Context, event: ShowingAccount) -> None:
-    if Right.VIEW_BILLING in event.rights:
-        event.overview.invoices = listed(ctx, Invoice.account_id == event.account.account_id)
+@account_invoices.answer
+def show_invoices(ctx: Context, account: Account) -> list[Any]:
+    return listed(ctx, Invoice.account_id == account.account_id)
 
 
-@subscriber
-def count_outstanding(ctx: Context, event: CountingMetrics) -> None:
+@unpaid_counts.answer
+def count_outstanding(ctx: Context) -> dict[int, int]:
     seen = Invoice.status.in_(PAYABLE) & holds(ctx.caller, Right.VIEW_BILLING, Invoice.account_id)
     counts = select(Invoice.account_id, func.count()).where(seen).group_by(Invoice.account_id)
-    for account_id, count in ctx.db.execute(counts):
-        if account_id in event.by_account:
-            event.by_account[account_id].outstanding_invoices = count
+    return {account_id: count for account_id, count in ctx.db.execute(counts) if account_id}
 
 
 @subscriber

@@ -5,10 +5,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, select, true
 from sqlalchemy.orm import selectinload
 
-from siteops_core.base.caller import Right
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
-from siteops_core.base.events import subscriber
 from siteops_core.billing.invoices.addresses import address_of
 from siteops_core.billing.invoices.models import Invoice, Status
 from siteops_core.billing.invoices.notices import invoice_page
@@ -32,7 +30,7 @@ from siteops_core.billing.plans.subscription_schemas import (
 )
 from siteops_core.organization.accounts.metrics import account_metrics
 from siteops_core.organization.accounts.models import Account, Membership
-from siteops_core.organization.accounts.overview import ShowingAccount
+from siteops_core.organization.accounts.overview import account_plan
 from siteops_core.organization.users.models import User
 from siteops_core.providers.drivers import find_operator_driver
 from siteops_core.sdk import Payments
@@ -48,11 +46,9 @@ def shown_plan(prices: PriceList, standing: Standing) -> ShownPlan:
     )
 
 
-@subscriber
-def show_plan(ctx: Context, event: ShowingAccount) -> None:
-    if Right.VIEW_BILLING in event.rights:
-        plan = shown_plan(price_list(ctx), standing_of(ctx, event.account))
-        event.overview.account.plan = plan.model_dump(mode="json")
+@account_plan.answer
+def show_plan(ctx: Context, account: Account) -> dict[str, Any]:
+    return shown_plan(price_list(ctx), standing_of(ctx, account)).model_dump(mode="json")
 
 
 def own_billing(ctx: Context, user: User) -> Billing:

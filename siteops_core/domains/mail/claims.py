@@ -7,12 +7,10 @@ from sqlalchemy import select
 
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, NotFound
-from siteops_core.base.events import subscriber
 from siteops_core.domains.access import reachable_domains
 from siteops_core.domains.locks import domain_lock
 from siteops_core.domains.mail.models import MailName, Purpose
 from siteops_core.domains.models import Domain
-from siteops_core.domains.showing import ShowingDomain
 from siteops_core.sdk import MailDomain, VendorRefused
 from siteops_core.sdk.mail import MailService
 
@@ -60,13 +58,3 @@ def remote_domain(driver: MailService, name: str, code: str) -> MailDomain:
     if remote := driver.mail_domain(name):
         return remote
     raise NotFound(f"{driver.slug} no longer has {name}. Set it up again.", code=code)
-
-
-@subscriber
-def show_mail_names(ctx: Context, event: ShowingDomain) -> None:
-    finished = select(MailName).where(MailName.domain_id == event.domain.domain_id, MailName.remote_id != "")
-    for claim in ctx.db.scalars(finished):
-        if claim.purpose is Purpose.FORWARDING:
-            event.details["mailgun_forwarding_id"] = claim.remote_id
-        else:
-            event.details.update(mailgun_id=claim.remote_id, mailgun_zone=claim.name)

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from siteops_core.hosting.staging.surveys import REMOTE, StagedTables, run_on_tables
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import SiteConnection
+from siteops_core.sites.pages import login_of
 from siteops_core.wordpress.pages import Visit, visit
 from siteops_core.wordpress.php import run_php
 from siteops_core.wordpress.transfer.frames import checking_answer
@@ -55,7 +56,9 @@ def verify(connection: SiteConnection, home: str) -> None:
 
 
 def front_page(work: Work, home: str) -> Visit:
-    return visit(f"{home}/", allowed_hosts=work.installation.settings.allow_private_hosts)
+    with work.reading() as ctx:
+        login = login_of(ctx, work.environment.environment_id)
+    return visit(f"{home}/", allowed_hosts=work.installation.settings.allow_private_hosts, login=login)
 
 
 def verify_front_page(work: Work, home: str, *, worked_before: bool) -> None:

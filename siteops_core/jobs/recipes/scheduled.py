@@ -1,5 +1,6 @@
 """Runs each scheduled script at its time, at most once."""
 
+from collections import defaultdict
 from datetime import timedelta
 
 from sqlalchemy import bindparam, select
@@ -25,8 +26,8 @@ from siteops_core.organization.activity.recording import record
 from siteops_core.organization.users.identity import avatar_url
 from siteops_core.organization.users.models import User
 from siteops_core.sites.access import reachable_environments
-from siteops_core.sites.models import Environment
-from siteops_core.sites.replies import ShowingEnvironments
+from siteops_core.sites.models import Environment, Site
+from siteops_core.sites.showing import Fields, script_fields
 
 _WAITING = select(ScheduledScript).filter_by(status=ScriptStatus.SCHEDULED).order_by(ScheduledScript.run_at)
 _OF_ENVIRONMENTS = (
@@ -77,8 +78,10 @@ def tell_author_of_failure(ctx: Context, event: TaskFinished) -> None:
         send_mail(ctx, [author.email], Mail(f"Your scheduled script failed on {task.label}", facts=facts))
 
 
-@subscriber
-def show_pending_scripts(ctx: Context, event: ShowingEnvironments) -> None:
-    for script, name, email in ctx.db.execute(_OF_ENVIRONMENTS, {"ids": list(event.by_id)}):
+@script_fields.answer
+def show_pending_scripts(ctx: Context, site: Site, ids: list[int]) -> Fields:
+    pending = defaultdict(list)
+    for script, name, email in ctx.db.execute(_OF_ENVIRONMENTS, {"ids": ids}):
         shown = PendingScript.model_validate({**vars(script), "author": name, "author_avatar": avatar_url(email)})
-        event.by_id[script.environment_id].scheduled_scripts.append(shown.model_dump(mode="json"))
+        pending[script.environment_id].append(shown.model_dump(mode="json"))
+    return {each: {"scheduled_scripts": scripts} for each, scripts in pending.items()}

@@ -1,26 +1,22 @@
 """An environment's captures, as clients and reports see them."""
 
-from datetime import UTC, date, datetime, time
 from urllib.parse import quote
 
 from sqlalchemy import ColumnElement, Select, bindparam, func, select
 
 from siteops_core.base.context import Context
-from siteops_core.base.events import subscriber
 from siteops_core.base.file_store import FileStore
 from siteops_core.base.stored_values import api_url
 from siteops_core.monitoring.captures.files import THUMBNAIL_WIDTHS, file_key, thumbnail_name
-from siteops_core.monitoring.captures.models import Capture, PageLogin
+from siteops_core.monitoring.captures.models import Capture
 from siteops_core.monitoring.captures.schemas import CapturedPage, CaptureRecord
 from siteops_core.sites.models import Environment, Site
-from siteops_core.sites.replies import Screenshots, ShowingEnvironments
+from siteops_core.sites.replies import Screenshots
+from siteops_core.sites.showing import Fields, capture_fields
 
 _COUNT = select(func.count()).where(Capture.environment_id == Environment.environment_id).scalar_subquery()
-_COUNTS_AND_LOGINS = (
-    select(Environment.environment_id, _COUNT, PageLogin)
-    .select_from(Environment)
-    .outerjoin(PageLogin)
-    .where(Environment.environment_id.in_(bindparam("ids", expanding=True)))
+_COUNTS = select(Environment.environment_id, Environment.environment, Environment.screenshot_base, _COUNT).where(
+    Environment.environment_id.in_(bindparam("ids", expanding=True))
 )
 
 
@@ -49,12 +45,6 @@ def captures_of(ctx: Context, environment: Environment, *conditions: ColumnEleme
     ]
 
 
-def captures_between(ctx: Context, environment: Environment, first: date, last: date) -> list[CaptureRecord]:
-    """Newest first. Both days are included, and are days in UTC."""
-    start, end = datetime.combine(first, time.min, UTC), datetime.combine(last, time.max, UTC)
-    return captures_of(ctx, environment, Capture.created_at.between(start, end))
-
-
 def stored_image(store: FileStore, environment_id: int, name: str) -> bytes | None:
     """A page's image or a thumbnail, for where a link that needs a login is of no use."""
     path = store.path(file_key(environment_id, name)) if name else None
@@ -65,14 +55,13 @@ def _base_url(ctx: Context, site: Site, environment: str) -> str:
     return api_url(ctx, f"/uploads/{site.site}_{site.site_id}/{environment.lower()}")
 
 
-@subscriber
-def show_captures(ctx: Context, event: ShowingEnvironments) -> None:
-    for environment_id, captures, login in ctx.db.execute(_COUNTS_AND_LOGINS, {"ids": list(event.by_id)}):
-        shown = event.by_id[environment_id]
-        shown.captures = captures
-        if login:
-            shown.details = {**shown.details, "auth": {"username": login.username, "password": login.password}}
-        if shown.screenshot_base:
-            folder = f"{_base_url(ctx, ctx.db.get_one(Site, shown.site_id), shown.environment)}/screenshots/"
-            small, large = (folder + thumbnail_name(shown.screenshot_base, width) for width in THUMBNAIL_WIDTHS)
-            shown.screenshots = Screenshots(small=small, large=large)
+@capture_fields.answer
+def show_captures(ctx: Context, site: Site, ids: list[int]) -> Fields:
+    fields: dict[int, dict[str, object]] = {}
+    for environment_id, name, base, captures in ctx.db.execute(_COUNTS, {"ids": ids}).all():
+        fields[environment_id] = {"captures": captures}
+        if base:
+            folder = f"{_base_url(ctx, site, name)}/screenshots/"
+            small, large = (folder + thumbnail_name(base, width) for width in THUMBNAIL_WIDTHS)
+            fields[environment_id]["screenshots"] = Screenshots(small=small, large=large)
+    return fields

@@ -5,7 +5,7 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from siteops_core.base.clock import as_unix
-from siteops_core.base.tables import EncryptedText, Record
+from siteops_core.base.tables import Record
 
 _ENVIRONMENT = "environments.environment_id"
 
@@ -29,16 +29,6 @@ class Capture(Record):
     @property
     def base(self) -> str:
         return base_of(self.created_at, self.git_commit)
-
-
-class PageLogin(Record):
-    """The basic authentication in front of an environment's pages."""
-
-    __tablename__ = "page_logins"
-
-    environment_id: Mapped[int] = mapped_column(ForeignKey(_ENVIRONMENT, ondelete="CASCADE"), primary_key=True)
-    username: Mapped[str] = mapped_column(EncryptedText)
-    password: Mapped[str] = mapped_column(EncryptedText)
 
 
 class KnownCode(Record):

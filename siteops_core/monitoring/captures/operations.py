@@ -23,9 +23,9 @@ from siteops_core.monitoring.captures.history import newest_first, stored_image
 from siteops_core.monitoring.captures.images import share_changed, thumbnail
 from siteops_core.monitoring.captures.injections import new_findings
 from siteops_core.monitoring.captures.models import KnownCode, base_of
-from siteops_core.monitoring.captures.pages import login_of, page_url, paths_of
 from siteops_core.sites.details import merge_details
 from siteops_core.sites.models import PRODUCTION, Environment
+from siteops_core.sites.pages import login_of, page_url, paths_of
 
 MOST_ERRORS = 100
 

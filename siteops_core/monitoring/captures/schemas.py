@@ -1,20 +1,10 @@
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from siteops_core.base.patterns import NoControls, matching
 from siteops_core.base.schemas import BlankIsEmptyList, BlankIsNone, Input, Line, Reply, Secret, TimeText
-
-MOST_PAGES = 100
-
-
-def as_path(page: str) -> str:
-    """A pasted URL loses its host, so that no page lies on another site. Ingest joins paths with commas."""
-    parts = urlsplit(page.strip())
-    path = "/" + parts.path.replace("\\", "/").lstrip("/") + (f"?{parts.query}" if parts.query else "")
-    return path.replace(",", "%2C").replace(" ", "%20")
-
+from siteops_core.sites.pages import MOST_PAGES, as_path
 
 PagePath = Annotated[str, StringConstraints(max_length=2048), NoControls, AfterValidator(as_path)]
 

@@ -18,7 +18,6 @@ from siteops_core.jobs.models import Job, Lane, Task, TaskState
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Work
-from siteops_core.monitoring.captures.pages import login_of
 from siteops_core.monitoring.performance.models import Sample, SampledEnvironment
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
@@ -27,6 +26,7 @@ from siteops_core.sdk.connection import Step, StepFailed
 from siteops_core.sites.access import reachable_environments
 from siteops_core.sites.details import merge_details
 from siteops_core.sites.models import Environment
+from siteops_core.sites.pages import login_of
 from siteops_core.wordpress.pages import visit
 from siteops_core.wordpress.php import Boot, run_php
 

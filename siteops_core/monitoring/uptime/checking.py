@@ -13,13 +13,13 @@ from sqlalchemy import select, update
 from siteops_core.base.clock import now
 from siteops_core.base.installation import Installation
 from siteops_core.base.recurring import chore
-from siteops_core.monitoring.captures.pages import logins_of
 from siteops_core.monitoring.uptime.enrolling import IS_WATCHED
 from siteops_core.monitoring.uptime.models import Monitor, State
 from siteops_core.monitoring.uptime.own_network import OwnNetwork
 from siteops_core.monitoring.uptime.results import Result, store_results
 from siteops_core.monitoring.uptime.settings import UptimeSettings
 from siteops_core.sites.models import Environment, Site
+from siteops_core.sites.pages import logins_of
 from siteops_core.wordpress.pages import Visit, visit
 
 log = structlog.get_logger()

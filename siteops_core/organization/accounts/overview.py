@@ -1,11 +1,11 @@
-"""An account's page, and the events by which other features fill in their parts of it."""
+"""An account's page, and the queries for the parts that higher areas have."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import Field
 
-from siteops_core.base.caller import Right
+from siteops_core.base.queries import Query
 from siteops_core.base.schemas import Reply, TimeText, if_given
 from siteops_core.organization.accounts.models import Account, Level
 from siteops_core.organization.accounts.schemas import Metrics
@@ -69,21 +69,10 @@ class AccountOverview(Reply):
     invoices: list[Any] | None = if_given()
 
 
-@dataclass(frozen=True)
-class ShowingAccount:
-    """Published before an account is shown. `timeline` and `invoices` are for holders of `Right.VIEW_BILLING`."""
-
-    account: Account
-    rights: frozenset[Right]
-    overview: AccountOverview
-
-
-@dataclass(frozen=True)
-class ListingDomains:
-    """Asks for all domains that an account's members reach, by name. The publisher has checked who may see them."""
-
-    account_id: int
-    domains: list[AccountDomain] = field(default_factory=list)
+# Whoever calls these has checked who may see the answer.
+account_plan: Query[[Account], dict[str, Any]] = Query()
+account_invoices: Query[[Account], list[Any]] = Query()
+account_domains: Query[[int], list[AccountDomain]] = Query()
 
 
 @dataclass(frozen=True)

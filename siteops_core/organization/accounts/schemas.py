@@ -1,4 +1,3 @@
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -33,13 +32,6 @@ class AccountListing(Reply):
     metrics: Metrics = Field(default_factory=Metrics)
     plan_name: str
     filtered: bool = True
-
-
-@dataclass(frozen=True)
-class CountingMetrics:
-    """Published before accounts are shown. Each feature fills in its count of what the caller reaches."""
-
-    by_account: dict[int, Metrics]
 
 
 class AccountFields(Input):

@@ -5,44 +5,36 @@ from siteops_core.base.context import Context
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.organization.accounts.access import holds
 from siteops_core.organization.accounts.members import add_account
+from siteops_core.organization.accounts.metrics import account_metrics
 from siteops_core.organization.accounts.models import Account, Level, Membership
-from siteops_core.organization.accounts.schemas import (
-    AccountAdded,
-    AccountListing,
-    CountingMetrics,
-    Metrics,
-    NewAccount,
-)
+from siteops_core.organization.accounts.schemas import AccountAdded, AccountListing, NewAccount
 
 
 @endpoint("GET", "/accounts", needs=Right.LOGIN)
 def list_accounts(ctx: Context) -> list[AccountListing]:
     """The caller's accounts, by name."""
-    members = select(func.count()).where(Membership.account_id == Account.account_id).scalar_subquery()
     owner = select(Membership.user_id).where(Membership.account_id == Account.account_id)
     rows = ctx.db.execute(
         select(
             Account,
-            members,
             owner.where(Membership.level == Level.OWNER).scalar_subquery(),
             holds(ctx.caller, Right.VIEW_BILLING, Account.account_id),
         )
         .where(holds(ctx.caller, Right.LOGIN, Account.account_id))
         .order_by(func.lower(Account.name), Account.account_id)
-    )
-    listings = [
+    ).all()
+    metrics = account_metrics(ctx, [account.account_id for account, _, _ in rows])
+    return [
         AccountListing(
             account_id=account.account_id,
             name=account.name,
             billing_user_id=owner_id,
             defaults=account.defaults if is_full else {},
-            metrics=Metrics(users=member_count),
+            metrics=metrics[account.account_id],
             plan_name=account.plan.get("name", "") if is_full else "",
         )
-        for account, member_count, owner_id, is_full in rows
+        for account, owner_id, is_full in rows
     ]
-    ctx.publish(CountingMetrics({each.account_id: each.metrics for each in listings}))
-    return listings
 
 
 @endpoint("POST", "/accounts", needs=Right.ADMIN)

@@ -1,10 +1,7 @@
 """What users choose for themselves, the newsletter included."""
 
-from collections.abc import Sequence
 from typing import Literal
 from urllib.parse import urlencode
-
-from sqlalchemy import select
 
 from siteops_core.base.context import Context
 from siteops_core.base.database import upsert
@@ -17,12 +14,6 @@ from siteops_core.organization.users.models import Preferences, User
 def prefer(ctx: Context, user_id: int | None, **choices: object) -> None:
     insert = upsert(ctx.db, Preferences).values(user_id=user_id, **choices)
     ctx.db.execute(insert.on_conflict_do_update(index_elements=["user_id"], set_=choices))
-
-
-def email_subscribers(ctx: Context) -> Sequence[User]:
-    return ctx.db.scalars(
-        select(User).join(Preferences).where(Preferences.email_subscriber).order_by(User.user_id)
-    ).all()
 
 
 def subscription_token(ctx: Context, user: User) -> str:

@@ -14,7 +14,7 @@ from siteops_core.organization.configuration.reading import global_defaults, sho
 from siteops_core.sites.ingest.account_rows import account_and_member_rows
 from siteops_core.sites.ingest.cli_token import cli_token, is_cli_token
 from siteops_core.sites.ingest.provider_rows import provider_rows
-from siteops_core.sites.ingest.rows import GatheringDomainRows, WorkerRow
+from siteops_core.sites.ingest.rows import WorkerRow, domain_link_rows, domain_rows
 from siteops_core.sites.ingest.site_rows import share_rows, site_and_environment_rows
 
 
@@ -48,7 +48,6 @@ def connect_client(ctx: Context, request: Request, body: Handshake) -> Everythin
     ctx.caller = SYSTEM
     sites, environments = site_and_environment_rows(ctx)
     accounts, members = account_and_member_rows(ctx)
-    ctx.publish(domains := GatheringDomainRows())
     return {
         "token": cli_token(ctx),
         "api_url": api_url(ctx, "/api"),
@@ -59,9 +58,9 @@ def connect_client(ctx: Context, request: Request, body: Handshake) -> Everythin
         "environments": environments,
         "accounts": accounts,
         "providers": provider_rows(ctx),
-        "domains": domains.domains,
+        "domains": domain_rows(ctx),
         "account_site": share_rows(ctx),
-        "account_domain": domains.account_domain,
+        "account_domain": domain_link_rows(ctx, None),
         "account_user": members,
     }
 

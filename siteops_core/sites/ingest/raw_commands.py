@@ -6,7 +6,7 @@ from siteops_core.organization.configuration.reading import global_defaults, sho
 from siteops_core.sites.ingest.account_rows import account_and_member_rows
 from siteops_core.sites.ingest.commands import Answer, ingest_command
 from siteops_core.sites.ingest.provider_rows import provider_rows
-from siteops_core.sites.ingest.rows import GatheringDomainRows
+from siteops_core.sites.ingest.rows import domain_link_rows
 from siteops_core.sites.ingest.site_rows import share_rows, whole_site_row
 from siteops_core.sites.models import Share, Site
 
@@ -34,9 +34,8 @@ def send_site(ctx: Context, site: Site) -> Answer:
 def send_account(ctx: Context, top: WantedAccount) -> Answer:
     reach_account(ctx, top.account_id, Right.LOGIN)
     [row], members = account_and_member_rows(ctx, top.account_id)
-    ctx.publish(domains := GatheringDomainRows(top.account_id))
     sites = share_rows(ctx, Share.account_id == top.account_id)
-    links = {"users": members, "domains": domains.account_domain, "sites": sites}
+    links = {"users": members, "domains": domain_link_rows(ctx, top.account_id), "sites": sites}
     return Answer(response=f"Fetched account {top.account_id}.", account=row | links, **links)
 
 

@@ -1,6 +1,5 @@
-"""Rows as ingest clients decode them: every value is a string or null. Other features add their tables by an event."""
+"""Rows as ingest clients decode them: every value is a string or null."""
 
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -9,25 +8,15 @@ from pydantic_core import to_json
 
 from siteops_core.base.clock import as_text
 from siteops_core.base.context import Context
+from siteops_core.base.queries import Query
 from siteops_core.base.settings import CommaList, SettingsGroup
 
 WorkerRow = dict[str, str | None]
 
 
-@dataclass(frozen=True)
-class GatheringProviderRows:
-    """Asks for every provider row. `provider` is our slug, which the publisher translates."""
-
-    providers: list[WorkerRow] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class GatheringDomainRows:
-    """Asks for every domain and every link to an account or, with `account_id`, for that account's links alone."""
-
-    account_id: int | None = None
-    domains: list[WorkerRow] = field(default_factory=list)
-    account_domain: list[WorkerRow] = field(default_factory=list)
+domain_rows: Query[[], list[WorkerRow]] = Query()
+domain_link_rows: Query[[int | None], list[WorkerRow]] = Query()
+"""The links of one account, or of all."""
 
 
 def worker_row(**columns: Any) -> WorkerRow:

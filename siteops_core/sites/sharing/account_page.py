@@ -9,17 +9,17 @@ from siteops_core.organization.accounts import inviting
 from siteops_core.organization.accounts.access import LEVELS_WITH, rights_in
 from siteops_core.organization.accounts.defaults import Defaults
 from siteops_core.organization.accounts.inviting import is_open
-from siteops_core.organization.accounts.members import level_of, owner_id
+from siteops_core.organization.accounts.members import level_of
 from siteops_core.organization.accounts.metrics import account_metrics
 from siteops_core.organization.accounts.models import Account, Invite, Level, Membership
 from siteops_core.organization.accounts.overview import (
-    AccountDomain,
     AccountFacts,
     AccountOverview,
-    ListingDomains,
     Member,
     OpenInvite,
-    ShowingAccount,
+    account_domains,
+    account_invoices,
+    account_plan,
 )
 from siteops_core.organization.accounts.schemas import InviteKey
 from siteops_core.organization.users.models import User
@@ -37,21 +37,21 @@ def account_overview(ctx: Context, account: Account) -> AccountOverview:
     shown = AccountOverview.model_validate({"account": facts, "level": level, "owner": level is Level.OWNER})
     usage = usage_of(ctx, account_id)
     if Right.VIEW_BILLING in rights:
-        facts.plan = account.plan | {"usage": usage.as_in_a_plan(), "billing_user_id": owner_id(ctx, account_id)}
+        facts.plan, shown.invoices = account_plan(ctx, account), account_invoices(ctx, account)
         facts.defaults = Defaults().model_dump() | account.defaults
         shown.users, shown.invites = _members(ctx, account_id), _invites(ctx, account_id)
     if Right.SITES in rights:
-        shown.sites, shown.usage_breakdown = sites_reached_through(ctx, account_id), breakdown(usage, facts.plan)
+        plan = account.plan if Right.VIEW_BILLING in rights else {}
+        shown.sites, shown.usage_breakdown = sites_reached_through(ctx, account_id), breakdown(usage, plan)
     if Right.DOMAINS in rights:
-        shown.domains = domains_of(ctx, account_id)
-    ctx.publish(ShowingAccount(account, rights, shown))
+        shown.domains = account_domains(ctx, account_id)
     return shown
 
 
 def invite_preview(ctx: Context, offer: Invite) -> InvitePreview:
     account = ctx.db.get_one(Account, offer.account_id)
     sites = sites_reached_through(ctx, account.account_id) if offer.level in LEVELS_WITH[Right.SITES] else []
-    domains = domains_of(ctx, account.account_id) if offer.level in LEVELS_WITH[Right.DOMAINS] else []
+    domains = account_domains(ctx, account.account_id) if offer.level in LEVELS_WITH[Right.DOMAINS] else []
     metrics = account_metrics(ctx, [account.account_id])[account.account_id]
     metrics.sites, metrics.domains = len(sites), len(domains)
     return InvitePreview(
@@ -60,11 +60,6 @@ def invite_preview(ctx: Context, offer: Invite) -> InvitePreview:
         sites=[InvitedSite.model_validate(site) for site in sites],
         domains=domains,
     )
-
-
-def domains_of(ctx: Context, account_id: int) -> list[AccountDomain]:
-    ctx.publish(listing := ListingDomains(account_id))
-    return listing.domains
 
 
 def _members(ctx: Context, account_id: int) -> list[Member]:

@@ -9,10 +9,10 @@ from siteops_core.base.errors import Invalid, NotFound
 from siteops_core.organization.accounts.access import holds, reach_account, rights_in
 from siteops_core.organization.accounts.inviting import admit, invite
 from siteops_core.organization.accounts.models import Account, Level, Membership
+from siteops_core.organization.accounts.overview import account_domains
 from siteops_core.organization.users.identity import UserEmail
 from siteops_core.organization.users.models import User
 from siteops_core.sites.models import Site
-from siteops_core.sites.sharing.account_page import domains_of
 from siteops_core.sites.sharing.schemas import InvitedSite, SiteInvitePreview
 from siteops_core.sites.usage import sites_reached_through
 
@@ -42,7 +42,7 @@ def preview(ctx: Context, site: Site) -> SiteInvitePreview:
     account = ctx.db.get_one(Account, _account_id(site))
     rights = rights_in(ctx, account.account_id)
     sites = sites_reached_through(ctx, account.account_id) if Right.SITES in rights else []
-    domains = domains_of(ctx, account.account_id) if Right.DOMAINS in rights else []
+    domains = account_domains(ctx, account.account_id) if Right.DOMAINS in rights else []
     return SiteInvitePreview(
         site_name=site.name,
         account_name=account.name,

@@ -6,8 +6,8 @@ from sqlalchemy import bindparam, delete, insert, select
 
 from siteops_core.base.context import Context
 from siteops_core.base.database import upsert
-from siteops_core.base.events import subscriber
-from siteops_core.sites.replies import ShowingEnvironments
+from siteops_core.sites.models import Site
+from siteops_core.sites.showing import Fields, component_fields
 from siteops_core.wordpress.inventory.models import Component, ComponentType, Install
 from siteops_core.wordpress.inventory.schemas import ComponentData
 
@@ -56,10 +56,12 @@ def _component_ids(ctx: Context, kind: ComponentType, names: set[tuple[str, str]
     return ids
 
 
-@subscriber
-def show_components(ctx: Context, event: ShowingEnvironments) -> None:
-    rows = ctx.db.connection().execute(_INSTALLED, {"ids": list(event.by_id)}).all()
+@component_fields.answer
+def show_components(ctx: Context, site: Site, ids: list[int]) -> Fields:
+    fields: dict[int, dict[str, list[object]]] = {each: {"plugins": [], "themes": []} for each in ids}
+    rows = ctx.db.connection().execute(_INSTALLED, {"ids": ids}).all()
     for environment_id, kind, _, slug, title, status, version, digest, file in sorted(rows, key=lambda row: row[3]):
         shown = {"name": slug, "title": title, "status": status, "version": version}
         shown |= {name: value for name, value in (("hash", digest), ("file", file)) if value}
-        getattr(event.by_id[environment_id], kind).append(shown)
+        fields[environment_id][kind].append(shown)
+    return fields

@@ -8,9 +8,7 @@ from siteops_core.base.clock import as_unix, now
 from siteops_core.base.file_store import FileStore
 from siteops_core.monitoring.captures.browser import Shot
 from siteops_core.monitoring.captures.files import file_key
-from siteops_core.monitoring.captures.history import captures_between
 from siteops_core.monitoring.captures.injections import new_findings
-from siteops_core.sites.models import Environment
 from tests.fakes.pages import Pages
 from tests.harness.clients import eventually
 
@@ -131,10 +129,6 @@ def test_a_reported_capture_keeps_the_images_of_pages_that_were_not_taken_again(
         "1700086400_bbbbbbb",
         3,
     )
-    with siteops.installation.reading() as ctx:
-        day = now().date().replace(2023, 11, 14)
-        in_period = captures_between(ctx, ctx.db.get_one(Environment, site.environment_id), day, day)
-    assert [each.git_commit for each in in_period] == ["aaaaaaa111"]
 
 
 def test_old_captures_go_but_not_the_newest_nor_images_still_in_use(siteops):
