@@ -20,7 +20,7 @@ from pathlib import Path
 from benchmarks.fleet import COMMON_PLUGIN, components, reading, seed
 from siteops_core.app import App
 from siteops_core.base.migrating import prepare
-from siteops_core.wordpress.inventory.models import ComponentType
+from siteops_core.wordpress.components import LISTED
 from tests.harness.processes import Processes
 from tests.lab import Lab
 
@@ -57,7 +57,7 @@ def requests_to_time(fleet):
 def sync_posts(fleet):
     """Each differs from the last, as a day's would: in its details, and in one plugin's version."""
     chance = random.Random(2)
-    lists = {kind.value: list(components(chance, kind)) for kind in ComponentType}
+    lists = {name: list(components(chance, kind)) for name, kind in LISTED.items()}
     while True:
         chance.choice(lists["plugins"])["version"] = f"2.{chance.randrange(1000)}"
         data = reading(chance) | lists | {"environment_id": fleet.environment_id}

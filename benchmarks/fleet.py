@@ -19,7 +19,8 @@ from siteops_core.organization.activity.models import Activity
 from siteops_core.organization.users.application_passwords import issue_application_password
 from siteops_core.organization.users.identity import NewUser, add_user
 from siteops_core.sites.models import Environment, Site
-from siteops_core.wordpress.inventory.models import Component, ComponentType, Install
+from siteops_core.wordpress.components import LISTED, ComponentType
+from siteops_core.wordpress.inventory.models import Component, Install
 
 PLUGINS = [f"plugin-{number}" for number in range(2000)]
 THEMES = [f"theme-{number}" for number in range(200)]
@@ -37,7 +38,7 @@ class Fleet:
 
 
 def components(chance, kind):
-    if kind is ComponentType.THEMES:
+    if kind is ComponentType.THEME:
         slugs = chance.sample(THEMES, 3)
     else:
         slugs = set(chance.choices(PLUGINS, cum_weights=POPULARITY, k=35))
@@ -101,7 +102,7 @@ def _environment(chance, site, name):
 
 
 def _seed_installs(ctx, chance, environments):
-    catalogue = [(ComponentType.PLUGINS, slug) for slug in PLUGINS] + [(ComponentType.THEMES, slug) for slug in THEMES]
+    catalogue = [(ComponentType.PLUGIN, slug) for slug in PLUGINS] + [(ComponentType.THEME, slug) for slug in THEMES]
     rows = [{"type": kind, "slug": slug, "title": slug.title()} for kind, slug in catalogue]
     ids = dict(zip((slug for _, slug in catalogue), _insert(ctx, Component.component_id, rows), strict=True))
     for start in range(0, len(environments), 1000):
@@ -109,7 +110,7 @@ def _seed_installs(ctx, chance, environments):
             {"environment_id": environment, "component_id": ids[each["name"]], "file": ""}
             | {name: each[name] for name in ("version", "status", "hash")}
             for environment in environments[start : start + 1000]
-            for kind in ComponentType
+            for kind in LISTED.values()
             for each in components(chance, kind)
         ]
         ctx.db.connection().execute(insert(Install), installs)

@@ -1,9 +1,8 @@
 """What a function needs in order to act: the installation, the caller, and a transaction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import structlog
 from sqlalchemy import event
 from sqlalchemy.exc import InvalidRequestError
 from sqlalchemy.orm import ORMExecuteState, Session
@@ -19,7 +18,6 @@ from siteops_core.base.tables import Record
 if TYPE_CHECKING:
     from siteops_core.base.installation import Installation
 
-log = structlog.get_logger()
 Row = TypeVar("Row", bound=Record)
 
 
@@ -33,7 +31,8 @@ class Context:
         self.address = address
         self.db: Session = installation.database.new_session()
         self.may_call_out = False
-        self._after_commit: list[Callable[[], object]] = []
+        self.db.info["context"] = self
+        self._manager = TransactionManager()
         self._afterwards: list[Callable[[Context], object]] = []
 
     def publish(self, event: object) -> None:
@@ -41,9 +40,12 @@ class Context:
             if isinstance(event, each.event):
                 each.handle(self, event)
 
-    def after_commit(self, action: Callable[[], object]) -> None:
-        """Do something outside the database, only once the present changes are safe in it."""
-        self._after_commit.append(action)
+    def after_commit(self, action: Callable[[], object], *, once: Hashable = None) -> None:
+        """Do something outside the database, only when the present changes are safe in it. `once` names a repeat."""
+        transaction = self._manager.get()
+        if once is None or self.db.info.get(once) is not transaction:
+            self.db.info[once] = transaction
+            transaction.addAfterCommitHook(lambda is_committed: is_committed and action())
 
     def afterwards(self, action: Callable[["Context"], object]) -> None:
         """Write in a transaction of its own when this context ends, even by a refusal: for counters and failures."""
@@ -78,19 +80,17 @@ class Context:
         if self.db.info.get("read_only"):
             self.db.flush()
         elif self.db.in_transaction():
-            manager = TransactionManager()
-            mark_changed(self.db, manager, keep_session=keep_session)
-            manager.commit()
-        actions, self._after_commit = self._after_commit, []
-        for action in actions:
-            try:
-                action()
-            except Exception:
-                log.exception("a step after the commit failed")
+            mark_changed(self.db, self._manager, keep_session=keep_session)
+        try:
+            self._manager.commit()
+        except BaseException:
+            self._manager.abort()
+            raise
 
     def close(self) -> None:
         """Drop whatever is not committed."""
         self.db.close()
+        self.db.info.clear()
         for action in self._afterwards:
             with self.installation.writing(self.caller, self.address) as own:
                 action(own)

@@ -15,6 +15,7 @@ from siteops_core.base.settings import Settings
 from siteops_core.base.tables import Record
 
 BUSY_SECONDS = 30
+PATIENT_SECONDS = 900
 SQLITE_FILE = "siteops.db"
 
 
@@ -24,11 +25,13 @@ class Database:
     def __init__(self, settings: Settings, cipher: Cipher) -> None:
         self.url = _url(settings)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.busy_seconds = BUSY_SECONDS
         self.engine = create_engine(
             self.url,
-            connect_args={"timeout": BUSY_SECONDS, "isolation_level": "IMMEDIATE"} if self.is_sqlite else {},
+            connect_args={"isolation_level": "IMMEDIATE"} if self.is_sqlite else {},
             pool_size=8,
             max_overflow=8,
+            pool_timeout=PATIENT_SECONDS,
             pool_use_lifo=True,
             pool_pre_ping=not self.is_sqlite,
             hide_parameters=True,
@@ -37,11 +40,21 @@ class Database:
         )
         vars(self.engine.dialect)["cipher"] = cipher
         if self.is_sqlite:
-            event.listen(self.engine, "connect", _prepare_sqlite)
+            event.listen(self.engine, "connect", self._prepare_sqlite)
             event.listen(self.engine, "savepoint", lambda connection, name: take_write_lock(connection))
         else:
             event.listen(self.engine, "connect", _prepare_postgresql)
         self.new_session = sessionmaker(self.engine, expire_on_commit=False)
+
+    def be_patient(self) -> None:
+        """For a worker. No client waits for it, so on a busy machine it waits for SQLite's lock and does not fail."""
+        self.busy_seconds = PATIENT_SECONDS
+        self.engine.dispose()
+
+    def _prepare_sqlite(self, connection: sqlite3.Connection, record: Any) -> None:
+        connection.execute(f"PRAGMA busy_timeout = {self.busy_seconds * 1000}")
+        for pragma in ("foreign_keys = ON", "synchronous = FULL", "cache_size = -8000", "temp_store = MEMORY"):
+            connection.execute(f"PRAGMA {pragma}")
 
 
 def take_write_lock(connection: Connection) -> None:
@@ -76,11 +89,6 @@ def _url(settings: Settings) -> URL:
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise wrong
     return url
-
-
-def _prepare_sqlite(connection: sqlite3.Connection, record: Any) -> None:
-    for pragma in ("foreign_keys = ON", "synchronous = FULL", "cache_size = -8000", "temp_store = MEMORY"):
-        connection.execute(f"PRAGMA {pragma}")
 
 
 def _prepare_postgresql(connection: Any, record: Any) -> None:

@@ -1,16 +1,18 @@
 """How a feature tells the installation what it offers: it decorates functions, and its `includeme` scans for them."""
 
+import importlib
 import inspect
+import pkgutil
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, get_type_hints
-
-import venusian
 
 from siteops_core.base.errors import SetupError
 
 Kind = TypeVar("Kind")
 Function = TypeVar("Function", bound=Callable[..., Any])
+_BY_MODULE: defaultdict[str, list[tuple[Hashable, object]]] = defaultdict(list)
 
 
 class Declarations:
@@ -37,12 +39,17 @@ class Declarations:
 
 def declare(function: Function, name: Hashable, declared: object) -> Function:
     """For a decorator to call: a scan of the decorated function's module will add `declared`."""
-
-    def add(scanner: Any, _name: str, _function: object) -> None:
-        scanner.config.registry.installation.declared.add(name, declared)
-
-    venusian.attach(function, add, category="pyramid", depth=2)
+    _BY_MODULE[function.__module__].append((name, declared))
     return function
+
+
+def scan(config: Any, package: str, *, ignore: str = "") -> None:
+    """For an area's `includeme`. Pyramid's own scan reads the source of every decorated function, which is slow."""
+    for found in pkgutil.walk_packages(sys.modules[package].__path__, f"{package}."):
+        if found.name != ignore:
+            importlib.import_module(found.name)
+            for name, declared in _BY_MODULE[found.name]:
+                config.registry.installation.declared.add(name, declared)
 
 
 def parameter_types(function: Callable[..., Any]) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def recurring(name: str, *, every: timedelta) -> Callable[[Function], Function]:
 
 
 def chore(*, every: timedelta) -> Callable[[Function], Function]:
-    """Run `function(installation)` often and in every worker: for emptying a table whose rows it claims one by one."""
+    """Run `function(installation)` often and in every worker. For work on rows that fall due, use `deferred`."""
     return lambda function: declare(function, function, Chore(every, function))
 
 

@@ -20,9 +20,10 @@ from siteops_core.sites.fields import name_from_url, slug_from_name
 from siteops_core.sites.lifecycle import add_site, require_free_slug
 from siteops_core.sites.models import PRODUCTION
 from siteops_core.sites.schemas import NewEnvironment, NewSite
+from siteops_core.wordpress.inventory.checksums import checksum_lists
 from siteops_core.wordpress.inventory.collector import collect
 from siteops_core.wordpress.inventory.ingest import store_collected
-from siteops_core.wordpress.inventory.operations import checksum_lists, what_was_found
+from siteops_core.wordpress.inventory.operations import what_was_found
 from siteops_core.worker.ssh import ConnectionPool, Login
 
 DESTINATION = re.compile(r"(?P<username>.+)@(?P<address>\[[^]]+\]|[^:@]+)(:(?P<port>.+))?")

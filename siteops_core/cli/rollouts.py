@@ -8,7 +8,6 @@ from siteops_core.base.installation import Installation
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_installation
 from siteops_core.cli.terminal import print_table, printable
-from siteops_core.updates.models import Kind
 from siteops_core.updates.rollouts import statuses
 from siteops_core.updates.rollouts.models import Status, TargetStatus
 from siteops_core.updates.rollouts.planning import plan_rollout
@@ -21,12 +20,13 @@ from siteops_core.updates.rollouts.schemas import (
     TargetRecord,
 )
 from siteops_core.updates.runs import database_note
+from siteops_core.wordpress.components import UPDATABLE
 
 POLL_SECONDS = 0.5
 
 
 @siteops.command()
-@click.argument("type", type=click.Choice([kind.value for kind in Kind]))
+@click.argument("type", type=click.Choice([kind.value for kind in UPDATABLE]))
 @click.argument("slug", default="")
 @click.option("--version", help="The version to install.")
 @click.option("--package-url", metavar="URL", help="A zip to install.")

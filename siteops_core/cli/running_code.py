@@ -22,7 +22,8 @@ from siteops_core.jobs.starting import cancel_job, start_job
 from siteops_core.jobs.watching import Watcher
 from siteops_core.sites.access import reachable_environments
 from siteops_core.sites.models import PRODUCTION, Environment, Site
-from siteops_core.wordpress.inventory.models import Component, ComponentType, Install
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.inventory.models import Component, Install
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def _targets(ctx: Context, sites: Sequence[str], plugin: str | None, environment
     if sites:
         chosen = chosen.where(Site.site_id.in_([site_named(ctx, name).site_id for name in sites]))
     if plugin:
-        installs = select(Install.environment_id).join(Component).filter_by(type=ComponentType.PLUGINS, slug=plugin)
+        installs = select(Install.environment_id).join(Component).filter_by(type=ComponentType.PLUGIN, slug=plugin)
         chosen = chosen.where(Environment.environment_id.in_(installs))
     if targets := ctx.db.scalars(chosen).all():
         return targets

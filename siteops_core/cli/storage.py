@@ -14,11 +14,11 @@ from siteops_core.base.copying import SealingBackup, copy_database
 from siteops_core.base.database import SQLITE_FILE
 from siteops_core.base.installation import Installation
 from siteops_core.base.key_rotation import encrypt_anew
+from siteops_core.base.leases import LeaseSettings
 from siteops_core.base.secrets import KEY_FILE, KeyFile, write_keys
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_installation
 from siteops_core.jobs.models import WorkerPresence
-from siteops_core.jobs.settings import JobSettings
 
 
 @siteops.group()
@@ -39,7 +39,7 @@ def copy(url: str) -> None:
     Stop the service and the workers first. A password may be left out of URL and given as PGPASSWORD.
     """
     source = open_installation()
-    lately = now() - timedelta(seconds=source.configured(JobSettings).lease_seconds)
+    lately = now() - timedelta(seconds=source.configured(LeaseSettings).lease_seconds)
     with source.reading() as ctx:
         if worker := ctx.db.scalar(select(WorkerPresence.name).where(WorkerPresence.seen_at > lately)):
             raise click.ClickException(f"The worker {worker} is running, and its work would be left behind. Stop it.")

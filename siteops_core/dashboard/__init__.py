@@ -2,11 +2,12 @@
 
 from pyramid.config import Configurator
 
+from siteops_core.base.declarations import scan
 from siteops_core.dashboard.serving import A_YEAR, STATIC, assets_folder, show_card_form, show_dashboard
 
 
 def includeme(config: Configurator) -> None:
-    config.scan()
+    scan(config, __name__)
     for path, view in (("/", show_dashboard), ("/card", show_card_form)):
         config.add_route(f"GET {path}", path, request_method="GET")
         config.add_view(view, route_name=f"GET {path}")

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -65,8 +65,8 @@ def record_version(each: RecordSet) -> str:
 
 
 class ZoneEditor:
-    def __init__(self, ctx: Context, hosted: HostedZone, extend_lock: Callable[[], None] = lambda: None) -> None:
-        self._ctx, self._hosted, self._extend_lock = ctx, hosted, extend_lock
+    def __init__(self, ctx: Context, hosted: HostedZone) -> None:
+        self._ctx, self._hosted = ctx, hosted
         self.name = hosted.name
         self.changes_made = 0
         self.log_context: dict[str, str] = {}
@@ -124,7 +124,6 @@ class ZoneEditor:
                 self._add(replace(change.after, handle=_UNREAD))
             self.changes_made += 1
             self._log(change)
-            self._extend_lock()
 
     def _refuse_hidden(self, each: RecordSet) -> None:
         full_name = self._zone.full_name(each.name)
@@ -157,5 +156,5 @@ def _logged(each: RecordSet | None) -> dict[str, Any] | None:
 
 @contextmanager
 def editing(ctx: Context, hosted: HostedZone) -> Iterator[ZoneEditor]:
-    with domain_lock(ctx, hosted.name) as extend:
-        yield ZoneEditor(ctx, hosted, extend)
+    with domain_lock(ctx, hosted.name):
+        yield ZoneEditor(ctx, hosted)

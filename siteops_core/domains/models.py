@@ -51,11 +51,3 @@ class DomainLink(Timestamped, Record):
     link_id: Mapped[int] = mapped_column(primary_key=True)
     account_id: Mapped[int] = mapped_column(ForeignKey("accounts.account_id", ondelete="CASCADE"))
     domain_id: Mapped[int] = mapped_column(ForeignKey("domains.domain_id", ondelete="CASCADE"), index=True)
-
-
-class DomainLock(Record):
-    __tablename__ = "domain_locks"
-
-    name: Mapped[str] = mapped_column(primary_key=True)
-    holder: Mapped[str]
-    expires_at: Mapped[datetime]

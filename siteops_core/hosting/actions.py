@@ -1,32 +1,26 @@
 """Provider actions: chains of steps that workers advance, and that outlive any process."""
 
-import threading
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from datetime import timedelta
-from functools import partial
 
 import structlog
 from pydantic import Field
-from sqlalchemy import delete, or_, select, update
+from sqlalchemy import delete, select, update
 
 from siteops_core.base.caller import ANONYMOUS, SYSTEM, Caller, Right
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.copying import SealingBackup
+from siteops_core.base.deferring import deferred
 from siteops_core.base.errors import Conflict, Problem
 from siteops_core.base.events import subscriber
 from siteops_core.base.installation import Installation
+from siteops_core.base.leases import Lease
 from siteops_core.base.mail import Mail, send_mail
-from siteops_core.base.recurring import chore, recurring
-from siteops_core.base.secrets import random_token
+from siteops_core.base.recurring import recurring
 from siteops_core.base.settings import SettingsGroup
 from siteops_core.hosting.models import UNFINISHED, ProviderAction, Status
 from siteops_core.hosting.schemas import Started
 from siteops_core.hosting.steps import MOST_MISSES, LeaseLost, NotYet, Step, Turn
-from siteops_core.jobs.claims import lease_end
-from siteops_core.jobs.settings import JobSettings
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.organization.users.models import User
@@ -36,7 +30,6 @@ from siteops_core.sites.models import Site
 log = structlog.get_logger()
 LONGEST_ACTION = timedelta(hours=12)
 KEPT_FOR = timedelta(days=30)
-AT_ONCE = 4
 PASSING = (NotYet, RateLimited, VendorUnavailable, OutcomeUnknown)
 
 
@@ -52,38 +45,43 @@ def begin(ctx: Context, action: ProviderAction, message: str) -> Started:
     ctx.take_write_lock()
     if action.occupies and ctx.db.scalar(select(ProviderAction.name).filter_by(occupies=action.occupies)):
         raise Conflict(f"{action.provider} is still at work on {action.name}. Wait for that.", code="action_running")
-    action.user_id, action.message, action.due_at = ctx.caller.user_id or 0, message, lease_end(ctx)
+    action.user_id, action.message, action.due_at = ctx.caller.user_id or 0, message, now()
     ctx.db.add(action)
     ctx.db.flush()
     action_id = action.provider_action_id
-    ctx.call_out()
-    if failure := advance(ctx.installation, action_id, only=Status.WAITING, is_awaited=True):
-        raise failure
+    with Lease(ctx.installation, advance_when_due.name, action_id) as lease:
+        lease.take(ctx)
+        ctx.call_out()
+        if failure := _advance(lease, action_id, is_awaited=True):
+            raise failure
     ctx.db.refresh(action)
     return Started(operation_id=action.provider_key, message=action.message, provider_action_id=action_id)
 
 
-def advance(
-    installation: Installation, action_id: int, *, only: Status | None = None, is_awaited: bool = False
-) -> Exception | None:
-    """Poll a started action, or take a waiting one's next step, unless another process is at it.
+@deferred("provider-action", ProviderAction.due_at, by=ProviderAction.provider_action_id)
+def advance_when_due(lease: Lease, action_id: int) -> None:
+    _advance(lease, action_id)
+
+
+def advance(installation: Installation, action_id: int, *, only: Status | None = None) -> None:
+    """Before it is due, unless another process is at it."""
+    with Lease(installation, advance_when_due.name, action_id) as lease:
+        if lease.take_now():
+            _advance(lease, action_id, only=only)
+
+
+def _advance(lease: Lease, action_id: int, *, only: Status | None = None, is_awaited: bool = False) -> Exception | None:
+    """Poll a started action, or take a waiting one's next step.
 
     A failure is returned, and unless the turn `is_awaited` by whoever began the action, it is mailed to them.
     """
-    holder = random_token(16)
-    with installation.writing() as ctx:
-        is_free = or_(ProviderAction.lease_until.is_(None), ProviderAction.lease_until < now())
-        claim = update(ProviderAction).filter_by(provider_action_id=action_id)
-        claim = claim.where(is_free, ProviderAction.status.in_([only] if only else UNFINISHED))
-        user_id = ctx.db.scalar(
-            claim.values(holder=holder, lease_until=lease_end(ctx)).returning(ProviderAction.user_id)
-        )
-        if user_id is None:
+    with lease.installation.calling_out() as ctx:
+        action = ctx.db.get(ProviderAction, action_id)
+        if action is None or action.status not in ([only] if only else UNFINISHED):
             return None
-        caller = _caller(ctx, user_id)
-    with _keeping_lease(installation, action_id, holder), installation.calling_out(caller) as ctx:
+        ctx.caller = _caller(ctx, action.user_id)
         try:
-            return _take_turn(Turn(ctx, ctx.db.get_one(ProviderAction, action_id), holder), is_awaited)
+            return _take_turn(Turn(ctx, action, lease), is_awaited)
         except LeaseLost:
             ctx.db.rollback()
             return None
@@ -160,7 +158,7 @@ def _mail_failure(ctx: Context, action: ProviderAction) -> None:
 
 def _release(turn: Turn, seconds: float) -> None:
     action = turn.action
-    action.holder, action.lease_until, action.due_at = "", None, now() + timedelta(seconds=seconds)
+    action.due_at = now() + timedelta(seconds=seconds)
     if action.status not in UNFINISHED:
         action.due_at = action.occupies = None
     if action.status is Status.DONE:
@@ -176,36 +174,6 @@ def _caller(ctx: Context, user_id: int) -> Caller:
         return SYSTEM
     user = ctx.db.get(User, user_id)
     return user.as_caller if user else ANONYMOUS
-
-
-@contextmanager
-def _keeping_lease(installation: Installation, action_id: int, holder: str) -> Iterator[None]:
-    def renew() -> None:
-        ours = update(ProviderAction).filter_by(provider_action_id=action_id, holder=holder)
-        while not done.wait(installation.configured(JobSettings).lease_seconds / 4):
-            try:
-                with installation.writing() as ctx:
-                    ctx.db.execute(ours.values(lease_until=lease_end(ctx)))
-            except Exception:
-                log.exception("a lease could not be renewed", provider_action_id=action_id)
-
-    done = threading.Event()
-    threading.Thread(target=renew, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
-
-
-@chore(every=timedelta(seconds=0.5))
-def advance_due_actions(installation: Installation) -> None:
-    is_free = or_(ProviderAction.lease_until.is_(None), ProviderAction.lease_until < now())
-    with installation.reading() as ctx:
-        due = ctx.db.scalars(
-            select(ProviderAction.provider_action_id).where(ProviderAction.due_at <= now(), is_free)
-        ).all()
-    with ThreadPoolExecutor(AT_ONCE) as pool:
-        list(pool.map(partial(advance, installation), due))
 
 
 @recurring("prune-provider-actions", every=timedelta(days=1))

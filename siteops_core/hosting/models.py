@@ -48,5 +48,3 @@ class ProviderAction(Timestamped, Record):
     message: Mapped[str] = mapped_column(default="")
 
     due_at: Mapped[datetime | None] = mapped_column(index=True)
-    holder: Mapped[str] = mapped_column(default="")
-    lease_until: Mapped[datetime | None]

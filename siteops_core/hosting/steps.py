@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from siteops_core.base.context import Context
 from siteops_core.base.declarations import Function, declare
 from siteops_core.base.errors import Conflict
+from siteops_core.base.leases import Lease
 from siteops_core.hosting.connections import Host, host_from
 from siteops_core.hosting.models import ProviderAction
 from siteops_core.providers.models import Provider
@@ -27,10 +28,10 @@ class LeaseLost(Exception):
 class Turn:
     """One process's hold on an action. What a step writes after its last vendor call is committed with its end."""
 
-    def __init__(self, ctx: Context, action: ProviderAction, holder: str) -> None:
+    def __init__(self, ctx: Context, action: ProviderAction, lease: Lease) -> None:
         self.ctx = ctx
         self.action = action
-        self._holder = holder
+        self._lease = lease
 
     @remembered
     def host(self) -> Host:
@@ -48,9 +49,9 @@ class Turn:
 
     def held(self) -> ProviderAction:
         """The action, locked for a change."""
-        if self.ctx.locked(self.action).holder != self._holder:
+        if not self._lease.is_held(self.ctx):
             raise LeaseLost
-        return self.action
+        return self.ctx.locked(self.action)
 
     @contextmanager
     def sending(self) -> Iterator[Hosting]:

@@ -2,10 +2,12 @@
 
 from pyramid.config import Configurator
 
+from siteops_core.base.declarations import scan
+
 
 def includeme(config: Configurator) -> None:
     # Imported here, since every module of this area would otherwise import itself through this one.
     from siteops_core.jobs.commands.plugin_extensions import declare_extensions
 
-    config.scan()
+    scan(config, __name__)
     declare_extensions(config.registry.installation)

@@ -6,15 +6,15 @@ from siteops_core.base.checks import Unwell, check
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.installation import Installation
+from siteops_core.base.leases import LeaseSettings
 from siteops_core.jobs.models import Task, TaskState, WorkerPresence
-from siteops_core.jobs.settings import JobSettings
 from siteops_core.sites.ingest.client import PendingReport
 from siteops_core.sites.models import DEFAULT_QUEUE, Site
 
 
 def served_queues(ctx: Context) -> list[str]:
     """The queue of each worker that is running."""
-    lately = now() - timedelta(seconds=ctx.installation.configured(JobSettings).lease_seconds)
+    lately = now() - timedelta(seconds=ctx.installation.configured(LeaseSettings).lease_seconds)
     return list(ctx.db.scalars(select(WorkerPresence.queue).where(WorkerPresence.seen_at > lately)))
 
 

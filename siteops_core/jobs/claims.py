@@ -1,7 +1,6 @@
 """A task's way from queued to done. Whoever changes a job and its tasks locks the job first, with `touch`."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from itertools import product
 from typing import Any
 
@@ -15,11 +14,10 @@ from siteops_core.jobs import locks
 from siteops_core.jobs.models import Job, JobStatus, Output, Task, TaskState
 from siteops_core.jobs.operations import Operation
 from siteops_core.jobs.queues import enqueue
-from siteops_core.jobs.settings import JobSettings
 
 log = structlog.get_logger()
 MOST_ATTEMPTS = 3
-INTERRUPTED = "Interrupted: the worker stopped while this was running. It may be partly done, and was not run again."
+LEASED_AS = "task"
 
 
 @dataclass(frozen=True)
@@ -49,10 +47,6 @@ def touch(ctx: Context, job_id: int) -> Job:
     return ctx.db.scalars(raised, execution_options={"populate_existing": True}).one()
 
 
-def lease_end(ctx: Context) -> datetime:
-    return now() + timedelta(seconds=ctx.installation.configured(JobSettings).lease_seconds)
-
-
 def claim(ctx: Context, task_id: int) -> Task | None:
     """None if another worker has it, if it was cancelled, or if it must wait for a lock."""
     task = ctx.db.scalar(select(Task).where(Task.task_id == task_id, Task.state == TaskState.QUEUED).with_for_update())
@@ -64,7 +58,7 @@ def claim(ctx: Context, task_id: int) -> Task | None:
         if woken_for and woken_for != task.waits_for:
             locks.wake(ctx, [woken_for])
         return None
-    task.state, task.started_at, task.lease_until = TaskState.RUNNING, now(), lease_end(ctx)
+    task.state, task.started_at = TaskState.RUNNING, now()
     task.attempt += 1
     return task
 
@@ -87,7 +81,7 @@ def save_output(ctx: Context, task: Task, text: str, progress: dict[str, Any] | 
 
 
 def finish(ctx: Context, task: Task, outcome: Outcome) -> None:
-    task.state, task.finished_at, task.lease_until = TaskState.DONE, now(), None
+    task.state, task.finished_at = TaskState.DONE, now()
     task.ok, task.exit_code, task.result = outcome.error is None, outcome.exit_code, outcome.result
     task.error, task.error_code = outcome.error, outcome.error_code
     job = task.job
@@ -111,13 +105,13 @@ def announce_end(ctx: Context, task: Task) -> None:
                 log.exception("a subscriber failed on the end of a task", task_id=task.task_id)
 
 
-def interrupt(ctx: Context, task: Task) -> None:
-    """Its worker died or is stopping."""
+def interrupt(ctx: Context, task: Task, cause: str) -> None:
     operation = ctx.installation.declared.find(Operation, task.job.operation)
     if operation and operation.repeatable and task.attempt < MOST_ATTEMPTS and task.job.status is JobStatus.STARTED:
         ctx.db.execute(delete(Output).where(Output.task_id == task.task_id))
-        task.state, task.queued_at, task.lease_until = TaskState.QUEUED, now(), None
+        task.state, task.queued_at = TaskState.QUEUED, now()
         locks.release(ctx, task)
         enqueue(ctx, [task])
     else:
-        finish(ctx, task, Outcome(INTERRUPTED, "interrupted"))
+        said = f"Interrupted: {cause} while this was running. It may be partly done, and was not run again."
+        finish(ctx, task, Outcome(said, "interrupted"))

@@ -71,7 +71,6 @@ class Task(Record):
     queued_at: Mapped[datetime] = mapped_column(default=now)
     attempt: Mapped[int] = mapped_column(default=0)
     """A worker writes only while this is the attempt that it claimed."""
-    lease_until: Mapped[datetime | None]
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
     ok: Mapped[bool] = mapped_column(default=False)
@@ -110,7 +109,6 @@ class RecurringRun(Record):
     name: Mapped[str] = mapped_column(primary_key=True)
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
-    lease_until: Mapped[datetime | None]
     error: Mapped[str] = mapped_column(default="")
 
 

@@ -49,8 +49,8 @@ def operation(
     """
 
     def decorate(function: Callable[[Work, Arguments], Result]) -> Operation[Arguments, Result]:
-        declared = Operation(name, function, lane, locks, repeatable)
-        return declare(declared, name, declared)
+        declare(function, name, declared := Operation(name, function, lane, locks, repeatable))
+        return declared
 
     return decorate
 

@@ -1,22 +1,24 @@
 """Runs recurring tasks. Periods are counted from the epoch, so a daily one is due at midnight UTC."""
 
-import threading
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import requests
 import structlog
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import false, select, update
 
 from siteops_core.base.clock import now
-from siteops_core.base.database import upsert
 from siteops_core.base.installation import Installation
+from siteops_core.base.leases import Lease, is_leased
 from siteops_core.base.recurring import RecurringTask, recurring
-from siteops_core.jobs.claims import lease_end
 from siteops_core.jobs.models import RecurringRun
 from siteops_core.jobs.settings import JobSettings
 
 log = structlog.get_logger()
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+RETRY_AFTER = timedelta(minutes=30)
+LEASED_AS = "recurring"
+_RUNS = select(*RecurringRun.__table__.c, is_leased(LEASED_AS, RecurringRun.name).label("is_running"))
 
 
 def period_start(task: RecurringTask) -> datetime:
@@ -25,60 +27,42 @@ def period_start(task: RecurringTask) -> datetime:
 
 
 def due_tasks(installation: Installation) -> list[RecurringTask]:
-    """Those not yet run in their present period, and those whose worker died midway."""
     with installation.reading() as ctx:
-        runs = {run.name: run for run in ctx.db.scalars(select(RecurringRun))}
+        runs = {run.name: run for run in ctx.db.connection().execute(_RUNS)}
+    return [task for task in installation.declared.all(RecurringTask) if _is_due(task, runs.get(task.name))]
 
-    def is_due(task: RecurringTask) -> bool:
-        run = runs.get(task.name)
-        if run is None or run.started_at is None:
-            return True
-        return run.lease_until < now() if run.lease_until else run.started_at < period_start(task)
 
-    return [task for task in installation.declared.all(RecurringTask) if is_due(task)]
+def _is_due(task: RecurringTask, run: Any) -> bool:
+    """Once in each period, and again if its worker died midway, or a while after it failed."""
+    if run is None or run.started_at is None:
+        return True
+    if run.is_running:
+        return False
+    has_ended = run.finished_at and run.finished_at >= run.started_at
+    has_failed = run.error and has_ended and run.finished_at < now() - RETRY_AFTER
+    return bool(run.started_at < period_start(task) or not has_ended or has_failed)
 
 
 def run_recurring(
     installation: Installation, task: RecurringTask, *, even_if_done: bool = False
 ) -> RecurringRun | None:
     """None if it is running elsewhere, or has already run in this period."""
-    this = update(RecurringRun).where(RecurringRun.name == task.name)
-    with installation.writing() as ctx:
-        ctx.db.execute(upsert(ctx.db, RecurringRun).values(name=task.name).on_conflict_do_nothing())
-        claim = this.where(_claimable(task, even_if_done)).values(started_at=now(), lease_until=lease_end(ctx))
-        if ctx.db.scalar(claim.returning(RecurringRun.name)) is None:
-            return None
-    done, error = threading.Event(), ""
-    keeper = threading.Thread(target=_keep_lease, args=(installation, task, done), daemon=True)
-    keeper.start()
-    try:
-        task.run(installation)
-    except Exception as failure:
-        log.exception("a recurring task failed", task=task.name)
-        error = f"{type(failure).__name__}: {failure}"[:1000]
-    finally:
-        done.set()
-        keeper.join()
-    with installation.writing() as ctx:
-        return ctx.db.scalar(this.values(finished_at=now(), lease_until=None, error=error).returning(RecurringRun))
-
-
-def _claimable(task: RecurringTask, even_if_done: bool) -> ColumnElement[bool]:
-    idle: ColumnElement[bool] = RecurringRun.lease_until.is_(None)
-    if not even_if_done:
-        idle &= RecurringRun.started_at.is_(None) | (RecurringRun.started_at < period_start(task))
-    return idle | (RecurringRun.lease_until < now())
-
-
-def _keep_lease(installation: Installation, task: RecurringTask, done: threading.Event) -> None:
-    while not done.wait(installation.configured(JobSettings).lease_seconds / 4):
+    this, error = RecurringRun.name == task.name, ""
+    with Lease(installation, LEASED_AS, task.name) as lease:
+        with installation.writing() as ctx:
+            last = select(*RecurringRun.__table__.c, false().label("is_running")).where(this)
+            if not (lease.take(ctx) and (even_if_done or _is_due(task, ctx.db.execute(last).first()))):
+                return None
+            ctx.db.merge(RecurringRun(name=task.name, started_at=now()))
         try:
-            with installation.writing() as ctx:
-                ctx.db.execute(
-                    update(RecurringRun).where(RecurringRun.name == task.name).values(lease_until=lease_end(ctx))
-                )
-        except Exception:
-            log.exception("a lease could not be renewed", task=task.name)
+            task.run(installation)
+        except Exception as failure:
+            log.exception("a recurring task failed", task=task.name)
+            error = f"{type(failure).__name__}: {failure}"[:1000]
+        with installation.writing() as ctx:
+            lease.release(ctx)
+            ended = update(RecurringRun).where(this).values(finished_at=now(), error=error)
+            return ctx.db.scalar(ended.returning(RecurringRun))
 
 
 @recurring("heartbeat", every=timedelta(minutes=1))

@@ -14,8 +14,6 @@ class JobSettings(SettingsGroup):
     """Tasks at once on one address and port, in each lane that people wait for."""
     background_tasks_per_server: int = Field(default=3, ge=1)
     """Background tasks at once on one address and port."""
-    lease_seconds: float = Field(default=20, ge=1)
-    """How long a worker may be silent before its tasks count as interrupted."""
     drain_seconds: float = Field(default=20, ge=0)
     """How long a worker that is told to stop lets its tasks go on."""
     command_timeout: float = Field(default=3600, gt=0)

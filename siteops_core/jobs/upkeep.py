@@ -9,47 +9,44 @@ from siteops_core.base.context import Context
 from siteops_core.base.copying import SealingBackup
 from siteops_core.base.events import subscriber
 from siteops_core.base.installation import Installation
+from siteops_core.base.leases import Keeper, LeaseRow, is_leased
+from siteops_core.base.queues import Queues
 from siteops_core.base.recurring import chore, recurring
 from siteops_core.jobs import claims, locks
 from siteops_core.jobs.models import Job, Lane, Task, TaskState, WorkerPresence
-from siteops_core.jobs.queues import Queues, enqueue
+from siteops_core.jobs.queues import queue_name
 from siteops_core.jobs.settings import JobSettings
 
 LOST_AFTER = timedelta(seconds=3)
-SECOND = timedelta(seconds=1)
+_IS_ORPHAN = (Task.state == TaskState.RUNNING) & ~is_leased(claims.LEASED_AS, Task.task_id)
 
 
-@chore(every=SECOND)
+@chore(every=timedelta(seconds=1))
 def end_expired_leases(installation: Installation) -> None:
+    installation.part(Keeper).free_the_dead()
     with installation.reading() as ctx:
-        expired = ctx.db.scalars(select(Task).where(Task.state == TaskState.RUNNING, Task.lease_until < now())).all()
-    for each in expired:
+        orphans = ctx.db.scalars(select(Task).where(_IS_ORPHAN)).all()
+    for each in orphans:
         with installation.writing() as ctx:
-            task = claims.still_held(ctx, each)
-            if task and task.lease_until == each.lease_until:
-                claims.interrupt(ctx, task)
+            if task := claims.still_held(ctx, each):
+                claims.interrupt(ctx, task, "its worker died or stopped answering")
 
 
-@chore(every=SECOND)
+@chore(every=LOST_AFTER)
 def requeue_lost_tasks(installation: Installation) -> None:
-    """A queued task is lost if its queue is empty: a process died before sending it, or just after taking it."""
-    is_overdue = (Task.state == TaskState.QUEUED) & (Task.queued_at < now() - LOST_AFTER)
+    """A process may die before it sends a message, or just after taking one. A lock's release may go unnoticed."""
     with installation.reading() as ctx:
-        queues = ctx.db.execute(select(Task.queue, Task.lane).where(is_overdue).distinct()).all()
-    for name, lane in queues:
-        if installation.part(Queues).get(name, lane).is_empty():
-            with installation.writing() as ctx:
-                lost = update(Task).where(is_overdue, Task.queue == name, Task.lane == lane).values(queued_at=now())
-                enqueue(ctx, ctx.db.scalars(lost.returning(Task)))
-
-
-@chore(every=SECOND)
-def wake_forgotten_tasks(installation: Installation) -> None:
-    with installation.reading() as ctx:
-        names = locks.free_but_awaited(ctx)
-    if names:
+        queued = select(Task.task_id, Task.queue, Task.lane, Task.priority).where(Task.state == TaskState.QUEUED)
+        overdue = ctx.db.execute(queued.where(Task.queued_at < now() - LOST_AFTER)).all()
+        freed = locks.free_but_awaited(ctx)
+    queues = installation.part(Queues)
+    waiting = {name: queues.get(name).waiting() for name in {queue_name(each.queue, each.lane) for each in overdue}}
+    for task_id, queue, lane, priority in overdue:
+        if (task_id,) not in waiting[name := queue_name(queue, lane)]:
+            queues.get(name).put(task_id, priority=priority)
+    if freed:
         with installation.writing() as ctx:
-            locks.wake(ctx, names)
+            locks.wake(ctx, freed)
 
 
 @recurring("purge-jobs", every=timedelta(hours=1))
@@ -70,6 +67,7 @@ def purge_jobs(installation: Installation) -> None:
 @subscriber
 def never_run_after_a_restore(ctx: Context, _: SealingBackup) -> None:
     """Not even what is repeatable: an update would begin by putting back the files of the day of the backup."""
-    spent = {"state": TaskState.RUNNING, "lease_until": now(), "attempt": claims.MOST_ATTEMPTS}
+    spent = {"state": TaskState.RUNNING, "attempt": claims.MOST_ATTEMPTS}
     ctx.db.execute(update(Task).where(Task.state != TaskState.DONE).values(spent))
     ctx.db.execute(delete(WorkerPresence))
+    ctx.db.execute(delete(LeaseRow))

@@ -2,8 +2,10 @@
 
 from pyramid.config import Configurator
 
+from siteops_core.base.declarations import scan
+
 
 def includeme(config: Configurator) -> None:
-    config.scan()
+    scan(config, __name__)
     config.add_route("GET /metrics", "/metrics", request_method="GET")
     config.add_view(f"{__name__}.metrics.views.metrics", route_name="GET /metrics")

@@ -2,8 +2,10 @@
 
 from pyramid.config import Configurator
 
+from siteops_core.base.declarations import scan
+
 
 def includeme(config: Configurator) -> None:
-    config.scan()
+    scan(config, __name__)
     config.add_route("GET /reports/{report_path}", "/reports/{report_path:[a-z0-9.-]+}", request_method="GET")
     config.add_view(f"{__name__}.site_audits.publishing.serve_report", route_name="GET /reports/{report_path}")

@@ -2,6 +2,8 @@
 
 from pyramid.config import Configurator
 
+from siteops_core.base.declarations import scan
+
 
 def includeme(config: Configurator) -> None:
-    config.scan()
+    scan(config, __name__)

@@ -9,8 +9,9 @@ from sqlalchemy.orm import selectinload
 from siteops_core.backups.quicksaves.history import compare, find_quicksave
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
-from siteops_core.updates.models import Kind, Outcome, UpdateLog
+from siteops_core.updates.models import Outcome, UpdateLog
 from siteops_core.updates.schemas import FullLog, ListedLog
+from siteops_core.wordpress.components import ComponentType
 
 
 def update_logs_of(
@@ -21,7 +22,11 @@ def update_logs_of(
     listed = listed.where(UpdateLog.finished_at >= since) if since else listed
     listed = listed.where(UpdateLog.finished_at < until) if until else listed
     return [
-        ListedLog(**_facts(log), plugins_changed=_count(log, Kind.PLUGIN), themes_changed=_count(log, Kind.THEME))
+        ListedLog(
+            **_facts(log),
+            plugins_changed=_count(log, ComponentType.PLUGIN),
+            themes_changed=_count(log, ComponentType.THEME),
+        )
         for log in ctx.db.scalars(listed)
     ]
 
@@ -44,5 +49,5 @@ def _facts(log: UpdateLog) -> dict[str, Any]:
     return stored | {"created_at": log.finished_at}
 
 
-def _count(log: UpdateLog, kind: Kind) -> int:
+def _count(log: UpdateLog, kind: ComponentType) -> int:
     return sum(each.type is kind and each.status is Outcome.UPDATED for each in log.updates)

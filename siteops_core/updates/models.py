@@ -7,12 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from siteops_core.base.clock import now
 from siteops_core.base.tables import Record
-
-
-class Kind(StrEnum):
-    CORE = "core"
-    PLUGIN = "plugin"
-    THEME = "theme"
+from siteops_core.wordpress.components import ComponentType
 
 
 class Outcome(StrEnum):
@@ -72,7 +67,7 @@ class Update(Record):
 
     update_id: Mapped[int] = mapped_column(primary_key=True)
     update_log_id: Mapped[int] = mapped_column(ForeignKey("update_logs.update_log_id", ondelete="CASCADE"), index=True)
-    type: Mapped[Kind]
+    type: Mapped[ComponentType]
     slug: Mapped[str]
     file: Mapped[str]
     """A plugin's main file, from the plugins folder."""
@@ -80,6 +75,7 @@ class Update(Record):
     version: Mapped[str]
     status: Mapped[Outcome] = mapped_column(default=Outcome.STARTED)
     reason: Mapped[str] = mapped_column(default="")
+    was_interrupted: Mapped[bool] = mapped_column(default=False)
     database_changed: Mapped[bool] = mapped_column(default=False)
     backup_id: Mapped[str | None]
     health_before: Mapped[dict[str, Any]]
@@ -96,7 +92,7 @@ class Hold(Record):
     hold_id: Mapped[int] = mapped_column(primary_key=True)
     account_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.account_id", ondelete="CASCADE"), index=True)
     """None for the whole fleet."""
-    type: Mapped[Kind]
+    type: Mapped[ComponentType]
     slug: Mapped[str]
     version: Mapped[str]
     reason: Mapped[str]

@@ -17,12 +17,14 @@ from siteops_core.jobs.work import Failed, Work
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sites.models import Environment
 from siteops_core.updates.holds import holds_on, why_held
-from siteops_core.updates.models import Kind, Outcome, Update, UpdateLog, UpdateRules
-from siteops_core.updates.packages import BadPackage, comes_from_directory, package_for
+from siteops_core.updates.models import Outcome, Update, UpdateLog, UpdateRules
+from siteops_core.updates.packages import BadPackage, package_for
 from siteops_core.updates.rules import in_window, rules_of, why_excluded, why_not_newer, why_not_now
 from siteops_core.updates.runs import Run, Unfit, sentence
 from siteops_core.updates.schemas import Release, Rules, RunOptions, UpdateResult
 from siteops_core.updates.upgrader import Installed
+from siteops_core.wordpress.components import UPDATABLE, ComponentType
+from siteops_core.wordpress.directory.client import directory_of
 
 WINDOW_LOOKED_AT_EVERY = timedelta(minutes=30)
 WINDOW_USED_AT_MOST_EVERY = timedelta(hours=20)
@@ -82,7 +84,7 @@ def install_release(work: Work, release: Release, *, batch: str = "", thorough: 
 def _install(work: Work, run: Run, release: Release, batch: str) -> UpdateResult:
     rules = _rules(work)
     if reason := why_not_now(rules):
-        return _untouched(work, release, reason)
+        return _untouched(work, release, reason).model_copy(update={"is_postponed": bool(rules.updates_enabled)})
     upgrader = run.survey([] if release.package_url else [release.type])
     if (installed := upgrader.find(release)) is None:
         return _untouched(work, release, "It is not installed.")
@@ -96,7 +98,7 @@ def _install(work: Work, run: Run, release: Release, batch: str) -> UpdateResult
     if reason := why_not_newer(installed.version, version) or _why_not(work, rules, installed, version):
         return _untouched(work, release, reason)
     if package is None and version not in installed.offered:
-        if not comes_from_directory(work.installation, installed.source):
+        if not directory_of(work.installation).is_source(installed.source):
             return _untouched(work, release, f"It comes from {installed.source}, which does not offer this version.")
         package = package_for(work, release, batch)
     return run.update(upgrader, installed, version, package)
@@ -108,7 +110,7 @@ def _update_as_offered(work: Work, *, force: bool, unattended: bool) -> None:
         work.say(f"{reason} Send force to update all the same.")
         run.finish()
         return
-    upgrader = run.survey(list(Kind))
+    upgrader = run.survey(list(UPDATABLE))
     outdated = [each for each in upgrader.components if each.newer_versions and not run.result_for(each.component)]
     for installed in outdated:
         reasons = {each: _why_not(work, rules, installed, each, unattended) for each in installed.newer_versions}
@@ -168,5 +170,5 @@ def _untouched(work: Work, release: Release, reason: str, status: Outcome = Outc
     return result
 
 
-def _could_not_check(kinds: list[Kind]) -> str:
+def _could_not_check(kinds: list[ComponentType]) -> str:
     return f"Could not check for {', '.join(kinds)} updates: wordpress.org did not answer the site." if kinds else ""

@@ -7,7 +7,7 @@ import zlib
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 from siteops_core.base.clock import now
 from siteops_core.base.fetching import FetchFailed, fetch
@@ -15,10 +15,9 @@ from siteops_core.base.file_store import FileStore
 from siteops_core.base.installation import Installation
 from siteops_core.base.recurring import recurring
 from siteops_core.jobs.work import Failed, Work
-from siteops_core.updates.models import Kind
 from siteops_core.updates.schemas import Release
-from siteops_core.wordpress.inventory.checksums import DOWNLOADS_URL
-from siteops_core.wordpress.inventory.operations import DirectorySettings
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.directory.client import DOWNLOADS_URL, directory_of
 
 FOLDER = "update-packages"
 MOST_BYTES, MOST_UNPACKED, MOST_FILES = 300_000_000, 2_000_000_000, 200_000
@@ -26,9 +25,9 @@ KEPT = timedelta(days=14)
 _HEADER_BYTES = 8192
 _VERSION_HEADER = rb"(?im)^(?:[ \t]*<\?php)?[ \t/*#@]*Version:[ \t]*([\w.+-]+)"
 _SIGNS = {
-    Kind.PLUGIN: (r"([^/]+/)?[^/]+\.php", rb"(?i)Plugin Name:", _VERSION_HEADER),
-    Kind.THEME: (r"([^/]+/)?style\.css", rb"(?i)Theme Name:", _VERSION_HEADER),
-    Kind.CORE: (r"wordpress/wp-includes/version\.php", rb"\$wp_version", rb"(?m)^\$wp_version = '([\w.+-]+)'"),
+    ComponentType.PLUGIN: (r"([^/]+/)?[^/]+\.php", rb"(?i)Plugin Name:", _VERSION_HEADER),
+    ComponentType.THEME: (r"([^/]+/)?style\.css", rb"(?i)Theme Name:", _VERSION_HEADER),
+    ComponentType.CORE: (r"wordpress/wp-includes/version\.php", rb"\$wp_version", rb"(?m)^\$wp_version = '([\w.+-]+)'"),
 }
 """The name of the file that has the version, what else that file must hold, and how the version is written."""
 
@@ -41,12 +40,6 @@ class BadPackage(Failed):
 class Package:
     path: Path
     version: str
-
-
-def comes_from_directory(installation: Installation, source: str) -> bool:
-    """A paid plugin may share its slug with another author's in the directory."""
-    mirror = urlsplit(installation.configured(DirectorySettings).wordpress_downloads_url).hostname
-    return source in ("", mirror, "w.org", "wordpress.org", "downloads.wordpress.org")
 
 
 def package_for(work: Work, release: Release, batch: str) -> Package:
@@ -71,12 +64,11 @@ def _address(installation: Installation, release: Release) -> tuple[str, list[st
     allowed = installation.settings.allow_private_hosts
     if release.package_url:
         return release.package_url, allowed
-    directory = installation.configured(DirectorySettings).wordpress_downloads_url
-    if installation.settings.offline and directory == DOWNLOADS_URL:
+    directory = directory_of(installation)
+    if directory.offline and directory.downloads_url == DOWNLOADS_URL:
         raise BadPackage("The site is not offered this version, and SITEOPS_OFFLINE is set. Give a package_url.")
-    name = f"release/wordpress-{release.version}" if release.type is Kind.CORE else None
-    path = quote(name or f"{release.type}/{release.slug}.{release.version}")
-    return f"{directory}/{path}.zip", [*allowed, urlsplit(directory).hostname or ""]
+    url = directory.package_url(release.type, release.slug, release.version)
+    return url, [*allowed, urlsplit(url).hostname or ""]
 
 
 def _version_in(path: Path, release: Release) -> str:

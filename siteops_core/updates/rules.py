@@ -9,12 +9,12 @@ from siteops_core.base.context import Context
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.sites.models import Environment
-from siteops_core.updates.models import CorePolicy, Kind, UpdateRules
+from siteops_core.updates.models import CorePolicy, UpdateRules
 from siteops_core.updates.schemas import Component, Rules, Window
+from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.versions import compare, version_key
 
 SWITCHED_OFF = "Updates are switched off for this environment."
-WINDOW_CLOSED = "The maintenance window is closed."
 
 
 def rules_of(ctx: Context, environments: Sequence[Environment]) -> dict[int, Rules]:
@@ -57,13 +57,15 @@ def in_window(rules: Rules) -> bool:
 def why_not_now(rules: Rules) -> str | None:
     if not rules.updates_enabled:
         return SWITCHED_OFF
-    return None if in_window(rules) else WINDOW_CLOSED
+    return None if in_window(rules) else "The maintenance window is closed."
 
 
 def why_excluded(rules: Rules, component: Component, installed: str, version: str | None) -> str | None:
     """`version` is None while it is not known."""
-    if component.type is not Kind.CORE:
-        excluded = rules.updates_exclude_plugins if component.type is Kind.PLUGIN else rules.updates_exclude_themes
+    if component.type is not ComponentType.CORE:
+        excluded = (
+            rules.updates_exclude_plugins if component.type is ComponentType.PLUGIN else rules.updates_exclude_themes
+        )
         slugs = {each.partition("/")[0].removesuffix(".php").casefold() for each in excluded}
         is_excluded = component.slug.removesuffix(".php").casefold() in slugs
         return "It is excluded from updates in this environment." if is_excluded else None

@@ -19,13 +19,13 @@ from siteops_core.sdk import SiteError, StepFailed
 from siteops_core.updates import undoing
 from siteops_core.updates.appearance import photograph, why_looks_broken
 from siteops_core.updates.health import SITE_STEPS, Health, check_health, let_settle
-from siteops_core.updates.models import Kind, Outcome, Update, UpdateLog
+from siteops_core.updates.models import Outcome, Update, UpdateLog
 from siteops_core.updates.packages import Package
 from siteops_core.updates.schemas import Component, UpdateResult
 from siteops_core.updates.upgrader import Installed, Upgrader, installed_version, settle, survey
+from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.php import Boot, ScriptFailed
 
-INTERRUPTED = "It was interrupted, and put back."
 UNFIT = "The site was already unhealthy."
 UPGRADER_ENDS_WITHIN = 4
 """Seconds after its connection closed. See guard.sh."""
@@ -50,7 +50,7 @@ class Run:
         self.left_broken = False
         self._resume()
 
-    def survey(self, look_for: list[Kind]) -> Upgrader:
+    def survey(self, look_for: list[ComponentType]) -> Upgrader:
         try:
             return survey(self._work.connection, look_for)
         except StepFailed as failure:
@@ -166,7 +166,8 @@ class Run:
         if is_ours:
             with suppress(SiteError):
                 undoing.restore_files(work, work.connect(work.environment.environment_id, cancellable=False), update)
-                undoing.conclude(work, update, Outcome.FAILED, INTERRUPTED)
+                update.was_interrupted = True
+                undoing.conclude(work, update, Outcome.FAILED, "It was interrupted, and put back.")
                 self._tell(update)
 
     def _resume(self) -> None:
@@ -175,7 +176,7 @@ class Run:
             own = select(UpdateLog).where(UpdateLog.task_id == work.task.task_id)
             self._log = ctx.db.scalar(own.options(selectinload(UpdateLog.updates).options(joinedload(Update.log))))
         for update in self._log.updates if self._log else ():
-            if update.status is Outcome.STARTED or update.reason == INTERRUPTED:
+            if update.status is Outcome.STARTED or update.was_interrupted:
                 self._backup_id = update.backup_id  # A new one could hold what the first try did to the database.
                 undoing.restore_files(work, work.connection, update)
                 let_settle(work)

@@ -9,7 +9,8 @@ from siteops_core.backups.quicksaves.schemas import Comparison, EpochText
 from siteops_core.base.patterns import matching
 from siteops_core.base.schemas import BlankIsNone, Flag, Input, Line, NumberAsText, Reply, Text, TimeText
 from siteops_core.sites.fields import SlugList
-from siteops_core.updates.models import CorePolicy, Kind, Outcome
+from siteops_core.updates.models import CorePolicy, Outcome
+from siteops_core.wordpress.components import ComponentType, UpdatableType
 
 CORE_SLUG = "wordpress"
 VERSION = r"^\w[\w.+-]{0,63}$"
@@ -78,20 +79,20 @@ class RulesChange(Input):
 
 
 class Component(Input):
-    type: Kind
+    type: UpdatableType
     slug: Text = ""
     """Not needed for core."""
 
     @model_validator(mode="after")
     def _has_slug(self) -> Self:
-        self.slug = CORE_SLUG if self.type is Kind.CORE else self.slug
+        self.slug = CORE_SLUG if self.type is ComponentType.CORE else self.slug
         if not self.slug or "/" in self.slug:
             raise ValueError(f"slug must name the {self.type}, such as akismet")
         return self
 
     @property
     def name(self) -> str:
-        return "WordPress" if self.type is Kind.CORE else f"{self.type} {self.slug}"
+        return "WordPress" if self.type is ComponentType.CORE else f"{self.type} {self.slug}"
 
 
 class Release(Component):
@@ -107,7 +108,7 @@ class RunOptions(Input):
 
 
 class UpdateResult(Reply):
-    type: Kind
+    type: UpdatableType
     slug: str
     status: Outcome
     reason: str = ""
@@ -118,6 +119,8 @@ class UpdateResult(Reply):
     """The last backup before it."""
     update_id: int | None = None
     """None if the site was not touched."""
+    is_postponed: bool = Field(default=False, exclude=True)
+    """It was skipped only because the maintenance window is closed."""
 
 
 class _LogFacts(Reply):
@@ -151,7 +154,7 @@ class HoldRecord(Reply):
     hold_id: int
     account_id: int | None
     """None for the whole fleet."""
-    type: Kind
+    type: UpdatableType
     slug: str
     version: str
     reason: str

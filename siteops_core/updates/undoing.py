@@ -17,15 +17,16 @@ from siteops_core.jobs.work import Failed, Work
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sdk import SiteConnection, StepFailed
 from siteops_core.updates.health import Health, check_health, let_settle
-from siteops_core.updates.models import Kind, Outcome, Update, UpdateLog
+from siteops_core.updates.models import Outcome, Update, UpdateLog
 from siteops_core.updates.schemas import UpdateResult
 from siteops_core.updates.upgrader import installed_version, settle
+from siteops_core.wordpress.components import ComponentType
 
 
 def restore_files(work: Work, connection: SiteConnection, update: Update) -> None:
     with work.reading() as ctx:
         before = find_quicksave(ctx, update.log.environment_id, update.log.hash_before)
-    paths = {Kind.CORE: "core", Kind.PLUGIN: f"plugins/{update.file.partition('/')[0]}"}
+    paths = {ComponentType.CORE: "core", ComponentType.PLUGIN: f"plugins/{update.file.partition('/')[0]}"}
     put_back(work, connection, before, paths.get(update.type, f"themes/{update.slug}"))
     with suppress(StepFailed):  # If the site is still broken, the check that follows says how.
         settle(connection, update)
@@ -49,7 +50,7 @@ def conclude(work: Work, update: Update, outcome: Outcome, reason: str = "") -> 
     with work.writing() as ctx:
         stored = ctx.db.get_one(Update, update.update_id)
         stored.status, stored.reason, stored.version = outcome, reason, update.version
-        stored.database_changed = update.database_changed
+        stored.database_changed, stored.was_interrupted = update.database_changed, update.was_interrupted
 
 
 def check_again(work: Work, update_id: int) -> UpdateResult:

@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from siteops_core.jobs.work import Failed
 from siteops_core.sdk import SiteConnection
-from siteops_core.updates.models import Kind, Update
+from siteops_core.updates.models import Update
 from siteops_core.updates.packages import Package
 from siteops_core.updates.schemas import Component
+from siteops_core.wordpress.components import ComponentType, UpdatableType
 from siteops_core.wordpress.php import Boot, Wrapper, run_php
 from siteops_core.wordpress.versions import compare, version_key
 
@@ -22,7 +23,7 @@ _Short = Annotated[str, Field(max_length=1000)]
 
 
 class Installed(BaseModel):
-    type: Kind
+    type: UpdatableType
     slug: _Short
     file: _Short = ""
     version: _Short
@@ -44,7 +45,7 @@ class Installed(BaseModel):
 
 class _Survey(BaseModel):
     components: Annotated[list[Installed], Field(max_length=5000)]
-    unanswered: list[Kind]
+    unanswered: list[ComponentType]
     maintenance_flag: _Short
     temporary_folder: _Short
 
@@ -52,7 +53,7 @@ class _Survey(BaseModel):
 @dataclass
 class Upgrader:
     components: list[Installed]
-    unanswered: list[Kind]
+    unanswered: list[ComponentType]
     """The kinds for which the site got no answer from wordpress.org."""
     _flag: str
     _temporary_folder: str
@@ -77,7 +78,7 @@ class Upgrader:
         )
 
 
-def survey(connection: SiteConnection, look_for: list[Kind], boot: Boot = Boot.FULL) -> Upgrader:
+def survey(connection: SiteConnection, look_for: list[ComponentType], boot: Boot = Boot.FULL) -> Upgrader:
     """Only a full boot sees the updates of paid plugins and themes."""
     report = run_php(connection, REMOTE / "offers.php", {"look_for": look_for}, boot=boot, includes=_AS_ADMINISTRATOR)
     try:
@@ -92,7 +93,7 @@ def installed_version(connection: SiteConnection, update: Update) -> str:
 
 
 def settle(connection: SiteConnection, update: Update) -> None:
-    if update.type is Kind.CORE:
+    if update.type is ComponentType.CORE:
         run_php(connection, REMOTE / "settle_core.php", timeout=UPGRADE_SECONDS)
 
 

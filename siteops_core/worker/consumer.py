@@ -5,18 +5,22 @@ import socket
 import threading
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from functools import partial
 
 import structlog
-from sqlalchemy import delete, select, tuple_, update
+from sqlalchemy import delete, select
 
 from siteops_core.base.clock import now
+from siteops_core.base.deferring import QUEUE, run_deferred
 from siteops_core.base.installation import Installation
+from siteops_core.base.leases import Lease, LeaseSettings
+from siteops_core.base.queues import Queue
 from siteops_core.base.recurring import Chore
 from siteops_core.base.secrets import random_token
-from siteops_core.jobs.claims import lease_end
-from siteops_core.jobs.models import Job, JobStatus, Lane, Task, TaskState, WorkerPresence
-from siteops_core.jobs.queues import Queues
+from siteops_core.jobs.claims import LEASED_AS
+from siteops_core.jobs.models import Job, JobStatus, Lane, WorkerPresence
+from siteops_core.jobs.queues import queue_name
 from siteops_core.jobs.recurring_runs import due_tasks, run_recurring
 from siteops_core.jobs.settings import JobSettings
 from siteops_core.sites.models import DEFAULT_QUEUE
@@ -26,10 +30,11 @@ from siteops_core.worker.running import RunningTask
 log = structlog.get_logger()
 TEND_SECONDS = 0.1
 CLEAN_UP_SECONDS = 10
+DEFERRED_THREADS = 100
 
 
 class Worker:
-    """huey's own consumer polls once per thread and backs off when idle; this one polls once per lane, steadily."""
+    """huey's own consumer polls once per thread and backs off when idle; this one waits once per queue."""
 
     def __init__(self, installation: Installation, queue: str = DEFAULT_QUEUE, *, runs_recurring: bool = True) -> None:
         self._installation = installation
@@ -43,19 +48,25 @@ class Worker:
         self._loops: list[tuple[threading.Thread, threading.Event]] = []
         self._draining = threading.Event()
         self._stopped = threading.Event()
-        self._renewed_at = time.monotonic()
+        self._lease_seconds = installation.configured(LeaseSettings).lease_seconds
+        self._queues: list[Queue] = []
+        self._seen_at = time.monotonic()
+        self._has_rivals = False
 
     def start(self) -> None:
+        self._installation.database.be_patient()
         for lane in Lane:
             width = self._settings.background_threads if lane is Lane.BACKGROUND else self._settings.worker_threads
-            self._loop(partial(self._consume, lane, threading.Semaphore(width)), 0, until=self._draining)
+            self._serve(queue_name(self._queue, lane), self._run, width)
+        self._serve(QUEUE, partial(run_deferred, self._installation), DEFERRED_THREADS)
+        self._loop(self._queues[-1].put_what_is_due, 0.5, until=self._draining)
         for chore in self._installation.declared.all(Chore):
             self._loop(partial(chore.run, self._installation), chore.every.total_seconds(), until=self._draining)
         if self._runs_recurring:
             self._loop(self._start_due_tasks, 1, until=self._draining)
         self._loop(self._tend_tasks, TEND_SECONDS, until=self._stopped)
-        self._loop(self._renew_leases, self._settings.lease_seconds / 4, until=self._stopped)
-        self._loop(self._give_up_unrenewed, 1, until=self._stopped)
+        self._loop(self._show_presence, self._lease_seconds / 4, until=self._stopped)
+        self._loop(self._give_up_if_cut_off, 1, until=self._stopped)
         self._loop(self._connector.pool.close_idle, 5, until=self._stopped)
         log.info("worker started", queue=self._queue, name=self._name)
 
@@ -69,30 +80,35 @@ class Worker:
         self._join_busy(CLEAN_UP_SECONDS)
         self._end_loops(self._stopped)
         self._connector.pool.close()
+        for queue in self._queues:
+            queue.close()
         with self._installation.writing() as ctx:
             ctx.db.execute(delete(WorkerPresence).where(WorkerPresence.name == self._name))
 
-    def _consume(self, lane: Lane, free_threads: threading.Semaphore) -> None:
+    def _serve(self, name: str, work: Callable[..., object], width: int) -> None:
+        self._queues.append(queue := Queue(self._installation.database, name, work))
+        self._loop(partial(self._consume, queue, threading.Semaphore(width)), 0, until=self._draining)
+
+    def _consume(self, queue: Queue, free_threads: threading.Semaphore) -> None:
         if not free_threads.acquire(timeout=0.2):
             return
-        task_id = None
+        task = None
         try:
-            task_id = self._installation.part(Queues).get(self._queue, lane).take()
+            task = queue.take()
         finally:
-            if task_id is None:
+            if task is None:
                 free_threads.release()
-        if task_id is not None:
-            self._in_thread(partial(self._run, task_id, free_threads))
+        if task:
+            self._in_thread(task, then=free_threads.release)
 
-    def _run(self, task_id: int, free_threads: threading.Semaphore) -> None:
-        running = None
-        try:
-            if running := RunningTask.claim(self._installation, task_id, self._connector.connect):
+    def _run(self, task_id: int) -> None:
+        with Lease(self._installation, LEASED_AS, task_id) as lease:
+            if running := RunningTask.claim(lease, task_id, self._connector.connect):
                 self._running.add(running)
-                running.run()
-        finally:
-            self._running.discard(running)
-            free_threads.release()
+                try:
+                    running.run()
+                finally:
+                    self._running.discard(running)
 
     def _tend_tasks(self) -> None:
         if not (tasks := self._running.copy()):
@@ -105,31 +121,28 @@ class Worker:
                 running.work.cancelled.set()
             _succeeds(running.save)
 
-    def _renew_leases(self) -> None:
-        began = time.monotonic()
-        held = {(running.work.task.task_id, running.work.task.attempt): running for running in self._running.copy()}
+    def _show_presence(self) -> None:
         with self._installation.writing() as ctx:
             ctx.db.merge(WorkerPresence(name=self._name, queue=self._queue, seen_at=now()))
-            ours = update(Task).where(tuple_(Task.task_id, Task.attempt).in_(held), Task.state == TaskState.RUNNING)
-            renewal = ours.values(lease_until=lease_end(ctx)).returning(Task.task_id, Task.attempt)
-            renewed = set(ctx.db.execute(renewal)) if held else set()
-        self._renewed_at = began
-        for lost in held.keys() - renewed:
-            held[lost].work.cancelled.set()
+            is_rival = (WorkerPresence.name != self._name) & (WorkerPresence.seen_at > now() - timedelta(minutes=5))
+            elsewhere = ~WorkerPresence.name.startswith(f"{socket.gethostname()}:", autoescape=True)
+            self._has_rivals = ctx.db.scalar(select(WorkerPresence.name).where(is_rival, elsewhere)) is not None
+        self._seen_at = time.monotonic()
 
-    def _give_up_unrenewed(self) -> None:
-        """Cut off from the database, this worker must assume that its tasks' locks have gone to others."""
-        if time.monotonic() - self._renewed_at > self._settings.lease_seconds:
+    def _give_up_if_cut_off(self) -> None:
+        """Only a worker on another machine cannot see that we are alive, and may have handed our tasks on."""
+        if self._has_rivals and time.monotonic() - self._seen_at > self._lease_seconds:
             for running in self._running.copy():
-                running.work.cancelled.set()
+                running.give_up("its worker was cut off from the database")
 
     def _start_due_tasks(self) -> None:
         for task in due_tasks(self._installation):
             self._in_thread(partial(run_recurring, self._installation, task))
 
-    def _in_thread(self, action: Callable[[], object]) -> None:
+    def _in_thread(self, action: Callable[[], object], then: Callable[[], object] = lambda: None) -> None:
         def run() -> None:
             _succeeds(action)
+            then()
             self._busy.discard(thread)
 
         self._busy.add(thread := threading.Thread(target=run, daemon=True))

@@ -12,7 +12,7 @@ from sqlalchemy.orm import joinedload
 from siteops_core.base.caller import ANONYMOUS, SYSTEM, Caller
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Problem
-from siteops_core.base.installation import Installation
+from siteops_core.base.leases import Lease
 from siteops_core.base.text import storable
 from siteops_core.jobs import claims
 from siteops_core.jobs.claims import Outcome
@@ -29,22 +29,31 @@ FINISH_TRIES = 60
 
 
 class RunningTask:
-    def __init__(self, work: Work, arguments: Any, is_allowed: bool) -> None:
+    def __init__(self, work: Work, arguments: Any, is_allowed: bool, lease: Lease) -> None:
         self.work = work
+        self._lease = lease
+        self._why_stopped = "its worker was told to stop"
         self._is_allowed = is_allowed
         self._arguments = arguments
         self._saving = threading.Lock()
 
     @classmethod
-    def claim(cls, installation: Installation, task_id: int, connect: Connect) -> Self | None:
-        with installation.writing() as ctx:
-            task = claims.claim(ctx, task_id)
-            if task is None:
+    def claim(cls, lease: Lease, task_id: int, connect: Connect) -> Self | None:
+        with lease.installation.writing() as ctx:
+            if not lease.take(ctx):
+                return None
+            if (task := claims.claim(ctx, task_id)) is None:
+                lease.release(ctx)
                 return None
             caller = _starter(ctx, task)
             environment = ctx.db.get(Environment, task.environment_id or 0, options=[joinedload(Environment.site)])
-            work = Work(installation, task, caller, environment, connect)
-            return cls(work, task.job.arguments, _is_still_allowed(ctx, caller, task))
+            work = Work(lease.installation, task, caller, environment, connect)
+            lease.lost = work.cancelled
+            return cls(work, task.job.arguments, _is_still_allowed(ctx, caller, task), lease)
+
+    def give_up(self, cause: str) -> None:
+        self._why_stopped = cause
+        self.work.cancelled.set()
 
     def run(self) -> None:
         task = self.work.task
@@ -71,9 +80,11 @@ class RunningTask:
                         return
                     claims.save_output(ctx, task, text, progress)
                     if outcome and outcome.error_code == "cancelled" and task.job.status is JobStatus.STARTED:
-                        claims.interrupt(ctx, task)
+                        claims.interrupt(ctx, task, self._why_stopped)
                     elif outcome:
                         claims.finish(ctx, task, outcome)
+                    if outcome:
+                        self._lease.release(ctx)
             except OperationalError:
                 self.work.put_back(text)
                 raise

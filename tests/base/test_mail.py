@@ -1,3 +1,4 @@
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -8,6 +9,7 @@ from siteops_core.base.mail import Button, Mail, send_mail
 from siteops_core.base.mail.checks import check_mail
 from siteops_core.base.mail.outbox import OutgoingMail, deliver_mail
 from tests.harness.processes import free_port
+from tests.lab.smtp import SmtpSink
 
 
 def send(siteops, mail):
@@ -67,3 +69,45 @@ def test_mail_that_was_given_up_is_named_by_the_doctor_and_deleted_after_30_days
     age_by(31)
     siteops.run_recurring("purge-undelivered-mail")
     assert check_mail(siteops.installation) == "the SMTP server answers."
+
+
+def failures(siteops):
+    return [(each["entity_name"], each["description"]) for each in siteops.activity() if each["entity_type"] == "mail"]
+
+
+def test_a_password_may_have_any_letters(siteops, lab):
+    with closing(SmtpSink({"büro": "Pässwort€"})) as smtp:
+        siteops.configure(smtp_url=f"smtp://b%C3%BCro:Pässwort€@{smtp.host}:{smtp.port}")
+        send(siteops, Mail("Hello"))
+        deliver_mail(siteops.installation)
+
+    assert [mail["Subject"] for mail in smtp.messages] == ["Hello"]
+
+
+def test_each_recipient_gets_the_mail_once_or_is_named_as_refused(siteops, smtp, clock):
+    siteops.configure(smtp_url=smtp.url)
+    smtp.refusals = {"gone@example.test": "550 No such user", "full@example.test": "452 Mailbox full"}
+    with siteops.installation.writing() as ctx:
+        send_mail(ctx, ["ann@example.test", "gone@example.test", "full@example.test"], Mail("Grüße"))
+    deliver_mail(siteops.installation)
+
+    smtp.refusals = {}
+    clock(hours=2)
+    deliver_mail(siteops.installation)
+
+    assert [each.recipients for each in smtp.deliveries] == [["ann@example.test"], ["full@example.test"]]
+    assert failures(siteops) == [("Grüße", "A mail was not delivered. gone@example.test: 550 No such user")]
+
+
+def test_a_message_that_is_refused_for_good_is_not_tried_again(siteops, smtp, clock):
+    siteops.configure(smtp_url=smtp.url)
+    smtp.refusals = {"DATA": "554 Looks like spam"}
+    send(siteops, Mail("Offer"))
+    deliver_mail(siteops.installation)
+
+    smtp.refusals = {}
+    clock(hours=2)
+    deliver_mail(siteops.installation)
+
+    assert smtp.messages == []
+    assert "554 Looks like spam" in failures(siteops)[0][1]

@@ -10,8 +10,8 @@ from siteops_core.base.secrets import random_token
 from siteops_core.base.tables import Record
 from siteops_core.sites.lifecycle import add_site
 from siteops_core.sites.schemas import NewSite
+from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.installs import replace_installs
-from siteops_core.wordpress.inventory.models import ComponentType
 from siteops_core.wordpress.inventory.schemas import ComponentData
 
 
@@ -122,4 +122,4 @@ def add_sites(siteops, account, count):
             new = NewSite(name=slug, site=slug, account_id=account, provider="ssh", environments=environments)
             site = add_site(ctx, new, login_is_trusted=True)
             plugins = [ComponentData(name="cache", version=slug), ComponentData(name=slug)]
-            replace_installs(ctx, site.production.environment_id, {ComponentType.PLUGINS: plugins})
+            replace_installs(ctx, site.production.environment_id, {ComponentType.PLUGIN: plugins})

@@ -1,8 +1,5 @@
-from datetime import timedelta
-
 import pytest
 
-from siteops_core.base.clock import now
 from siteops_core.sdk.testing.payments import PaymentsContract
 from siteops_providers.payments.driver import Payments
 from tests.fakes.stripe import DECLINE, KEY, WEBHOOK_SECRET, outage
@@ -73,7 +70,7 @@ def test_without_auto_pay_a_saved_card_is_left_alone(stripe, customer):
     assert (customer.renew()["status"], stripe.payments) == ("pending", {})
 
 
-def test_auto_pay_waits_out_an_outage_and_after_a_day_mails_the_invoice(siteops, stripe, customer, monkeypatch):
+def test_auto_pay_waits_out_an_outage_and_after_a_day_mails_the_invoice(siteops, stripe, customer, clock):
     other = Customer(siteops, "Other")
     for each in (customer, other):
         each.save(stripe.card())
@@ -83,7 +80,7 @@ def test_auto_pay_waits_out_an_outage_and_after_a_day_mails_the_invoice(siteops,
         customer.renew()
     assert customer.subjects() == other.subjects() == []
 
-    monkeypatch.setattr("siteops_core.billing.plans.renewals.now", lambda: now() + timedelta(hours=25))
+    clock(hours=25)
     customer.renew()
     assert (customer.subjects(), other.subjects()) == (["New invoice 1"], ["Receipt for invoice 2"])
 
@@ -99,12 +96,12 @@ def test_a_card_that_asks_for_authentication_pays_once_it_has_it(stripe, invoice
 
 
 @pytest.mark.parametrize("instead", ["another card", "mark-paid", "cancel", "a day passes"])
-def test_an_abandoned_authentication_cannot_charge_later(siteops, stripe, invoiced, monkeypatch, instead):
+def test_an_abandoned_authentication_cannot_charge_later(siteops, stripe, invoiced, clock, instead):
     invoiced.pay(source_id=stripe.card("authenticates"))
     if instead == "another card":
         assert invoiced.pay(source_id=stripe.card())["status"] == "completed"
     elif instead == "a day passes":
-        monkeypatch.setattr("siteops_core.billing.payments.following.now", lambda: now() + timedelta(hours=25))
+        clock(hours=25)
         siteops.run_recurring("payments")
     else:
         siteops.admin.post(f"/invoices/{invoiced.invoice['order_id']}/{instead}", {})

@@ -1,13 +1,11 @@
 """One invoice and one charge, whatever is repeated, raced or killed."""
 
 from contextlib import ExitStack
-from datetime import timedelta
 from functools import partial
 
 import pytest
 import requests
 
-from siteops_core.base.clock import now
 from siteops_core.billing.plans.renewals import run_renewals
 from siteops_core.jobs.scheduling.pausing import resume
 from tests.fakes.stripe import outage
@@ -94,7 +92,7 @@ def test_a_service_killed_between_the_charge_and_the_commit(stripe, invoiced, do
 
 
 @pytest.mark.parametrize("was_charged", [True, False])
-def test_an_unanswered_charge_is_finished_by_polling(siteops, stripe, invoiced, monkeypatch, was_charged):
+def test_an_unanswered_charge_is_finished_by_polling(siteops, stripe, invoiced, monkeypatch, clock, was_charged):
     token, usual = invoiced.save(stripe.card()), stripe.answer
 
     def unanswered(call):
@@ -107,7 +105,7 @@ def test_an_unanswered_charge_is_finished_by_polling(siteops, stripe, invoiced, 
     with monkeypatch.context() as broken:
         broken.setattr(stripe, "answer", unanswered)
         assert invoiced.pay(payment_id=token, expect=502)["code"] == "payment_unconfirmed"
-    monkeypatch.setattr("siteops_core.billing.payments.charging.now", lambda: now() + timedelta(minutes=11))
+    clock(minutes=11)
     siteops.run_recurring("payments")
     assert_paid_once(stripe, invoiced)
 

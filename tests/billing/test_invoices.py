@@ -1,8 +1,5 @@
-from datetime import timedelta
-
 import pytest
 
-from siteops_core.base.clock import now
 from siteops_core.billing.plans import renewals
 from tests.billing.test_pricing import SMALL
 from tests.harness.billing import Customer, alerts, text_of
@@ -142,10 +139,10 @@ def test_an_account_with_no_owner_is_reported_once_and_billed_when_it_has_one(si
     assert [each["total"] for each in owner.get("/billing")["invoices"]] == ["240.00"]
 
 
-def test_an_unpaid_invoice_is_recalled_every_30_days(invoiced, monkeypatch):
+def test_an_unpaid_invoice_is_recalled_every_30_days(invoiced, clock):
     reminders = []
     for days in (29, 31, 32, 62):
-        monkeypatch.setattr("siteops_core.billing.invoices.notices.now", lambda days=days: now() + timedelta(days=days))
+        clock(days=days)
         invoiced.renew()
         reminders.append(invoiced.subjects().count("Unpaid invoices for Acme"))
 

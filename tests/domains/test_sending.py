@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from siteops_core.base.clock import now
+from siteops_core.domains.mail.follow_ups import follow_up_on_mail_names
 from siteops_core.domains.mail.models import MailName
 from tests.fakes.mail_vendors import DKIM
 from tests.fakes.routed import failing
@@ -73,12 +74,12 @@ def test_a_setup_goes_on_after_a_rate_limit_and_is_checked_again_later(siteops, 
     def later():
         with siteops.installation.writing() as ctx:
             ctx.db.execute(update(MailName).where(MailName.follow_up_at.is_not(None)).values(follow_up_at=now()))
-        siteops.run_recurring("mail-follow-ups")
+        follow_up_on_mail_names(siteops.installation)
         return mailgun.count(*verify)
 
     assert "of its records" in set_up(domain, expect=400)["message"]
     constellix.fault = lambda call: None
-    siteops.run_recurring("mail-follow-ups")
+    follow_up_on_mail_names(siteops.installation)
     assert mailgun.count(*verify) == 0
 
     assert [later() for _ in range(3)] == [1, 2, 2]

@@ -2,6 +2,7 @@
 
 import hashlib
 
+from siteops_core.wordpress.directory.client import Directory
 from siteops_core.wordpress.inventory.checksums import ChecksumLists
 from tests.fakes.server import Answer, FakeServer
 
@@ -17,7 +18,7 @@ class WordPressOrg(FakeServer):
         self.outage = None
 
     def lists(self, cache_folder, **options):
-        return ChecksumLists(cache_folder, api_url=self.url, downloads_url=self.url, **options)
+        return ChecksumLists(cache_folder, Directory(self.url, self.url, **options))
 
     def publish_core(self, folder, locale="en_US"):
         version = (folder / "wp-includes/version.php").read_text().split("$wp_version = '")[1].split("'")[0]

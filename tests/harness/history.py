@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from siteops_core.backups.quicksaves.models import Quicksave
 from siteops_core.monitoring.uptime.models import Outage, UptimeDay
-from siteops_core.updates.models import Kind, Outcome, Update, UpdateLog
+from siteops_core.updates.models import Outcome, Update, UpdateLog
+from siteops_core.wordpress.components import ComponentType
 from tests.harness.backups import add_backup_row
 
 _numbers = itertools.count(10**9)
@@ -25,7 +26,9 @@ class History:
 
     def update(self, when, slug, before, after, kind="plugin", status="updated"):
         versions = {"version_before": before, "version": after}
-        update = Update(type=Kind(kind), slug=slug, file="", status=Outcome(status), health_before={}, **versions)
+        update = Update(
+            type=ComponentType(kind), slug=slug, file="", status=Outcome(status), health_before={}, **versions
+        )
         hashes = {"hash_before": "", "hash_after": "", "core": ""}
         self.add(UpdateLog, task_id=next(_numbers), finished_at=at(when), updates=[update], **hashes, **_COUNTS)
 

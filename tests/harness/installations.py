@@ -24,7 +24,7 @@ from siteops_core.organization.accounts.models import Account, Level
 from siteops_core.organization.users.application_passwords import issue_application_password
 from siteops_core.organization.users.identity import NewUser, add_user
 from siteops_core.worker.consumer import Worker
-from tests.harness.clients import Client
+from tests.harness.clients import Client, eventually
 
 CLI_TOKEN = "the-cli-token-of-the-tests"
 SETTINGS = {
@@ -160,9 +160,14 @@ class SiteOps:
 
     def mail(self):
         """All mail so far, oldest first. With a worker running, wrap it in `eventually`."""
-        deliver_mail(self.installation)
+        eventually(self._deliver_mail)
         files = sorted((self.data_dir / "mail").glob("*.eml"))
         return [email.message_from_bytes(file.read_bytes(), policy=email.policy.default) for file in files]
+
+    def _deliver_mail(self):
+        deliver_mail(self.installation)
+        with self.installation.reading() as ctx:
+            return not deliver_mail.is_due(ctx)
 
     def cli(self, *arguments, expect=0, input=None):
         result = CliRunner().invoke(

@@ -1,4 +1,5 @@
 import json
+import time
 from datetime import timedelta
 from pathlib import Path
 
@@ -8,9 +9,9 @@ from sqlalchemy import update
 
 from siteops_core.base.clock import now
 from siteops_core.base.events import Subscriber
+from siteops_core.base.queues import Queues
 from siteops_core.jobs.claims import TaskFinished
-from siteops_core.jobs.models import Job, Lane
-from siteops_core.jobs.queues import Queues
+from siteops_core.jobs.models import Job
 from siteops_core.jobs.settings import JobSettings
 from tests.harness.clients import eventually
 
@@ -108,8 +109,8 @@ def test_a_site_on_a_named_queue_waits_for_that_queues_worker(siteops, worker, s
 
 def test_a_job_whose_message_was_lost_is_picked_up(siteops, shop):
     token = siteops.admin.run("echo found", shop.environment_id, **ASYNC)["token"]
-    queue = siteops.installation.part(Queues).get("default", Lane.COMMAND)
-    while not queue.is_empty():
+    queue = siteops.installation.part(Queues).get("default.command")
+    while queue.waiting():
         queue.take()
 
     siteops.start_worker()
@@ -193,3 +194,19 @@ def test_old_jobs_are_purged(siteops, worker, shop):
 
     siteops.admin.get(f"/my-jobs/{old}", expect=404)
     assert siteops.admin.get(f"/my-jobs/{recent}")["response"] == "kept\n"
+
+
+@pytest.mark.one_database
+def test_a_task_outlasts_a_database_that_is_locked_for_longer_than_its_lease(siteops, shop, tmp_path):
+    siteops.configure(lease_seconds=1)
+    siteops.installation.close()
+    siteops.installation.database.busy_seconds = 1
+    siteops.start_worker()
+    token = siteops.admin.run(f"touch started; {UNTIL_GO}; echo whole", shop.environment_id, **ASYNC)["token"]
+    eventually((tmp_path / "started").exists)
+
+    with siteops.installation.writing():
+        time.sleep(3)
+        (tmp_path / "go").touch()
+
+    assert siteops.admin.finished(token)["response"] == "whole\n"

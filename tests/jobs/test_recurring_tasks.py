@@ -1,8 +1,9 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from siteops_core.base.clock import now
+from siteops_core.base.leases import Lease
 from siteops_core.base.recurring import RecurringTask
 from siteops_core.jobs.models import RecurringRun
 from siteops_core.jobs.recurring_runs import due_tasks, run_recurring
@@ -20,16 +21,29 @@ def test_many_workers_run_a_task_once_in_its_period(siteops):
 
 
 def test_a_task_is_due_again_in_a_new_period_or_when_its_worker_died(siteops):
-    def is_due(**run):
+    def is_due(started_at, finished_at):
         with siteops.installation.writing() as ctx:
-            ctx.db.merge(RecurringRun(name="purge-jobs", **run))
+            ctx.db.merge(RecurringRun(name="purge-jobs", started_at=started_at, finished_at=finished_at))
         return "purge-jobs" in [task.name for task in due_tasks(siteops.installation)]
 
     hour = timedelta(hours=1)
-    assert is_due(started_at=now() - hour, lease_until=None)
-    assert not is_due(started_at=now() + hour, lease_until=None)
-    assert not is_due(started_at=now() - hour, lease_until=now() + hour)
-    assert is_due(started_at=now(), lease_until=now())
+    assert is_due(now() - hour, now() - hour)
+    assert not is_due(now() + hour, now() + hour)
+    with Lease(siteops.installation, "recurring", "purge-jobs") as lease:
+        lease.take_now()
+        assert not is_due(now() - hour, None)
+    assert is_due(now(), now() - hour)
+
+
+def test_a_daily_task_that_failed_is_tried_again_the_same_day(siteops, clock):
+    outcomes = [lambda: 1 / 0, list]
+    task = RecurringTask("flaky", timedelta(days=1), lambda _: outcomes.pop(0)())
+
+    def run_at(minutes):
+        clock(datetime(2031, 3, 5, 1, tzinfo=UTC) + timedelta(minutes=minutes))
+        return (run := run_recurring(siteops.installation, task)) and run.error
+
+    assert [run_at(each) for each in (0, 5, 31, 120)] == ["ZeroDivisionError: division by zero", None, "", None]
 
 
 def test_the_operator_runs_a_task_and_sees_how_it_went(siteops):

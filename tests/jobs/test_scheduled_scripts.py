@@ -11,9 +11,9 @@ AT = {"date": "2090-01-01", "time": "12:00", "timezone": "UTC"}
 
 
 @pytest.fixture
-def tick(siteops, monkeypatch):
+def tick(siteops, clock):
     def at(moment):
-        monkeypatch.setattr("siteops_core.jobs.recipes.scheduled.now", lambda: moment)
+        clock(moment)
         with ThreadPoolExecutor(3) as pool:
             list(pool.map(siteops.run_recurring, ["start-scheduled-scripts"] * 3))
         return siteops.admin.get("/running")

@@ -26,6 +26,8 @@ class SmtpSink:
     def __init__(self, logins: dict[str, str] | None = None) -> None:
         """With `logins`, it takes mail only from a client that gives one of them with its password."""
         self._logins = logins
+        self.refusals: dict[str, str] = {}
+        """The reply to a recipient that is not taken, by address, or under DATA to the message."""
         self.deliveries: list[Delivery] = []
         self._controller: Controller | None = None
         self._port = Port()
@@ -62,7 +64,14 @@ class SmtpSink:
     def _check(self, server, session, envelope, mechanism, given) -> AuthResult:
         return AuthResult(success=self._logins.get(given.login.decode()) == given.password.decode(), handled=False)
 
+    async def handle_RCPT(self, server: SMTP, session: Session, envelope: Envelope, address: str, options) -> str:
+        if address not in self.refusals:
+            envelope.rcpt_tos.append(address)
+        return self.refusals.get(address, "250 OK")
+
     async def handle_DATA(self, server: SMTP, session: Session, envelope: Envelope) -> str:
         message = email.message_from_bytes(envelope.original_content or b"", policy=email.policy.default)
+        if refusal := self.refusals.get("DATA"):
+            return refusal
         self.deliveries.append(Delivery(envelope.mail_from or "", list(envelope.rcpt_tos), message))
         return "250 OK"

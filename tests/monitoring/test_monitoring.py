@@ -198,9 +198,9 @@ def test_a_verdict_that_no_worker_renews_becomes_unknown(siteops):
     assert states(siteops) == ["unknown"]
 
 
-def test_an_expiring_certificate_is_announced_once_at_each_stage(siteops, tmp_path, monkeypatch):
+def test_an_expiring_certificate_is_announced_once_at_each_stage(siteops, tmp_path, monkeypatch, clock):
     def after(days):
-        monkeypatch.setattr("siteops_core.monitoring.uptime.results.now", lambda: now() + timedelta(days=days))
+        clock(days=days)
         for _ in range(2):
             check_again_at_once()
         return subjects(siteops)

@@ -19,7 +19,8 @@ from tests.harness.clients import eventually
 
 
 @pytest.fixture
-def receiver(siteops):
+def receiver(siteops, monkeypatch):
+    monkeypatch.setattr(delivering, "SECONDS_AFTER_FAILURE", 0)
     siteops.configure(allow_private_hosts=["127.0.0.1", "localhost"])
     with FakeServer(Answer(204)) as server:
         yield server
@@ -69,7 +70,7 @@ def test_a_worker_delivers_what_the_standardwebhooks_library_verifies(siteops, r
 
 
 def test_nothing_is_lost_while_the_receiver_is_down(siteops, receiver, monkeypatch):
-    monkeypatch.setattr(delivering, "PAUSES", (0.01,))
+    monkeypatch.setattr("siteops_core.base.deferring.PAUSES", (0.01,))
     receiver.answers = [Answer(503, b"Back soon")]
     hook, _ = subscribe(siteops.admin, receiver.url, "activity.site.created")
     sites = [siteops.add_site() for _ in range(5)]
@@ -185,7 +186,8 @@ def test_a_receiver_that_hangs_delays_no_other(siteops, receiver):
         for _ in range(3):
             siteops.add_site()
 
-        deliver_until(siteops, lambda: statuses(siteops.admin, quick) == ["delivered"] * 3)
+        siteops.start_worker()
+        eventually(lambda: statuses(siteops.admin, quick) == ["delivered"] * 3)
 
         assert statuses(siteops.admin, slow) == ["pending"] * 3
 

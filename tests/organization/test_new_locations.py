@@ -1,8 +1,5 @@
-from datetime import timedelta
-
 import pytest
 
-from siteops_core.base.clock import now
 from tests.harness.browsers import PASSWORD, Browser, link_in
 
 HOME, ABROAD = "100.1.1.1", "200.1.1.1"
@@ -64,9 +61,9 @@ def test_a_new_location_is_confirmed_by_the_newest_mail_once(siteops):
     assert Browser(siteops, "10.0.0.5").sign_in("admin")["nonce"]
 
 
-def test_an_expired_link_says_so(siteops, monkeypatch):
+def test_an_expired_link_says_so(siteops, clock):
     (browser := Browser(siteops, HOME)).sign_in("admin")
-    monkeypatch.setattr("siteops_core.organization.sign_in.location_checks.now", lambda: now() + timedelta(minutes=31))
+    clock(minutes=31)
 
     page = browser.open(browser.open(link_in(siteops.mail()[-1]), expect=302).location)
 

@@ -157,15 +157,15 @@ def test_a_code_works_once_and_guessing_codes_is_throttled(siteops):
     assert browser.sign_in("owner")["nonce"] and not user.get("/me")["tfa_enabled"]
 
 
-def test_a_reset_link_works_once_ends_sessions_and_keeps_two_factor(siteops, monkeypatch):
+def test_a_reset_link_works_once_ends_sessions_and_keeps_two_factor(siteops, clock):
     old = Browser.of(siteops, siteops.user("owner"))
     turn_on_two_factor(old)
     ask_for_reset(siteops, "owner@example.test")
     link, browser = link_in(siteops.mail()[-1]), Browser(siteops)
 
-    with monkeypatch.context() as later:
-        later.setattr("siteops_core.base.signing.now", lambda: now() + timedelta(minutes=61))
-        browser.open(link, expect=404)
+    clock(minutes=61)
+    browser.open(link, expect=404)
+    clock()
     browser.open(link[:-1], expect=404)
     browser.submit(link, password="another one 2")
 
@@ -185,7 +185,7 @@ def test_the_operator_can_let_in_a_user_who_lost_their_device(siteops):
     assert browser.sign_in("admin")["nonce"]
 
 
-def test_sessions_are_listed_ended_and_expire(siteops, monkeypatch):
+def test_sessions_are_listed_ended_and_expire(siteops, clock):
     first = Browser.of(siteops, user := siteops.user("owner"), user_agent=FIREFOX)
     second, third = Browser(siteops), Browser(siteops)
     second.sign_in("owner")
@@ -201,7 +201,7 @@ def test_sessions_are_listed_ended_and_expire(siteops, monkeypatch):
     first.put("/me/profile", {"new_password": "another one 2"})
     second.get("/me", expect=401)
     first.get("/me")
-    with monkeypatch.context() as later:
-        later.setattr("siteops_core.organization.sign_in.sessions.now", lambda: now() + timedelta(days=15))
-        first.get("/me", expect=401)
+    clock(days=15)
+    first.get("/me", expect=401)
+    clock()
     assert user.delete("/sessions", {"all_others": True}) == {"destroyed": 1, "sessions": []}

@@ -1,10 +1,7 @@
 """The update queue, and runs that update core."""
 
-from datetime import timedelta
-
 import pytest
 
-from siteops_core.base.clock import now
 from tests.fakes.security_vendors import advisory
 from tests.fakes.server import Answer
 from tests.fakes.wordpress_org import WordPressOrg
@@ -37,7 +34,7 @@ def queue(siteops):
     return siteops.admin.get("/update-queue")
 
 
-def test_the_queue_lists_what_is_outdated_or_unaudited(siteops, site_with, audit, monkeypatch):
+def test_the_queue_lists_what_is_outdated_or_unaudited(siteops, site_with, audit, clock):
     themes = [component("base", "1.0", "parent"), component("offspring", "1.0")]
     for slug, forms, paid in (("a", "2.9", "1.0"), ("b", "2.9", "1.1"), ("c", "2.10", "1.1"), ("d", "2.9", "9.0")):
         plugins = [component("forms", forms), component("paid", paid), component("fine", "1.0")]
@@ -64,7 +61,7 @@ def test_the_queue_lists_what_is_outdated_or_unaudited(siteops, site_with, audit
     assert (built["count"], built["needs_update"], built["directory_error"]) == (4, 3, "")
     assert forms["latest_audited"] and forms["unaudited"] and lone["missing_hashes"] and lone["title"] == "<b>Lone</b>"
     assert "wordpress.org" in blind["directory_error"]
-    monkeypatch.setattr("siteops_core.security.update_queue.building.now", lambda: now() + timedelta(hours=26))
+    clock(hours=26)
     late = siteops.admin.get("/update-queue")
     assert late["not_built"] and late["items"] == []
 

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from siteops_core.sdk.connection import Step, StepFailed
+from siteops_core.wordpress.directory.client import Directory
 from siteops_core.wordpress.inventory import collector
 from siteops_core.wordpress.inventory.checksums import ChecksumLists
 from siteops_core.wordpress.inventory.collector import collect
@@ -23,7 +24,7 @@ VECTOR_HASH = "8b5616f6a4870cc7097095659f7a5dba546849a86d0ee51af693011a0c87fec6"
 
 @pytest.fixture
 def read(tmp_path):
-    return lambda home: collect(LocalConnection(home), ChecksumLists(tmp_path / "lists", offline=True))
+    return lambda home: collect(LocalConnection(home), ChecksumLists(tmp_path / "lists", Directory(offline=True)))
 
 
 @pytest.fixture
@@ -73,7 +74,7 @@ def test_a_healthy_site_reports_everything_from_one_process(wordpress, tmp_path)
     connection = LocalConnection(wordpress.path)
     before = set(wordpress.path.rglob("*"))
 
-    data = collect(connection, ChecksumLists(tmp_path, offline=True))
+    data = collect(connection, ChecksumLists(tmp_path, Directory(offline=True)))
 
     assert connection.scripts_run == 1
     assert set(wordpress.path.rglob("*")) == before
@@ -105,7 +106,7 @@ def test_over_ssh_a_noisy_login_changes_nothing(wordpress, new_sshd, read, tmp_p
     sshd = new_sshd(noisy=True)
     login = Login(address=sshd.host, port=sshd.port, username=sshd.username, password=sshd.password)
     with closing(ConnectionPool()) as pool, pool.connect(login, home=str(wordpress.path)) as connection:
-        assert collect(connection, ChecksumLists(tmp_path, offline=True)) == read(wordpress.path)
+        assert collect(connection, ChecksumLists(tmp_path, Directory(offline=True))) == read(wordpress.path)
 
 
 def test_hashes_follow_the_published_format(wordpress, read):

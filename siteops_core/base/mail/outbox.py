@@ -1,23 +1,26 @@
 """The outbox: a mail is sent only if its transaction commits, and is tried again until the server takes it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from email.parser import HeaderParser
 from email.policy import SMTP
 
 import structlog
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.deferring import deferred, retry_at
 from siteops_core.base.installation import Installation
+from siteops_core.base.leases import Lease
 from siteops_core.base.mail.composing import Mail, compose
-from siteops_core.base.mail.transport import MailSettings, transmit
-from siteops_core.base.recurring import chore, recurring
+from siteops_core.base.mail.transport import MailSettings, Refusal, transmit
+from siteops_core.base.recurring import recurring
 from siteops_core.base.tables import EncryptedText, Record
 
 log = structlog.get_logger()
-SENDING_TAKES_AT_MOST = timedelta(minutes=5)
 GIVE_UP_AFTER = timedelta(days=3)
 KEPT_IF_GIVEN_UP = timedelta(days=30)
 ON_THE_WIRE = SMTP.clone(refold_source="none")
@@ -31,44 +34,52 @@ class OutgoingMail(Record):
     message: Mapped[str] = mapped_column(EncryptedText)
     attempts: Mapped[int] = mapped_column(default=0)
     last_error: Mapped[str] = mapped_column(default="")
-    due_at: Mapped[datetime | None] = mapped_column(default=now, index=True)
+    due_at: Mapped[datetime | None] = mapped_column(index=True)
     """None once delivery is given up."""
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+@dataclass(frozen=True)
+class MailGivenUp:
+    subject: str
+    reason: str
 
 
 def send_mail(ctx: Context, to: Sequence[str], mail: Mail) -> None:
     if recipients := list(dict.fromkeys(filter(None, to))):
         message = compose(mail, ctx.installation.configured(MailSettings).mail_from, recipients)
-        ctx.db.add(OutgoingMail(recipients=recipients, message=message.as_string(policy=ON_THE_WIRE)))
+        ctx.db.add(OutgoingMail(recipients=recipients, message=message.as_string(policy=ON_THE_WIRE), due_at=now()))
 
 
-@chore(every=timedelta(seconds=1))
-def deliver_mail(installation: Installation) -> None:
-    with installation.reading() as ctx:
-        due = select(OutgoingMail.mail_id).where(OutgoingMail.due_at <= now()).order_by(OutgoingMail.mail_id)
-        mail_ids = ctx.db.scalars(due).all()
-    for mail_id in mail_ids:
-        _deliver(installation, mail_id)
+@deferred("mail", OutgoingMail.due_at)
+def deliver_mail(lease: Lease, _: int) -> None:
+    """One at a time and in order, since a mail server takes few connections."""
+    while not lease.lost.is_set():
+        with lease.installation.calling_out() as ctx:
+            due = select(OutgoingMail).where(OutgoingMail.due_at <= now()).order_by(OutgoingMail.mail_id)
+            if (mail := ctx.db.scalar(due.limit(1))) is None:
+                return
+            ctx.call_out()
+            _note(ctx, mail, transmit(lease.installation, mail.mail_id, mail.recipients, mail.message))
 
 
-def _deliver(installation: Installation, mail_id: int) -> None:
-    this = update(OutgoingMail).where(OutgoingMail.mail_id == mail_id)
-    with installation.writing() as ctx:
-        claim = this.where(OutgoingMail.due_at <= now()).values(due_at=now() + SENDING_TAKES_AT_MOST)
-        mail = ctx.db.scalar(claim.returning(OutgoingMail))
-    if mail is None:
-        return
-    try:
-        transmit(installation, mail_id, mail.recipients, mail.message)
-    except OSError as error:
-        log.warning("mail was not delivered", mail_id=mail_id, attempts=mail.attempts + 1, error=str(error))
-        pause = timedelta(seconds=min(3600, 5 * 2 ** min(mail.attempts, 10)))
-        due_at = now() + pause if now() - mail.created_at < GIVE_UP_AFTER else None
-        with installation.writing() as ctx:
-            ctx.db.execute(this.values(attempts=mail.attempts + 1, last_error=str(error), due_at=due_at))
-    else:
-        with installation.writing() as ctx:
-            ctx.db.execute(delete(OutgoingMail).where(OutgoingMail.mail_id == mail_id))
+def _note(ctx: Context, mail: OutgoingMail, refusals: dict[str, Refusal]) -> None:
+    """Whoever has the mail never gets it again. Those who never will are kept in a row that is given up."""
+    if not refusals:
+        ctx.db.delete(mail)
+    is_late = now() - mail.created_at >= GIVE_UP_AFTER
+    lost = {to: each for to, each in refusals.items() if each.is_final or is_late}
+    waiting = {to: each for to, each in refusals.items() if to not in lost}
+    rows = [mail, OutgoingMail(message=mail.message, created_at=mail.created_at)]
+    attempts = mail.attempts + 1
+    for left, due_at in ((waiting, retry_at(mail.attempts)), (lost, None)):
+        if left:
+            ctx.db.add(row := rows.pop(0))
+            row.recipients, row.attempts, row.due_at = list(left), attempts, due_at
+            row.last_error = "; ".join(f"{to}: {each.reason}" for to, each in left.items())[:1000]
+            log.warning("mail was not delivered", mail_id=mail.mail_id, error=row.last_error, given_up=not due_at)
+            if due_at is None:
+                ctx.publish(MailGivenUp(HeaderParser(policy=SMTP).parsestr(mail.message)["Subject"], row.last_error))
 
 
 @recurring("purge-undelivered-mail", every=timedelta(days=1))

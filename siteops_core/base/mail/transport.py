@@ -1,9 +1,12 @@
 """Hands a finished message to the SMTP server, or, without one, writes it to the data folder."""
 
+import base64
 import smtplib
 import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from pydantic import SecretStr, field_validator
@@ -34,13 +37,37 @@ class MailSettings(SettingsGroup):
         return url
 
 
-def transmit(installation: Installation, mail_id: int, recipients: Sequence[str], message: str) -> None:
+@dataclass(frozen=True)
+class Refusal:
+    reason: str
+    is_final: bool = False
+
+
+def transmit(installation: Installation, mail_id: int, recipients: Sequence[str], message: str) -> dict[str, Refusal]:
+    """Returns who did not get it. A refused login or sender is not final, since the operator can mend that."""
     settings = installation.configured(MailSettings)
-    if settings.smtp_url.get_secret_value():
+    refused: dict[str, tuple[int, Any]] | None = None
+    try:
+        if not settings.smtp_url.get_secret_value():
+            _write_to_disk(installation, mail_id, message)
+            return {}
         options = [] if "".join(recipients).isascii() else ["SMTPUTF8"]
         with smtp_session(settings) as server:
-            server.sendmail(settings.mail_from, list(recipients), message.encode(), options)
-        return
+            try:
+                refused = server.sendmail(settings.mail_from, list(recipients), message.encode(), options)
+            except smtplib.SMTPRecipientsRefused as error:
+                refused = dict.fromkeys(recipients, (421, b"The server hung up.")) | error.recipients
+            except smtplib.SMTPDataError as error:
+                refused = dict.fromkeys(recipients, (error.smtp_code, error.smtp_error))
+            except smtplib.SMTPNotSupportedError:
+                refused = dict.fromkeys(recipients, (553, b"The server takes only ASCII addresses."))
+    except (OSError, ValueError) as error:
+        if refused is None:  # Otherwise only the goodbye failed.
+            return dict.fromkeys(recipients, Refusal(str(error)))
+    return {to: Refusal(f"{code} {text.decode(errors='replace')}", code >= 500) for to, (code, text) in refused.items()}
+
+
+def _write_to_disk(installation: Installation, mail_id: int, message: str) -> None:
     folder = installation.settings.data_dir / "mail"
     folder.mkdir(mode=0o700, exist_ok=True)
     draft = folder / f"{now():%Y%m%d-%H%M%S}-{mail_id:06}.part"
@@ -63,5 +90,20 @@ def smtp_session(settings: MailSettings) -> Iterator[smtplib.SMTP]:
         if url.scheme == "smtp" and not is_local and (url.username or server.has_extn("starttls")):
             server.starttls(context=tls)
         if url.username:
-            server.login(unquote(url.username), unquote(url.password or ""))
+            _log_in(server, unquote(url.username), unquote(url.password or ""))
         yield server
+
+
+def _log_in(server: smtplib.SMTP, username: str, password: str) -> None:
+    if (username + password).isascii():
+        server.login(username, password)
+        return
+    # smtplib sends only ASCII, though both mechanisms carry UTF-8.
+    server.ehlo_or_helo_if_needed()
+    is_plain = "PLAIN" in server.esmtp_features.get("auth", "").upper()
+    code, text = server.docmd("AUTH", "PLAIN" if is_plain else "LOGIN")
+    for answer in [f"\0{username}\0{password}"] if is_plain else [username, password]:
+        if code == 334:
+            code, text = server.docmd(base64.b64encode(answer.encode()).decode())
+    if code != 235:
+        raise smtplib.SMTPAuthenticationError(code, text)

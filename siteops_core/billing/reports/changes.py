@@ -10,16 +10,17 @@ from siteops_core.backups.quicksaves.models import Quicksave
 from siteops_core.base.context import Context
 from siteops_core.billing.reports.periods import during, start_of
 from siteops_core.sdk import Days
-from siteops_core.updates.models import Kind, Update, UpdateLog
+from siteops_core.updates.models import Update, UpdateLog
+from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.models import Component, Install
 
-Key = tuple[Kind, str]
-CORE: Key = (Kind.CORE, "")
+Key = tuple[ComponentType, str]
+CORE: Key = (ComponentType.CORE, "")
 
 
 @dataclass(frozen=True)
 class Change:
-    kind: Kind
+    kind: ComponentType
     title: str
     before: str | None
     """A version. None if it was not there, as with `after`."""
@@ -36,9 +37,9 @@ def changes_of(ctx: Context, environment_id: int, days: Days, applied: Sequence[
     changes: dict[Key, Change] = {}
     installed = select(Component.type, Component.slug, Component.title).join(Install)
     rows = ctx.db.execute(installed.where(Install.environment_id == environment_id)) if applied else ()
-    titles = {CORE: "WordPress"} | {(Kind(kind.removesuffix("s")), slug): title for kind, slug, title in rows}
+    titles = {CORE: "WordPress"} | {(kind, slug): title for kind, slug, title in rows}
     for update in applied:
-        key = CORE if update.type is Kind.CORE else (update.type, update.slug)
+        key = CORE if update.type is ComponentType.CORE else (update.type, update.slug)
         first = Change(update.type, titles.get(key) or update.slug, update.version_before, None)
         changes[key] = replace(changes.get(key, first), after=update.version)
     return list((changes | dict(_seen_in_quicksaves(ctx, environment_id, days))).values())
@@ -52,8 +53,8 @@ def _seen_in_quicksaves(ctx: Context, environment_id: int, days: Days) -> Iterat
     first = ctx.db.scalar(own.where(Quicksave.created_at < start_of(days)).order_by(newest))
     first = first or ctx.db.scalars(inside.order_by(Quicksave.quicksave_id)).one()
     if first.core and last.core and first.core != last.core:
-        yield CORE, Change(Kind.CORE, "WordPress", first.core, last.core)
-    for kind in (Kind.PLUGIN, Kind.THEME):
+        yield CORE, Change(ComponentType.CORE, "WordPress", first.core, last.core)
+    for kind in (ComponentType.PLUGIN, ComponentType.THEME):
         old, new = saved(first, kind), saved(last, kind)
         for slug, component in (old | new).items():
             before, after = (each[slug].version if slug in each else None for each in (old, new))

@@ -9,7 +9,7 @@ from siteops_core.billing.plans.periods import day_text
 from siteops_core.billing.reports.care import Care
 from siteops_core.billing.reports.changes import Change
 from siteops_core.billing.reports.report import Report
-from siteops_core.updates.models import Kind
+from siteops_core.wordpress.components import UPDATABLE
 
 UNKNOWN = "\N{EN DASH}"
 
@@ -74,7 +74,7 @@ def changes(report: Report) -> list[Item]:
         for change in site.changes:
             where[change].append(site.name)
     items = []
-    for change in sorted(where, key=lambda each: (list(Kind).index(each.kind), each.title.casefold())):
+    for change in sorted(where, key=lambda each: (UPDATABLE.index(each.kind), each.title.casefold())):
         names, aside = where[change], change.kind.capitalize()
         if len(report.sites) > 1:
             aside += f" · {names[0] if len(names) == 1 else counted(len(names), 'site')}"

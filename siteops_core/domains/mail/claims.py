@@ -1,6 +1,5 @@
 """Taking and giving up a name at a mail vendor, whose account all customers share."""
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from sqlalchemy import select
@@ -17,7 +16,7 @@ from siteops_core.sdk.mail import MailService
 DEFAULT_PROVIDER = "mail_a"
 
 
-def mail_lock(ctx: Context, domain: Domain) -> AbstractContextManager[Callable[[], None]]:
+def mail_lock(ctx: Context, domain: Domain) -> AbstractContextManager[None]:
     """Apart from the zone's lock, which is taken inside it."""
     return domain_lock(ctx, f"the mail of {domain.name}")
 

@@ -1,15 +1,13 @@
 """What setting up leaves for later: a second look at the records, or the rest of them after a rate limit."""
 
-from datetime import timedelta
-
 from sqlalchemy import select
 
 from siteops_core.base.caller import Caller
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.deferring import deferred
 from siteops_core.base.errors import Problem
-from siteops_core.base.installation import Installation
-from siteops_core.base.recurring import recurring
+from siteops_core.base.leases import Lease
 from siteops_core.domains.access import reach_domain
 from siteops_core.domains.mail.claims import claim_of, mail_lock
 from siteops_core.domains.mail.models import MailName, Purpose
@@ -22,13 +20,13 @@ from siteops_core.providers.drivers import operator_driver
 from siteops_core.sdk import Forwarding, ProviderError, Sending
 
 
-@recurring("mail-follow-ups", every=timedelta(minutes=1))
-def follow_up_on_mail_names(installation: Installation) -> None:
-    """Have a new mail name's records checked again, and finish a setup that a DNS provider's rate limit stopped."""
-    with installation.reading() as ctx:
-        due = ctx.db.execute(select(MailName.domain_id, MailName.purpose).where(MailName.follow_up_at <= now())).all()
-    for domain_id, purpose in due:
-        with installation.calling_out() as ctx:
+@deferred("mail-follow-up", MailName.follow_up_at, by=MailName.domain_id)
+def follow_up_on_mail_names(lease: Lease, domain_id: int) -> None:
+    with lease.installation.reading() as ctx:
+        own = select(MailName.purpose).filter_by(domain_id=domain_id)
+        due = ctx.db.scalars(own.where(MailName.follow_up_at <= now())).all()
+    for purpose in due:
+        with lease.installation.calling_out() as ctx:
             if domain := ctx.db.get(Domain, domain_id):
                 try:
                     with mail_lock(ctx, domain):

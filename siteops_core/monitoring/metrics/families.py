@@ -11,12 +11,12 @@ from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.counting import Counts, Total
 from siteops_core.base.events import subscriber
+from siteops_core.base.leases import LeaseSettings
 from siteops_core.base.mail.outbox import OutgoingMail
 from siteops_core.jobs.claims import TaskFinished
 from siteops_core.jobs.models import Task, TaskState, WorkerPresence
 from siteops_core.jobs.scheduling.models import Turn
 from siteops_core.jobs.scheduling.overdue import is_overdue
-from siteops_core.jobs.settings import JobSettings
 from siteops_core.sites.ingest.client import PendingReport
 
 COUNTED = {
@@ -52,7 +52,7 @@ class Families:
             "queue_depth", "Tasks that have not ended.", select(Task.queue, Task.lane, Task.state).where(unfinished)
         )
         yield self._queue_age()
-        lately = now() - timedelta(seconds=ctx.installation.configured(JobSettings).lease_seconds)
+        lately = now() - timedelta(seconds=ctx.installation.configured(LeaseSettings).lease_seconds)
         yield self._count(
             "workers", "Workers alive.", select(WorkerPresence.queue).where(WorkerPresence.seen_at > lately)
         )

@@ -1,22 +1,21 @@
 """Sends what is due. Each webhook has a thread to itself, so a receiver that hangs delays no other."""
 
-import random
 import re
-import threading
 import time
 from datetime import timedelta
 from urllib.parse import urlsplit
 
-import structlog
 from pydantic import Field
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.deferring import PAUSES, deferred, retry_at
 from siteops_core.base.fetching import FetchFailed, fetch
 from siteops_core.base.installation import Installation
+from siteops_core.base.leases import Lease
 from siteops_core.base.mail import Mail, send_mail
-from siteops_core.base.recurring import chore, recurring
+from siteops_core.base.recurring import recurring
 from siteops_core.base.settings import SettingsGroup
 from siteops_core.base.text import storable
 from siteops_core.monitoring.webhooks.audiences import Audience
@@ -25,12 +24,9 @@ from siteops_core.monitoring.webhooks.schemas import Attempt
 from siteops_core.monitoring.webhooks.signatures import signed_headers
 from siteops_core.organization.users.models import User
 
-log = structlog.get_logger()
 TIMEOUT_SECONDS = 15
-SENDING_TAKES_AT_MOST = timedelta(minutes=1)
-PAUSES = (5, 30, 120, 600, 1800, 3600)
-MOST_THREADS = 64
 MOST_ATTEMPTS_LOGGED = 20
+SECONDS_AFTER_FAILURE = 1
 GONE = 410
 
 
@@ -43,49 +39,21 @@ class WebhookSettings(SettingsGroup):
     """How long a delivery stays in the log, from where it can be sent again."""
 
 
-def _senders(installation: Installation) -> set[int]:
-    """The webhooks for which this process has a thread."""
-    return set()
-
-
-@chore(every=timedelta(seconds=1))
-def deliver_webhooks(installation: Installation) -> None:
-    busy = installation.part(_senders)
-    with installation.reading() as ctx:
-        waiting = _is_due() & Delivery.webhook_id.not_in(busy.copy())
-        due = select(Delivery.webhook_id).where(waiting).group_by(Delivery.webhook_id)
-        webhook_ids = ctx.db.scalars(due.order_by(func.min(Delivery.due_at)).limit(MOST_THREADS - len(busy))).all()
-    for webhook_id in webhook_ids:
-        busy.add(webhook_id)
-        threading.Thread(target=_send_all, args=(installation, webhook_id, busy), daemon=True).start()
-
-
-def _is_due() -> ColumnElement[bool]:
-    return (Delivery.due_at <= now()) & Delivery.webhook.has(Webhook.enabled)
-
-
-def _send_all(installation: Installation, webhook_id: int, busy: set[int]) -> None:
-    """Stops at a failure, so that a receiver in trouble gets one request a second at most."""
-    try:
-        while (delivery := _claim(installation, webhook_id)) is not None:
-            if delivery.status is DeliveryStatus.PENDING and not _send(installation, delivery):
-                break
-    except Exception:
-        log.exception("a webhook could not be served", webhook_id=webhook_id)
-    finally:
-        busy.discard(webhook_id)
-
-
-def _claim(installation: Installation, webhook_id: int) -> Delivery | None:
-    """If this worker dies, the delivery is due again a little later."""
-    with installation.writing() as ctx:
-        due = select(Delivery).where(Delivery.webhook_id == webhook_id, _is_due()).order_by(Delivery.due_at)
-        delivery = ctx.db.scalar(due.limit(1).with_for_update(skip_locked=True))
-        if delivery and Audience(**delivery.audience).includes(ctx, delivery.webhook.user_id):
-            delivery.due_at = now() + SENDING_TAKES_AT_MOST
-        elif delivery:
-            delivery.status, delivery.due_at = DeliveryStatus.WITHHELD, None
-        return delivery
+@deferred("webhook", Delivery.due_at, by=Delivery.webhook_id, where=Delivery.webhook.has(Webhook.enabled))
+def deliver_webhooks(lease: Lease, webhook_id: int) -> None:
+    """Pauses after a failure, so that a receiver in trouble gets one request a second at most."""
+    due = select(Delivery).join(Webhook).where(Webhook.webhook_id == webhook_id, Webhook.enabled)
+    while not lease.lost.is_set():
+        with lease.installation.writing() as ctx:
+            delivery = ctx.db.scalar(due.where(Delivery.due_at <= now()).order_by(Delivery.due_at).limit(1))
+            if delivery is None:
+                return
+            if not Audience(**delivery.audience).includes(ctx, delivery.webhook.user_id):
+                delivery.status, delivery.due_at = DeliveryStatus.WITHHELD, None
+                continue
+        if not _send(lease.installation, delivery):
+            time.sleep(SECONDS_AFTER_FAILURE)
+            return
 
 
 def _send(installation: Installation, delivery: Delivery) -> bool:
@@ -123,9 +91,8 @@ def _note(ctx: Context, delivery: Delivery, attempt: Attempt, retry_after: int) 
         delivery.status, delivery.due_at = DeliveryStatus.DELIVERED, None
         delivery.webhook.failure_reported = False
         return
-    pause = PAUSES[min(delivery.failures, len(PAUSES) - 1)] * random.uniform(1, 1.2)
+    delivery.due_at = max(retry_at(delivery.failures), now() + timedelta(seconds=min(retry_after, PAUSES[-1])))
     delivery.status, delivery.failures = DeliveryStatus.PENDING, delivery.failures + 1
-    delivery.due_at = now() + timedelta(seconds=max(pause, min(retry_after, PAUSES[-1])))
     patience = timedelta(hours=ctx.installation.configured(WebhookSettings).webhook_retry_hours)
     if attempt.status_code == GONE:
         delivery.webhook.enabled = False

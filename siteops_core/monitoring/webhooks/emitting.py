@@ -48,6 +48,7 @@ def new_delivery(webhook_id: int, event: str, data: Mapping[str, object], audien
         webhook_id=webhook_id,
         message_id=f"msg_{random_token(27)}",
         event=event,
+        due_at=now(),
         audience=asdict(audience),
         body=to_json({"type": event, "timestamp": now(), "data": data}).decode(),
     )

@@ -1,18 +1,18 @@
-"""Copies are queued and written a few at a time, so that a long list holds no lock for long."""
+"""Copies are queued and written one by one, so that a long list holds no lock and delays no other mail."""
 
-from datetime import timedelta
+import time
 
 from pydantic import TypeAdapter, ValidationError
-from sqlalchemy import delete, func, literal, select
+from sqlalchemy import delete, exists, func, literal, select
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.database import upsert
+from siteops_core.base.deferring import deferred
 from siteops_core.base.errors import BadRequest, Invalid
-from siteops_core.base.installation import Installation
+from siteops_core.base.leases import Lease
 from siteops_core.base.mail import Button, Mail, send_mail
 from siteops_core.base.markdown import as_html
-from siteops_core.base.recurring import chore
 from siteops_core.base.schemas import Email
 from siteops_core.base.templates import render
 from siteops_core.organization.activity.models import Action
@@ -23,7 +23,8 @@ from siteops_core.organization.newsletter.schemas import Sending
 from siteops_core.organization.users.models import Preferences, User
 from siteops_core.organization.users.preferences import subscription_link
 
-COPIES_AT_A_TIME = 25
+SECONDS_BETWEEN_COPIES = 0.05
+_HAS_COPIES = exists().where(Delivery.newsletter_id == Post.newsletter_id)
 
 
 def subscriber_count(ctx: Context) -> int:
@@ -73,16 +74,17 @@ def _readers_of_a_preview(ctx: Context, wanted: Sending) -> list[str]:
         raise Invalid("email", "must be an email address", code="bad_email") from None
 
 
-@chore(every=timedelta(seconds=2))
-def write_copies(installation: Installation) -> None:
-    with installation.reading() as ctx:
-        waiting = ctx.db.execute(select(Delivery.newsletter_id, Delivery.user_id).limit(COPIES_AT_A_TIME)).all()
-    for newsletter_id, user_id in waiting:
-        with installation.writing() as ctx:
+@deferred("newsletter", Post.mailed_at, by=Post.newsletter_id, where=_HAS_COPIES)
+def write_copies(lease: Lease, newsletter_id: int) -> None:
+    with lease.installation.reading() as ctx:
+        waiting = ctx.db.scalars(select(Delivery.user_id).filter_by(newsletter_id=newsletter_id)).all()
+    for user_id in waiting:
+        with lease.installation.writing() as ctx:
             claim = delete(Delivery).filter_by(newsletter_id=newsletter_id, user_id=user_id).returning(Delivery.user_id)
             if ctx.db.scalar(claim) and ctx.db.get_one(Preferences, user_id).email_subscriber:
                 post, user = ctx.db.get_one(Post, newsletter_id), ctx.db.get_one(User, user_id)
                 send_mail(ctx, [user.email], _mail(ctx, post, post.title, subscription_link(ctx, user, "unsubscribe")))
+        time.sleep(SECONDS_BETWEEN_COPIES)
 
 
 def _mail(ctx: Context, post: Post, subject: str, unsubscribe: str = "") -> Mail:

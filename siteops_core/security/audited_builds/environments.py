@@ -15,10 +15,9 @@ from siteops_core.security.audited_builds.models import AuditedBuild
 from siteops_core.security.audited_builds.schemas import AuditFacts, BuildReport, CoveredComponent, Finding, Summary
 from siteops_core.sites.details import merge_details
 from siteops_core.sites.models import Environment
-from siteops_core.wordpress.inventory.builds import TYPES
+from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.ingest import EnvironmentSynced
 from siteops_core.wordpress.inventory.models import Component, HashedFile, Install
-from siteops_core.wordpress.inventory.terms import BuildType
 
 ORDER = ("malware", "critical", "high", "medium", "low", "clean", "unaudited")
 
@@ -36,7 +35,7 @@ _PUBLIC_VERDICTS = select(_HELD.c.id, AuditedBuild.public, AuditedBuild.malware,
 
 
 class _Held(NamedTuple):
-    kind: BuildType
+    kind: ComponentType
     slug: str
     name: str
     version: str
@@ -86,9 +85,9 @@ def _held(ctx: Context, environment: Environment) -> list[_Held]:
     installs = select(Component.type, Component.slug, Component.title, Install.version, Install.hash).join(Component)
     files = select(HashedFile.path, HashedFile.hash).where(_OWN_FILES)
     return [
-        _Held(TYPES[kind], slug, title or slug, version, digest)
+        _Held(kind, slug, title or slug, version, digest)
         for kind, slug, title, version, digest in ctx.db.execute(installs.where(_OWN_INSTALLS), own)
-    ] + [_Held(BuildType.FILE, path, path, "", digest) for path, digest in ctx.db.execute(files, own)]
+    ] + [_Held(ComponentType.FILE, path, path, "", digest) for path, digest in ctx.db.execute(files, own)]
 
 
 def _audits(ctx: Context, environment: Environment) -> dict[str, list[AuditedBuild]]:

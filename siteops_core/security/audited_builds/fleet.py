@@ -7,15 +7,16 @@ from sqlalchemy import func, select, true
 from siteops_core.base.context import Context
 from siteops_core.security.audited_builds.models import AuditedBuild, BuildFinding
 from siteops_core.security.audited_builds.schemas import FlawedComponent, FleetCoverage, SeverityCounts, TypeCoverage
+from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.builds import running_builds
 from siteops_core.wordpress.inventory.places import IN_PRODUCTION
-from siteops_core.wordpress.inventory.terms import BuildType, Severity
+from siteops_core.wordpress.inventory.terms import Severity
 
 _PLURALS = {
-    BuildType.PLUGIN: "plugins",
-    BuildType.THEME: "themes",
-    BuildType.MU_PLUGIN: "mu_plugins",
-    BuildType.FILE: "files",
+    ComponentType.PLUGIN: "plugins",
+    ComponentType.THEME: "themes",
+    ComponentType.MU_PLUGIN: "mu_plugins",
+    ComponentType.FILE: "files",
 }
 
 
@@ -26,13 +27,13 @@ def audited_hashes(ctx: Context, *, by: str = "") -> set[str]:
 
 def fleet_coverage(ctx: Context) -> FleetCoverage:
     audited = audited_hashes(ctx)
-    hashes: dict[BuildType, set[str]] = {kind: set() for kind in _PLURALS}
-    unhashed = {BuildType.PLUGIN: 0, BuildType.THEME: 0}
+    hashes: dict[ComponentType, set[str]] = {kind: set() for kind in _PLURALS}
+    unhashed = {ComponentType.PLUGIN: 0, ComponentType.THEME: 0}
     for build in running_builds(ctx):
         if build.hash:
             hashes[build.type].add(build.hash)
         else:
-            unhashed[BuildType.THEME if build.type is BuildType.THEME else BuildType.PLUGIN] += build.sites
+            unhashed[ComponentType.THEME if build.type is ComponentType.THEME else ComponentType.PLUGIN] += build.sites
     every = set().union(*hashes.values())
     covered = len(every & audited)
     return FleetCoverage(
@@ -55,7 +56,7 @@ def severity_counts(ctx: Context, *, show_all: bool) -> SeverityCounts:
     for digest, severity, title in ctx.db.execute(findings.where(true() if show_all else BuildFinding.elevated)):
         found[digest].add((severity, title))
     sites: Counter[str] = Counter()
-    flawed: dict[tuple[BuildType, str], tuple[FlawedComponent, set[tuple[Severity, str]]]] = {}
+    flawed: dict[tuple[ComponentType, str], tuple[FlawedComponent, set[tuple[Severity, str]]]] = {}
     for build in running_builds(ctx) if found else ():
         if build.hash in found:
             shown = FlawedComponent(slug=build.slug, type=build.type, display_name=build.title or build.slug)

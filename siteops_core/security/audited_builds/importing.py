@@ -15,7 +15,8 @@ from siteops_core.base.web.inputs import refuse_unstorable
 from siteops_core.security.audited_builds.models import AuditedBuild, BuildFinding
 from siteops_core.security.vulnerabilities.importing import FlawsLearned
 from siteops_core.sites.fields import HomeUrl
-from siteops_core.wordpress.inventory.terms import AnyCase, BuildType, Severity
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.inventory.terms import AnyCase, Severity
 
 BATCH = 400
 Prose = Annotated[str, Field(max_length=100_000), blank_is("")]
@@ -38,7 +39,7 @@ class ImportedFinding(Input):
 
 class ImportedBuild(Input):
     hash: Annotated[str, matching(r"^[0-9a-f]{64}$", "must be a SHA-256 of 64 hexadecimal digits"), AnyCase]
-    type: Annotated[BuildType, AnyCase] = BuildType.PLUGIN
+    type: Annotated[ComponentType, AnyCase] = ComponentType.PLUGIN
     slug: Name
     version: Text = ""
     display_name: Text = ""

@@ -4,7 +4,8 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from siteops_core.base.tables import Record, Timestamped
-from siteops_core.wordpress.inventory.terms import BuildType, Severity
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.inventory.terms import Severity
 
 
 class AuditedBuild(Record):
@@ -17,7 +18,7 @@ class AuditedBuild(Record):
     hash: Mapped[str]
     model: Mapped[str]
     """Who audited it."""
-    type: Mapped[BuildType]
+    type: Mapped[ComponentType]
     slug: Mapped[str]
     version: Mapped[str]
     display_name: Mapped[str]
@@ -62,7 +63,7 @@ class Patch(Timestamped, Record):
     __table_args__ = (UniqueConstraint("slug", "type", "version"),)
 
     security_patch_id: Mapped[int] = mapped_column(primary_key=True)
-    type: Mapped[BuildType]
+    type: Mapped[ComponentType]
     slug: Mapped[str]
     version: Mapped[str]
     """The flawed one."""

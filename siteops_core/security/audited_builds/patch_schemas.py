@@ -4,7 +4,8 @@ from pydantic import Field
 
 from siteops_core.base.schemas import BlankIsEmptyList, Input, Reply, Text, TimeText, blank_is
 from siteops_core.sites.fields import HomeUrl
-from siteops_core.wordpress.inventory.terms import AnyCase, BuildType, Named, Severity
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.inventory.terms import AnyCase, Named, Severity
 
 MOST_COMPONENTS = 1000
 
@@ -26,7 +27,7 @@ class NewPatch(Named):
 class Offer(Reply):
     slug: str
     version: str
-    type: BuildType
+    type: ComponentType
     patched_version: str
     download_url: str
     severity: str

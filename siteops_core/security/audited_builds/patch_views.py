@@ -18,9 +18,9 @@ from siteops_core.security.audited_builds.patch_schemas import (
     PatchRecord,
     Question,
 )
-from siteops_core.wordpress.inventory.terms import BuildType
+from siteops_core.wordpress.components import ComponentType
 
-_PLUGINS = (BuildType.PLUGIN, BuildType.MU_PLUGIN)
+_PLUGINS = (ComponentType.PLUGIN, ComponentType.MU_PLUGIN)
 _UNDER_EMBARGO = exists().where(
     ~AuditedBuild.public,
     AuditedBuild.severity.is_not(None),

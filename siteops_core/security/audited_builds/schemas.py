@@ -3,7 +3,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from siteops_core.base.schemas import BlankIsNone, Flag, Input, Reply, Text, TimeText, blank_is, if_given
-from siteops_core.wordpress.inventory.terms import AnyCase, BuildType, Severity
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.inventory.terms import AnyCase, Severity
 
 Verdict = Severity | Literal["clean", "unaudited"]
 
@@ -41,7 +42,7 @@ class Summary(Reply):
 
 
 class CoveredComponent(Reply):
-    kind: BuildType
+    kind: ComponentType
     slug: str
     name: str
     version: str
@@ -75,7 +76,7 @@ class BuildReport(Reply):
     version: str
     status: Verdict
     findings: list[Finding] = []
-    component_type: BuildType | None = if_given()
+    component_type: ComponentType | None = if_given()
     malware: bool | None = if_given()
     key_issue: str | None = if_given()
     audit: AuditFacts | None = if_given()
@@ -92,7 +93,7 @@ class FleetCoverage(Reply):
     audited_hashes: int
     unaudited_hashes: int
     coverage_pct: float
-    without_hashes: dict[BuildType, int]
+    without_hashes: dict[ComponentType, int]
     """Installs whose collector sent no hash."""
     by_type: dict[str, TypeCoverage]
 
@@ -104,7 +105,7 @@ class CountsQuery(Input):
 
 class FlawedComponent(Reply):
     slug: str
-    type: BuildType
+    type: ComponentType
     display_name: str
     finding_count: int = 0
     worst_sev_num: int = 0
@@ -121,7 +122,7 @@ class SeverityCounts(Reply):
 
 class QueueQuery(Input):
     limit: Annotated[int, Field(ge=1, le=10_000), blank_is(30)] = 30
-    type: Annotated[BuildType | None, AnyCase, BlankIsNone] = None
+    type: Annotated[ComponentType | None, AnyCase, BlankIsNone] = None
     model: Text = ""
     """An auditor. What only others have audited then follows what nobody has."""
     group_by: Annotated[Literal["hash", "version", "slug-latest"], blank_is("hash")] = "hash"
@@ -130,7 +131,7 @@ class QueueQuery(Input):
 class QueuedBuild(Reply):
     slug: str
     version: str
-    type: BuildType
+    type: ComponentType
     title: str
     hash: str
     sites: int

@@ -15,9 +15,9 @@ from siteops_core.jobs.models import Lane
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.security.checksums.reading import LARGEST_FILE, REMOTE, Area, ReadFile, read_files
-from siteops_core.updates.models import Kind
 from siteops_core.updates.packages import package_for
 from siteops_core.updates.schemas import Release
+from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.collector import FILE_READERS
 from siteops_core.wordpress.inventory.readings import FilePath, Sha256, Text
 from siteops_core.wordpress.inventory.verification import NEVER_HASHED, updates_from_elsewhere
@@ -64,7 +64,7 @@ def _release(slug: str, installed: _Installed) -> Release:
     if updates_from_elsewhere(installed.update_uri):
         raise Failed(f"{slug} does not come from wordpress.org, so there is nothing to compare it with.")
     try:
-        return Release(type=Kind.PLUGIN, slug=slug, version=installed.version or "?")
+        return Release(type=ComponentType.PLUGIN, slug=slug, version=installed.version or "?")
     except ValidationError:
         raise Failed(f"{slug} does not say which version it is, so there is nothing to compare it with.") from None
 

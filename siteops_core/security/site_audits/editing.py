@@ -9,7 +9,8 @@ from siteops_core.security.site_audits.blocks import Parts
 from siteops_core.security.site_audits.models import AuditFinding, AuditStatus, FindingStatus, ReportType, SiteAudit
 from siteops_core.security.site_audits.schemas import AuditChange, FindingChange, NewFinding
 from siteops_core.sites.models import PRODUCTION, Environment, Site
-from siteops_core.wordpress.inventory.models import Component, ComponentType, Install
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.inventory.models import Component, Install
 
 
 def environment_of(site: Site, environment_id: int | None, name: str) -> Environment:
@@ -21,7 +22,7 @@ def environment_of(site: Site, environment_id: int | None, name: str) -> Environ
 
 
 def begin_audit(ctx: Context, environment: Environment, status: AuditStatus, report_type: ReportType) -> SiteAudit:
-    plugins = select(func.count()).join_from(Install, Component).where(Component.type == ComponentType.PLUGINS)
+    plugins = select(func.count()).join_from(Install, Component).where(Component.type == ComponentType.PLUGIN)
     audit = SiteAudit(
         site_id=environment.site_id,
         environment_id=environment.environment_id,

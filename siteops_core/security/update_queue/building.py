@@ -12,11 +12,12 @@ from siteops_core.base.installation import Installation
 from siteops_core.base.recurring import recurring
 from siteops_core.base.stored_values import store_value, stored_value
 from siteops_core.security.audited_builds.fleet import audited_hashes
-from siteops_core.security.update_queue.directory import Product, latest_versions
+from siteops_core.security.update_queue.directory import latest_versions
 from siteops_core.security.update_queue.schemas import Item, Queue
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.directory.client import Product
 from siteops_core.wordpress.inventory.builds import Build, running_builds
-from siteops_core.wordpress.inventory.models import Component, ComponentType, Install
-from siteops_core.wordpress.inventory.terms import BuildType
+from siteops_core.wordpress.inventory.models import Component, Install
 from siteops_core.wordpress.versions import compare, version_key
 
 STORED_AS = "update_queue"
@@ -37,7 +38,7 @@ def build_queue(installation: Installation) -> None:
     with installation.reading() as ctx:
         children, audited = _child_themes(ctx), audited_hashes(ctx)
         for build in running_builds(ctx):
-            if build.type is BuildType.PLUGIN or (build.type is BuildType.THEME and build.slug not in children):
+            if build.type is ComponentType.PLUGIN or (build.type is ComponentType.THEME and build.slug not in children):
                 fleet[build.type, build.slug].append(build)
     latest, error = latest_versions(installation, fleet)
     every = (_item(builds, latest.get(product, ""), audited) for product, builds in fleet.items())
@@ -57,7 +58,7 @@ def build_queue(installation: Installation) -> None:
 def _child_themes(ctx: Context) -> set[str]:
     """The active theme is a child where another has the status `parent`."""
     with_parent = select(Install.environment_id).where(Install.status == "parent").correlate(None)
-    themes = select(Component.slug).join(Install).where(Component.type == ComponentType.THEMES).distinct()
+    themes = select(Component.slug).join(Install).where(Component.type == ComponentType.THEME).distinct()
     return set(ctx.db.scalars(themes.where(Install.status == "active", Install.environment_id.in_(with_parent))))
 
 

@@ -11,12 +11,11 @@ from siteops_core.jobs.starting import start_job
 from siteops_core.security.update_queue.building import current_queue
 from siteops_core.security.update_queue.schemas import Move, Queue
 from siteops_core.sites.access import reachable_environments
-from siteops_core.updates.models import Kind
 from siteops_core.updates.operations import update_component
 from siteops_core.updates.schemas import VERSION, Release
+from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.builds import MUST_USE, installs_of
 from siteops_core.wordpress.inventory.models import Install
-from siteops_core.wordpress.inventory.terms import BuildType
 from siteops_core.wordpress.versions import compare
 
 
@@ -29,16 +28,16 @@ def show_queue(ctx: Context) -> Queue:
 @endpoint("POST", "/update-queue/run", needs=Right.ADMIN)
 def run_queue_item(ctx: Context, body: Move) -> Queued:
     """Safely update every older install of one plugin or theme. Each environment's update rules still hold."""
-    if not body.slug or "/" in body.slug or body.type not in (Kind.PLUGIN, Kind.THEME):
+    if not body.slug or "/" in body.slug or body.type not in (ComponentType.PLUGIN, ComponentType.THEME):
         raise _refusal("Send a slug, and a type of plugin or theme.")
     version = body.target or _steer_to(ctx, body)
-    installs = select(Install.environment_id, Install.version).where(installs_of(body.slug, BuildType(body.type)))
+    installs = select(Install.environment_id, Install.version).where(installs_of(body.slug, ComponentType(body.type)))
     rows = ctx.db.execute(installs.where(Install.status.not_in([MUST_USE, "dropin"])))
     behind = {environment_id for environment_id, installed in rows if compare(installed, version) < 0}
     targets = [each for each in ctx.db.scalars(reachable_environments(ctx.caller)) if each.environment_id in behind]
     if not targets:
         raise _refusal(f"No environment had a version of {body.slug} older than {version} when it was last synced.")
-    release = Release(type=Kind(body.type), slug=body.slug, version=version, package_url=body.package_url)
+    release = Release(type=ComponentType(body.type), slug=body.slug, version=version, package_url=body.package_url)
     return Queued(token=start_job(ctx, update_component, release, targets).token)
 
 

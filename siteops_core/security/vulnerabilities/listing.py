@@ -14,10 +14,11 @@ from siteops_core.security.vulnerabilities.feeds import feed_state
 from siteops_core.security.vulnerabilities.matching import Hit, hits
 from siteops_core.security.vulnerabilities.models import Attribution, Feed, Flaw, Tracking
 from siteops_core.security.vulnerabilities.schemas import AffectedSite, Threat, Threats, TrackingRecord, Undecided
+from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.places import Place, places
-from siteops_core.wordpress.inventory.terms import SERIOUS, BuildType
+from siteops_core.wordpress.inventory.terms import SERIOUS
 
-Key = tuple[BuildType, str, str]
+Key = tuple[ComponentType, str, str]
 
 
 def list_threats(ctx: Context) -> Threats:

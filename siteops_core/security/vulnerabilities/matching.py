@@ -11,14 +11,15 @@ from siteops_core.security.audited_builds.models import AuditedBuild, BuildFindi
 from siteops_core.security.vulnerabilities.feeds import feed_in_use
 from siteops_core.security.vulnerabilities.models import Flaw
 from siteops_core.security.vulnerabilities.ranges import Range
+from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.builds import components
 from siteops_core.wordpress.inventory.models import Component, HashedFile, Install
 from siteops_core.wordpress.inventory.places import Place
-from siteops_core.wordpress.inventory.terms import SERIOUS, BuildType, Severity
+from siteops_core.wordpress.inventory.terms import SERIOUS, Severity
 
-Product = tuple[BuildType, str]
+Product = tuple[ComponentType, str]
 """A type, and a slug in lower case."""
-CORE: Product = (BuildType.CORE, "wordpress")
+CORE: Product = (ComponentType.CORE, "wordpress")
 
 
 class KnownFlaw(NamedTuple):
@@ -77,21 +78,21 @@ _FINDINGS = (
 def _audit_findings(ctx: Context) -> Iterator[tuple[Product, KnownFlaw]]:
     """A flaw in an audited version is taken to be in the older ones too."""
     wanted = _FINDINGS.add_columns(AuditedBuild.type, AuditedBuild.slug, AuditedBuild.version)
-    rows = ctx.db.connection().execute(wanted.where(AuditedBuild.type != BuildType.FILE))
+    rows = ctx.db.connection().execute(wanted.where(AuditedBuild.type != ComponentType.FILE))
     for finding_id, severity, title, kind, slug, version in rows.all():
-        product = (BuildType.PLUGIN if kind is BuildType.MU_PLUGIN else kind, slug.lower())
+        product = (ComponentType.PLUGIN if kind is ComponentType.MU_PLUGIN else kind, slug.lower())
         yield product, KnownFlaw(finding_id, f"{version} {title}", severity, title, Range(highest=version), version)
 
 
 def _flawed_files(ctx: Context, where: Mapping[int, Place]) -> Iterator[Hit]:
     """A file has no version, so it goes by its hash."""
     wanted = _FINDINGS.add_columns(HashedFile.path, HashedFile.environment_id).where(
-        AuditedBuild.type == BuildType.FILE, HashedFile.hash == AuditedBuild.hash
+        AuditedBuild.type == ComponentType.FILE, HashedFile.hash == AuditedBuild.hash
     )
     for finding_id, severity, title, path, environment_id in ctx.db.connection().execute(wanted).all():
         if environment_id in where:
             flaw = KnownFlaw(finding_id, title, severity, title, Range(), "")
-            yield Hit((BuildType.FILE, path), path, "", flaw, True, [environment_id])
+            yield Hit((ComponentType.FILE, path), path, "", flaw, True, [environment_id])
 
 
 def _installed(

@@ -7,7 +7,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from siteops_core.base.clock import now
 from siteops_core.base.tables import Record, Timestamped
-from siteops_core.wordpress.inventory.terms import BuildType, Severity
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.inventory.terms import Severity
 
 
 class Feed(Record):
@@ -40,7 +41,7 @@ class Flaw(Record):
 
     flaw_id: Mapped[int] = mapped_column(primary_key=True)
     feed_id: Mapped[int] = mapped_column(ForeignKey("advisory_feeds.feed_id", ondelete="CASCADE"))
-    type: Mapped[BuildType]
+    type: Mapped[ComponentType]
     slug: Mapped[str]
     """In lower case."""
     severity: Mapped[Severity | None]
@@ -74,7 +75,7 @@ class Tracking(Timestamped, Record):
     __table_args__ = (UniqueConstraint("slug", "type", "version"),)
 
     tracking_id: Mapped[int] = mapped_column(primary_key=True)
-    type: Mapped[BuildType]
+    type: Mapped[ComponentType]
     slug: Mapped[str]
     version: Mapped[str]
     status: Mapped[Progress]

@@ -8,7 +8,8 @@ from siteops_core.security.audited_builds.patch_schemas import PatchRecord
 from siteops_core.security.audited_builds.schemas import Finding
 from siteops_core.security.vulnerabilities.feeds import FeedState
 from siteops_core.security.vulnerabilities.models import Progress
-from siteops_core.wordpress.inventory.terms import AnyCase, BuildType, Named, Severity
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.inventory.terms import AnyCase, Named, Severity
 
 
 class Track(Named):
@@ -27,7 +28,7 @@ class Note(TypedDict):
 class _Version(Reply):
     slug: str
     version: str
-    type: BuildType
+    type: ComponentType
 
 
 class TrackingRecord(_Version):

@@ -9,17 +9,22 @@ from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.security.vulnerabilities.models import Progress, Tracking
 from siteops_core.sites.models import Environment
+from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.builds import installs_of
 from siteops_core.wordpress.inventory.models import HashedFile, Install
 from siteops_core.wordpress.inventory.places import Place, places
-from siteops_core.wordpress.inventory.terms import BuildType, Named
+from siteops_core.wordpress.inventory.terms import Named
 
 
 def track(ctx: Context, named: Named, *, status: Progress | None = None, note: str = "") -> Tracking:
     """Without a `status`, a threat that was not tracked yet is being investigated."""
     named.require("slug", code="missing_slug")
-    kind = BuildType.PLUGIN if named.type is BuildType.MU_PLUGIN else named.type
-    key = {"type": kind, "slug": named.slug if kind is BuildType.FILE else named.slug.lower(), "version": named.version}
+    kind = ComponentType.PLUGIN if named.type is ComponentType.MU_PLUGIN else named.type
+    key = {
+        "type": kind,
+        "slug": named.slug if kind is ComponentType.FILE else named.slug.lower(),
+        "version": named.version,
+    }
     ctx.db.execute(upsert(ctx.db, Tracking).values(**key, status=Progress.INVESTIGATING).on_conflict_do_nothing())
     tracking = ctx.locked(ctx.db.scalars(select(Tracking).filter_by(**key)).one())
     if status and status is not tracking.status:
@@ -35,9 +40,9 @@ def track(ctx: Context, named: Named, *, status: Progress | None = None, note: s
 def places_with(ctx: Context, named: Named) -> list[Place]:
     """Those that have exactly this version."""
     named.require("slug", code="missing_slug")
-    if named.type is BuildType.CORE:
+    if named.type is ComponentType.CORE:
         return list(places(ctx, Environment.core == named.version, Environment.core != "").values())
-    if named.type is BuildType.FILE:
+    if named.type is ComponentType.FILE:
         having = select(HashedFile.environment_id).where(HashedFile.path == named.slug)
     else:
         having = select(Install.environment_id).where(

@@ -6,21 +6,21 @@ from typing import Any
 import requests
 import structlog
 from pydantic_core import to_json
-from sqlalchemy import delete, exists, select, update
+from sqlalchemy import delete, exists, insert, select
 from sqlalchemy.orm import Mapped, aliased, mapped_column
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.deferring import deferred, retry_at
 from siteops_core.base.errors import Problem
 from siteops_core.base.installation import Installation
-from siteops_core.base.recurring import chore
+from siteops_core.base.leases import Lease
 from siteops_core.base.stored_values import internal_url
 from siteops_core.base.tables import EncryptedJson, Record
 from siteops_core.sites.ingest.cli_token import WORKER_HEADER, cli_token, worker_pass
 
 log = structlog.get_logger()
 TIMEOUT = timedelta(seconds=30)
-RETRY_AFTER = timedelta(seconds=3)
 MOST_FAULTS = 10
 WORTH_RETRYING = {"token_invalid", "rest_no_route", "conflict", "throttled"}
 
@@ -43,11 +43,11 @@ _IS_NEXT = ~exists().where(_earlier.topic == PendingReport.topic, _earlier.repor
 def report(installation: Installation, command: str, **fields: object) -> bool:
     """False means that the report is kept, and will be stored later. It is stored once, however often it is sent."""
     topic = f"{command} {fields.get('site_id')} {fields.get('environment')}"
-    pending = PendingReport(topic=topic, body={"command": command, **fields})
     with installation.writing() as ctx:
         must_wait = ctx.db.scalar(select(exists().where(PendingReport.topic == topic)))
-        pending.due_at = now() if must_wait else now() + 2 * TIMEOUT
-        ctx.db.add(pending)
+        due_at = now() if must_wait else now() + 2 * TIMEOUT
+        stored = insert(PendingReport).values(topic=topic, body={"command": command, **fields}, due_at=due_at)
+        pending = ctx.db.scalars(stored.returning(PendingReport)).one()
     return not must_wait and _deliver(installation, pending)
 
 
@@ -57,20 +57,15 @@ def settle_report(ctx: Context, report_id: object) -> bool:
     return ctx.db.scalar(this.returning(PendingReport.report_id)) is not None
 
 
-@chore(every=timedelta(seconds=1))
-def retry_reports(installation: Installation) -> None:
-    is_due = (PendingReport.due_at <= now()) & _IS_NEXT
-    with installation.reading() as ctx:
-        report_ids = ctx.db.scalars(select(PendingReport.report_id).where(is_due).order_by(PendingReport.due_at)).all()
-    for report_id in report_ids:
-        with installation.writing() as ctx:
-            claim = update(PendingReport).where(PendingReport.report_id == report_id, PendingReport.due_at <= now())
-            pending = ctx.db.scalar(claim.values(due_at=now() + 2 * TIMEOUT).returning(PendingReport))
-        try:
-            if pending and not _deliver(installation, pending):
-                return
-        except Problem as refusal:
-            log.error("the service refused a kept report", reason=refusal.message)
+@deferred("report", PendingReport.due_at, by=PendingReport.topic, where=_IS_NEXT)
+def retry_reports(lease: Lease, topic: str) -> None:
+    with lease.installation.reading() as ctx:
+        pending = ctx.db.scalar(select(PendingReport).where(PendingReport.topic == topic, _IS_NEXT))
+    try:
+        if pending:
+            _deliver(lease.installation, pending)
+    except Problem as refusal:
+        log.error("the service refused a kept report", reason=refusal.message)
 
 
 def _deliver(installation: Installation, pending: PendingReport) -> bool:
@@ -85,9 +80,8 @@ def _deliver(installation: Installation, pending: PendingReport) -> bool:
             settle_report(ctx, pending.report_id)
         else:
             log.warning("a report is kept for later", command=pending.body["command"], reason=reply.get("message"))
-            this = update(PendingReport).where(PendingReport.report_id == pending.report_id)
-            due_at = now() + RETRY_AFTER * min(pending.attempts + 1, 20)
-            ctx.db.execute(this.values(attempts=pending.attempts + 1, due_at=due_at))
+            if kept := ctx.db.get(PendingReport, pending.report_id, with_for_update=True):
+                kept.attempts, kept.due_at = kept.attempts + 1, retry_at(kept.attempts, longest=60)
     if is_hopeless:
         raise Problem(f"The service refused the result: {reply.get('message')}")
     return False

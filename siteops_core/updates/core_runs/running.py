@@ -18,10 +18,11 @@ from siteops_core.updates.core_runs.models import CoreResult, CoreRun, Ending, R
 from siteops_core.updates.core_runs.results import counted_as, name_in_runs, result_row
 from siteops_core.updates.core_runs.schemas import NewRun, PostedResult, RunOptions, RunStarted
 from siteops_core.updates.health import LOADING, check_health
-from siteops_core.updates.models import Kind, Outcome
+from siteops_core.updates.models import Outcome
 from siteops_core.updates.operations import install_release
 from siteops_core.updates.runs import UNFIT
 from siteops_core.updates.schemas import Release
+from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.places import places
 from siteops_core.wordpress.versions import version_key
 
@@ -72,7 +73,7 @@ def update_core(work: Work, options: RunOptions) -> PostedResult:
             raise Failed(reason, code=f"probed:{_stage(reason)}")
         work.say("It is fit to be updated.")
         return PostedResult(result=Ending.OK, action="probed", core_before=before, core_after=before)
-    done = install_release(work, Release(type=Kind.CORE, version=options.version))
+    done = install_release(work, Release(type=ComponentType.CORE, version=options.version))
     if done.status in (Outcome.FAILED, Outcome.ROLLED_BACK) or done.reason.startswith(UNFIT):
         raise Failed(done.reason, code=f"{done.status}:{_stage(done.reason)}")
     before = done.version_before or before

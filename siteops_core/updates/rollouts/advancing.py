@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-import structlog
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
 from siteops_core.base.caller import ANONYMOUS
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.deferring import deferred
 from siteops_core.base.events import subscriber
-from siteops_core.base.installation import Installation
-from siteops_core.base.recurring import chore
+from siteops_core.base.leases import Lease
 from siteops_core.jobs.claims import TaskFinished
 from siteops_core.jobs.models import Task
 from siteops_core.jobs.operations import AnyOperation
@@ -26,22 +25,16 @@ from siteops_core.updates.rollouts.planning import installs_of
 from siteops_core.updates.rules import in_window, rules_of
 from siteops_core.updates.schemas import UpdateResult
 
-log = structlog.get_logger()
 LOOK_AGAIN_AFTER = timedelta(minutes=1)
 _OPERATIONS = {each.name for each in (update_target, check_target, revert_target)}
 
 
-@chore(every=timedelta(seconds=0.5))
-def advance_rollouts(installation: Installation) -> None:
-    with installation.reading() as ctx:
-        due = ctx.db.scalars(select(Rollout).where(Rollout.due_at <= now())).all()
-        owners = {each.rollout_id: statuses.owner_of(ctx, each) for each in due}
-    for rollout_id, owner in owners.items():
-        try:
-            with installation.writing(owner) as ctx:
-                _advance(ctx, ctx.locked(ctx.db.get_one(Rollout, rollout_id)))
-        except Exception:
-            log.exception("a rollout could not be moved on", rollout_id=rollout_id)
+@deferred("rollout", Rollout.due_at, by=Rollout.rollout_id)
+def advance_rollouts(lease: Lease, rollout_id: int) -> None:
+    with lease.installation.writing() as ctx:
+        rollout = ctx.locked(ctx.db.get_one(Rollout, rollout_id))
+        ctx.caller = statuses.owner_of(ctx, rollout)
+        _advance(ctx, rollout)
 
 
 def _advance(ctx: Context, rollout: Rollout) -> None:

@@ -6,8 +6,9 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from siteops_core.base.tables import EncryptedText, Record, Timestamped
 from siteops_core.sites.models import Environment
-from siteops_core.updates.models import Kind, Update
+from siteops_core.updates.models import Update
 from siteops_core.updates.schemas import Release
+from siteops_core.wordpress.components import ComponentType
 
 NO_WAVE = 0
 
@@ -37,7 +38,7 @@ class Rollout(Timestamped, Record):
     rollout_id: Mapped[int] = mapped_column(primary_key=True)
     user_id: Mapped[int | None] = mapped_column(index=True)
     """None for the command line. As with a job it has no foreign key, so a deleted user's never becomes that."""
-    type: Mapped[Kind]
+    type: Mapped[ComponentType]
     slug: Mapped[str]
     version: Mapped[str | None]
     """None until the package has been read."""

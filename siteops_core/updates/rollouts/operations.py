@@ -8,7 +8,6 @@ from siteops_core.jobs.work import Work
 from siteops_core.updates import undoing
 from siteops_core.updates.operations import install_release
 from siteops_core.updates.rollouts.models import Rollout, Status, Target
-from siteops_core.updates.rules import WINDOW_CLOSED
 from siteops_core.updates.schemas import UpdateResult
 
 
@@ -17,7 +16,7 @@ def update_target(work: Work, rollout_id: int) -> UpdateResult | None:
     if (rollout := _if_running(work, rollout_id)) is None:
         return None
     result = install_release(work, rollout.release, batch=f"rollout {rollout_id}", thorough=True)
-    return None if result.reason == WINDOW_CLOSED else result
+    return None if result.is_postponed else result
 
 
 @operation("rollout-check", repeatable=True)

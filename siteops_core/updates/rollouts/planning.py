@@ -11,13 +11,13 @@ from siteops_core.jobs.commands.targets import chosen_targets
 from siteops_core.sites.access import reachable_environments
 from siteops_core.sites.models import Environment
 from siteops_core.updates.holds import holds_on, why_held
-from siteops_core.updates.models import Kind
 from siteops_core.updates.rollouts.models import NO_WAVE, Rollout, Target, TargetStatus
 from siteops_core.updates.rollouts.schemas import STAGING_WAVE, NewRollout
 from siteops_core.updates.rollouts.statuses import announce
 from siteops_core.updates.rules import SWITCHED_OFF, rules_of, why_excluded, why_not_newer
 from siteops_core.updates.schemas import Release
-from siteops_core.wordpress.inventory.models import Component, ComponentType, Install
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.inventory.models import Component, Install
 
 
 def plan_rollout(ctx: Context, new: NewRollout) -> Rollout:
@@ -49,11 +49,11 @@ def plan_rollout(ctx: Context, new: NewRollout) -> Rollout:
 
 def installs_of(ctx: Context, new: Release) -> tuple[dict[int, str], set[int]]:
     """The version on each environment that has it, and those where it is not active."""
-    if new.type is Kind.CORE:
+    if new.type is ComponentType.CORE:
         with_core = select(Environment.environment_id, Environment.core).where(Environment.core != "")
         return dict(ctx.db.execute(with_core).all()), set()
     installs = select(Install.environment_id, Install.version, Install.status).join(Component)
-    installs = installs.where(Component.slug == new.slug, Component.type == ComponentType(f"{new.type}s"))
+    installs = installs.where(Component.slug == new.slug, Component.type == new.type)
     rows = ctx.db.execute(installs.where(Install.status.not_in(["must-use", "dropin"]))).all()
     inactive = {row.environment_id for row in rows if row.status == "inactive"}
     return {row.environment_id: row.version for row in rows}, inactive

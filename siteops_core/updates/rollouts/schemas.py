@@ -5,9 +5,9 @@ from pydantic import AfterValidator, Field, StrictInt, model_validator
 
 from siteops_core.base.schemas import Count, Reply, TimeText
 from siteops_core.jobs.commands.schemas import Targets
-from siteops_core.updates.models import Kind
 from siteops_core.updates.rollouts.models import Status, TargetStatus
 from siteops_core.updates.schemas import Release
+from siteops_core.wordpress.components import UpdatableType
 
 STAGING_WAVE = "staging"
 USUAL_WAVES = (STAGING_WAVE, "1", "10%", "100%")
@@ -54,7 +54,7 @@ class TargetRecord(Reply):
 class RolloutRecord(Reply):
     rollout_id: int
     user_id: int | None
-    type: Kind
+    type: UpdatableType
     slug: str
     version: str | None
     status: Status

@@ -1,15 +1,13 @@
 """Searching the plugin and theme directories of wordpress.org."""
 
 import time
-from contextlib import closing
 from functools import lru_cache
 from typing import Any
 
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict
 from siteops_core.base.schemas import Reply
-from siteops_core.sdk import HttpClient
-from siteops_core.wordpress.inventory.operations import DirectorySettings
+from siteops_core.wordpress.directory.client import Directory, directory_of
 
 PER_PAGE = 9
 KEPT_SECONDS = 600
@@ -38,20 +36,11 @@ class FoundThemes(Reply):
 def search(ctx: Context, kind: str, words: str, page: int) -> dict[str, Any]:
     if ctx.settings.offline:
         raise Conflict("The directory cannot be searched while SITEOPS_OFFLINE is set.", code="offline")
-    url = ctx.installation.configured(DirectorySettings).wordpress_api_url
     ctx.call_out()
-    return _found(url, kind, words, page, int(time.time() // KEPT_SECONDS))
+    return _found(directory_of(ctx.installation), kind, words, page, int(time.time() // KEPT_SECONDS))
 
 
 @lru_cache(maxsize=64)
-def _found(url: str, kind: str, words: str, page: int, _period: int) -> dict[str, Any]:
-    params = {
-        "action": f"query_{kind}",
-        "request[search]" if words else "request[browse]": words or "popular",
-        "request[page]": page,
-        "request[per_page]": PER_PAGE,
-        "request[fields][downloadlink]": 1,
-    }
-    with closing(HttpClient("wordpress.org", url, timeout=15)) as http:
-        reply = http.get(f"/{kind}/info/1.2/", params=params)
+def _found(directory: Directory, kind: str, words: str, page: int, _period: int) -> dict[str, Any]:
+    reply = directory.search(kind, words, page, PER_PAGE)
     return {"info": reply.read(Pages, "info"), kind: reply.read(list[dict[str, Any]], kind)}

@@ -4,13 +4,14 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from siteops_core.base.schemas import BlankIsNone, Input, Reply, Text
-from siteops_core.wordpress.inventory.terms import AnyCase, BuildType
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.inventory.terms import AnyCase
 
 
 class SitesQuery(Input):
     slug: Annotated[str, Field(max_length=4096)] = ""
     """For the type `file`, a path."""
-    type: Annotated[BuildType | None, AnyCase, BlankIsNone] = None
+    type: Annotated[ComponentType | None, AnyCase, BlankIsNone] = None
     hash: Annotated[Text, AnyCase] = ""
 
 
@@ -35,6 +36,6 @@ class HashInUse(Reply):
 class HashesInUse(Reply):
     slug: str
     version: str
-    type: BuildType
+    type: ComponentType
     count: int
     hashes: list[HashInUse]

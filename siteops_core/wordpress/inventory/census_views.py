@@ -7,11 +7,12 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.sites.models import PRODUCTION, Environment
+from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.builds import Build, install_counts, installs_of, running_builds
 from siteops_core.wordpress.inventory.census_schemas import ComponentSite, HashesInUse, HashInUse, SitesQuery
 from siteops_core.wordpress.inventory.models import HashedFile, Install
 from siteops_core.wordpress.inventory.places import places
-from siteops_core.wordpress.inventory.terms import BuildType, Named
+from siteops_core.wordpress.inventory.terms import Named
 
 
 @endpoint("GET", "/fleet-site-counts", needs=Right.ADMIN)
@@ -43,7 +44,7 @@ def list_component_sites(ctx: Context, query: SitesQuery) -> list[ComponentSite]
     """The Production sites that have a component or a file."""
     if not query.slug:
         raise Invalid("slug", "is required", code="missing_slug")
-    if query.type is BuildType.FILE:
+    if query.type is ComponentType.FILE:
         status = case((HashedFile.is_core, "core"), else_="loose")
         found = select(HashedFile.environment_id, literal(""), HashedFile.hash, status)
         found = found.where(HashedFile.path == query.slug)

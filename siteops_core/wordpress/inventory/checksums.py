@@ -5,18 +5,15 @@ import hashlib
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from enum import Enum
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from siteops_core.base.installation import Installation
 from siteops_core.sdk.errors import ProviderError, VendorRefused
-from siteops_core.sdk.http import HttpClient
-
-API_URL = "https://api.wordpress.org"
-DOWNLOADS_URL = "https://downloads.wordpress.org"
+from siteops_core.wordpress.directory.client import Directory, directory_of
 
 FileList = dict[str, list[str]]
 """Each path with the hashes it may have: MD5 for core, SHA-256 for a plugin."""
@@ -49,49 +46,44 @@ class _PluginReply(BaseModel):
 class ChecksumLists:
     """A disk cache in front of wordpress.org, shared safely by threads and processes. Offline, it only reads."""
 
-    def __init__(
-        self, cache_folder: Path, *, api_url: str = API_URL, downloads_url: str = DOWNLOADS_URL, offline: bool = False
-    ) -> None:
+    def __init__(self, cache_folder: Path, directory: Directory) -> None:
         self._folder = cache_folder
-        self._api_url = api_url
-        self._downloads_url = downloads_url
-        self._offline = offline
+        self._directory = directory
         self._failed_at: dict[str, float] = {}
 
     def core(self, version: str, locale: str = "en_US") -> FileList | NoList:
-        def download(client: HttpClient) -> FileList:
-            body = _get(client, "core/checksums/1.0/", version=version, locale=locale)
+        def download() -> FileList:
+            body = self._directory.core_checksums(version, locale)
             listed = _CoreReply.model_validate(body).checksums if body is not None else None
             return {path: [md5] for path, md5 in listed.items()} if isinstance(listed, dict) else {}
 
-        return self._list(self._api_url, ("core", version, locale), download)
+        return self._list(self._directory.api_url, ("core", version, locale), download)
 
     def plugin(self, slug: str, version: str) -> FileList | NoList:
-        def download(client: HttpClient) -> FileList:
-            body = _get(client, f"plugin-checksums/{slug}/{version}.json")
+        def download() -> FileList:
+            body = self._directory.plugin_checksums(slug, version)
             listed = _PluginReply.model_validate(body).files if body is not None else None
             files = listed.items() if isinstance(listed, dict) else ()
             return {path: [file.sha256] if isinstance(file.sha256, str) else file.sha256 for path, file in files}
 
-        return self._list(self._downloads_url, ("plugin", slug, version), download)
+        return self._list(self._directory.downloads_url, ("plugin", slug, version), download)
 
-    def _list(self, url: str, key: tuple[str, ...], download: Callable[[HttpClient], FileList]) -> FileList | NoList:
+    def _list(self, url: str, key: tuple[str, ...], download: Callable[[], FileList]) -> FileList | NoList:
         if not all(_PLAIN_NAME.fullmatch(part) for part in key):
             return NoList.UNLISTED
         file = self._folder / f"{hashlib.sha256('/'.join(key).encode()).hexdigest()}.json"
         if cached := _read(file):
             return cached
-        if self._offline:
+        if self._directory.offline:
             return NoList.UNAVAILABLE
         with _locked(file):
             return _read(file) or self._fetch(url, file, download)
 
-    def _fetch(self, url: str, file: Path, download: Callable[[HttpClient], FileList]) -> FileList | NoList:
+    def _fetch(self, url: str, file: Path, download: Callable[[], FileList]) -> FileList | NoList:
         if self._failed_lately(url) or self._failed_lately(file.name):
             return NoList.UNAVAILABLE
         try:
-            with closing(HttpClient("wordpress.org", url, timeout=10)) as client:
-                files = download(client)
+            files = download()
         except (VendorRefused, ValidationError):
             self._failed_at[file.name] = time.monotonic()
             return NoList.UNAVAILABLE
@@ -107,10 +99,8 @@ class ChecksumLists:
         return what in self._failed_at and time.monotonic() - self._failed_at[what] < _OUTAGE_SECONDS
 
 
-def _get(client: HttpClient, path: str, **params: str) -> Any:
-    # No retries: a sync should not wait for the directory, and a later one asks again.
-    reply = client.get(path, params=params, accept=[404], safe=False)
-    return None if reply.status == 404 else reply.json()
+def checksum_lists(installation: Installation) -> ChecksumLists:
+    return ChecksumLists(installation.settings.data_dir / "checksums", directory_of(installation))
 
 
 def _read(file: Path) -> FileList | NoList | None:

@@ -7,7 +7,8 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import Environment, Site
-from siteops_core.wordpress.inventory.models import Component, ComponentType, Install
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.inventory.models import Component, Install
 from siteops_core.wordpress.inventory.schemas import Facet, FilterOption
 from siteops_core.wordpress.versions import version_key
 
@@ -16,15 +17,15 @@ def filter_options(ctx: Context) -> list[FilterOption]:
     rows = ctx.db.connection().execute(
         select(Component.type, Component.slug, Component.title).where(_in_use(ctx)).order_by(Component.component_id)
     )
-    titles: dict[ComponentType, dict[str, str]] = {ComponentType.THEMES: {}, ComponentType.PLUGINS: {}}
+    titles: dict[ComponentType, dict[str, str]] = {ComponentType.THEME: {}, ComponentType.PLUGIN: {}}
     for kind, slug, title in rows.all():
         titles[kind][slug] = titles[kind].get(slug) or title
     options: list[FilterOption] = []
     for kind, by_slug in titles.items():
-        heading = kind.capitalize()
+        heading = kind.plural.capitalize()
         options.append({"name": heading, "title": heading, "search": heading, "type": "subheader"})
         options += [
-            {"name": slug, "title": title or slug, "search": f"{title or slug} ({slug})", "type": kind.value}
+            {"name": slug, "title": title or slug, "search": f"{title or slug} ({slug})", "type": kind.plural}
             for slug, title in sorted(by_slug.items())
         ]
     return options

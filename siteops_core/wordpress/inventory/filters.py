@@ -9,7 +9,8 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import PRODUCTION, Environment, Site
-from siteops_core.wordpress.inventory.models import Component, ComponentType, Install
+from siteops_core.wordpress.components import LISTED, ComponentType
+from siteops_core.wordpress.inventory.models import Component, Install
 from siteops_core.wordpress.inventory.schemas import ChosenFacet, Match, SiteFilter
 
 JOINS = {"and": and_, "or": or_}
@@ -54,8 +55,8 @@ def _component_conditions(wanted: SiteFilter) -> Iterator[ColumnElement[bool]]:
             yield JOINS[logic](*conditions)
         if wanted.logic == "and" and (logic == "and" or len(_grouped(facets)) == 1):
             implied.update(_grouped(facets))
-    for kind in ComponentType:
-        yield from (having(each.name, kind) for each in getattr(wanted, kind) if (each.name, kind) not in implied)
+    for name, kind in LISTED.items():
+        yield from (having(each.name, kind) for each in getattr(wanted, name) if (each.name, kind) not in implied)
 
 
 def _grouped(facets: Sequence[ChosenFacet]) -> dict[tuple[str, ComponentType | None], list[str]]:
@@ -81,8 +82,8 @@ def _path_items(field: str, text: str, size: int) -> list[tuple[Any, ...]]:
     items: list[tuple[Any, ...]] = []
     for item in filter(None, text.split(",")):
         *values, kind = item.rsplit("+", size - 1)
-        if len(values) != size - 1 or kind not in list(ComponentType) or len(items) == 200:
+        if len(values) != size - 1 or kind not in LISTED or len(items) == 200:
             shape = "slug+type" if size == 2 else "value+slug+type"
             raise Invalid(field, f"must be at most 200 of {shape}, joined by commas; the type is plugins or themes")
-        items.append((*values, ComponentType(kind)))
+        items.append((*values, LISTED[kind]))
     return items

@@ -13,8 +13,8 @@ from siteops_core.sites.fields import name_from_url
 from siteops_core.sites.ingest.commands import Answer, Posted, carry_out, ingest_command
 from siteops_core.sites.ingest.site_commands import SET_ONLY_BY_PEOPLE, as_merged, posted_environment
 from siteops_core.sites.models import Environment, Site
+from siteops_core.wordpress.components import LISTED
 from siteops_core.wordpress.inventory.installs import replace_installs
-from siteops_core.wordpress.inventory.models import ComponentType
 from siteops_core.wordpress.inventory.schemas import EnvironmentColumns
 
 NOT_COLUMNS = {
@@ -96,7 +96,7 @@ def _store(ctx: Context, environment: Environment, data: EnvironmentColumns) -> 
     if data.users is not None:
         environment.users = [vars(user) for user in data.users]
     set_fields(environment, columns, login_is_trusted=True)
-    lists = {kind: listed for kind in ComponentType if (listed := getattr(data, kind)) is not None}
+    lists = {kind: listed for name, kind in LISTED.items() if (listed := getattr(data, name)) is not None}
     replace_installs(ctx, environment.environment_id, lists)
 
 

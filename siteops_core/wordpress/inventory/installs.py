@@ -8,7 +8,8 @@ from siteops_core.base.context import Context
 from siteops_core.base.database import upsert
 from siteops_core.sites.models import Site
 from siteops_core.sites.showing import Fields, component_fields
-from siteops_core.wordpress.inventory.models import Component, ComponentType, Install
+from siteops_core.wordpress.components import ComponentType
+from siteops_core.wordpress.inventory.models import Component, Install
 from siteops_core.wordpress.inventory.schemas import ComponentData
 
 _INSTALLED = (
@@ -63,5 +64,5 @@ def show_components(ctx: Context, site: Site, ids: list[int]) -> Fields:
     for environment_id, kind, _, slug, title, status, version, digest, file in sorted(rows, key=lambda row: row[3]):
         shown = {"name": slug, "title": title, "status": status, "version": version}
         shown |= {name: value for name, value in (("hash", digest), ("file", file)) if value}
-        fields[environment_id][kind].append(shown)
+        fields[environment_id][kind.plural].append(shown)
     return fields

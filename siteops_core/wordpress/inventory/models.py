@@ -1,14 +1,12 @@
-from enum import StrEnum
-
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import Enum, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from siteops_core.base.tables import Record
+from siteops_core.wordpress.components import ComponentType
 
-
-class ComponentType(StrEnum):
-    PLUGINS = "plugins"
-    THEMES = "themes"
+_IN_PLURAL = Enum(
+    ComponentType, native_enum=False, length=40, values_callable=lambda kinds: [one.plural for one in kinds]
+)
 
 
 class Component(Record):
@@ -18,7 +16,7 @@ class Component(Record):
     __table_args__ = (UniqueConstraint("slug", "type", "title"),)
 
     component_id: Mapped[int] = mapped_column(primary_key=True)
-    type: Mapped[ComponentType]
+    type: Mapped[ComponentType] = mapped_column(_IN_PLURAL)
     slug: Mapped[str]
     title: Mapped[str]
 

@@ -10,8 +10,6 @@ from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.declarations import Function, declare
 from siteops_core.base.errors import Problem
-from siteops_core.base.installation import Installation
-from siteops_core.base.settings import SettingsGroup, WebAddress
 from siteops_core.jobs.models import Job, Lane
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.starting import start_job
@@ -19,28 +17,9 @@ from siteops_core.jobs.work import Work
 from siteops_core.sdk import Cancelled, SiteError
 from siteops_core.sites.details import merge_details
 from siteops_core.sites.models import Environment
-from siteops_core.wordpress.inventory.checksums import API_URL, DOWNLOADS_URL, ChecksumLists
+from siteops_core.wordpress.inventory.checksums import checksum_lists
 from siteops_core.wordpress.inventory.collector import collect
 from siteops_core.wordpress.php import WordPressNotFound
-
-
-class DirectorySettings(SettingsGroup):
-    """The WordPress directory"""
-
-    wordpress_api_url: WebAddress = API_URL
-    """Where core checksums and directory searches come from."""
-    wordpress_downloads_url: WebAddress = DOWNLOADS_URL
-    """Where plugin checksums and packages come from."""
-
-
-def checksum_lists(installation: Installation) -> ChecksumLists:
-    directory = installation.configured(DirectorySettings)
-    return ChecksumLists(
-        installation.settings.data_dir / "checksums",
-        api_url=directory.wordpress_api_url,
-        downloads_url=directory.wordpress_downloads_url,
-        offline=installation.settings.offline,
-    )
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from siteops_core.base.schemas import (
 )
 from siteops_core.sites.fields import Address, HomeUrl, Password, Port, Protocol, SlugList
 from siteops_core.sites.ingest.site_commands import EnvironmentData
-from siteops_core.wordpress.inventory.models import ComponentType
+from siteops_core.wordpress.components import ListedType
 
 
 def _as_site_text(value: object) -> object:
@@ -110,7 +110,7 @@ class ChosenFacet(Input):
     name: Text
     """The version or the status."""
     slug: Name
-    type: ComponentType | None = None
+    type: ListedType | None = None
 
 
 def _named(value: object) -> object:
@@ -175,7 +175,7 @@ class FilterOption(TypedDict):
 class Facet(Reply):
     name: str
     slug: str
-    type: ComponentType
+    type: ListedType
     count: int
 
 

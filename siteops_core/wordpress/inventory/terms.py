@@ -7,14 +7,7 @@ from pydantic import BeforeValidator
 
 from siteops_core.base.errors import BadRequest
 from siteops_core.base.schemas import Input, Text, blank_is
-
-
-class BuildType(StrEnum):
-    PLUGIN = "plugin"
-    THEME = "theme"
-    MU_PLUGIN = "mu-plugin"
-    FILE = "file"
-    CORE = "core"
+from siteops_core.wordpress.components import ComponentType
 
 
 class Severity(StrEnum):
@@ -39,7 +32,7 @@ class Named(Input):
 
     slug: Text = ""
     version: Text = ""
-    type: Annotated[BuildType, AnyCase, blank_is(BuildType.PLUGIN)] = BuildType.PLUGIN
+    type: Annotated[ComponentType, AnyCase, blank_is(ComponentType.PLUGIN)] = ComponentType.PLUGIN
 
     def require(self, *fields: str, code: str) -> None:
         if missing := [name for name in fields if not getattr(self, name)]:

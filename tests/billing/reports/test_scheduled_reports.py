@@ -8,10 +8,9 @@ from tests.harness.history import at
 
 
 @pytest.fixture
-def travel(monkeypatch):
+def travel(clock):
     def to(when):
-        for module in ("schedules", "running"):
-            monkeypatch.setattr(f"siteops_core.billing.reports.{module}.now", lambda: at(when))
+        clock(at(when))
 
     to("2024-02-10")
     return to
