@@ -11,7 +11,7 @@ from siteops_core.billing.plans.schemas import Addon, BillingMode, Plan, Terms
 
 
 class NewTerms(Terms):
-    ignored = ("usage", "status")
+    ignored = ("usage", "status", "renewal_day")
 
     billing_user_id: OptionalId = None
     """A member, who becomes the owner. Blank keeps the owner."""
@@ -30,6 +30,7 @@ class ShownPlan(Plan):
 class WantedPlan(Input):
     ignored = (
         "price",
+        "renewal_day",
         "billing_mode",
         "limits",
         "usage",
