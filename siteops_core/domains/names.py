@@ -1,9 +1,11 @@
 """Names as people type them, made into lower case and punycode. What cannot be a name is a `ValueError`."""
 
+import functools
 import re
 from typing import Annotated
 
 import idna
+from publicsuffixlist import PublicSuffixList
 from pydantic import AfterValidator, Field
 
 _LABEL = re.compile(r"[a-z0-9_-]{1,63}")
@@ -44,6 +46,17 @@ def domain_name(text: str) -> str:
         raise ValueError(f"{name} is a registry's ending, not a domain")
     rest = name.removeprefix("www.")
     return rest if "." in rest and not _REGISTRY.fullmatch(rest) else name
+
+
+def registrable(name: str) -> str | None:
+    """The name that one would buy, such as example.co.uk for shop.example.co.uk. A public suffix has none."""
+    found: str | None = _suffixes().privatesuffix(name)
+    return found
+
+
+@functools.cache
+def _suffixes() -> PublicSuffixList:
+    return PublicSuffixList()
 
 
 def is_within(name: str, zone: str) -> bool:

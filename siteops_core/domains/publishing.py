@@ -1,6 +1,6 @@
 """Adds the records that a vendor asks for to a zone, beside what it has."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from sqlalchemy import ColumnElement, func, select
@@ -8,11 +8,12 @@ from sqlalchemy import ColumnElement, func, select
 from siteops_core.base.context import Context
 from siteops_core.domains.access import reachable_domains
 from siteops_core.domains.editing import ZoneEditor, editing, zone_of
+from siteops_core.domains.failures import in_words
 from siteops_core.domains.models import Domain
 from siteops_core.domains.names import ascii_name, parents, relative
 from siteops_core.domains.records import DEFAULT_TTL
 from siteops_core.domains.values import checked_value, is_spf
-from siteops_core.sdk import NotSupported, RecordSet, VerificationRecord, unquote_txt
+from siteops_core.sdk import NotSupported, RecordChange, RecordSet, VerificationRecord, unquote_txt
 
 
 @dataclass
@@ -26,18 +27,30 @@ def publish(editor: ZoneEditor, records: Iterable[VerificationRecord], outcome: 
     """Nothing is replaced: a record that does not fit becomes a warning. It can be run again."""
     for wanted in records:
         try:
-            name = relative(ascii_name(wanted.name).removesuffix("."), editor.name)
-            kind = wanted.type.upper()
-            value = checked_value(kind, [unquote_txt(wanted.value)], editor.name)
-            before = editor.find(name, kind)
-            empty = RecordSet(name=name, type=kind, ttl=DEFAULT_TTL, values=frozenset())
-            after = _with_value(before or empty, value)
-            changes = [] if after == before else [editor.plan(before, after)]
+            changes = _needed(editor, wanted)
         except (ValueError, NotSupported) as fault:
-            outcome.warnings.append(f"{wanted.type} {wanted.name} was not added: {fault}")
+            outcome.warnings.append(f"{wanted.type} {wanted.name} was not added: {in_words(fault)}")
         else:
             editor.apply(changes)
             outcome.present.append(f"{wanted.type} {wanted.name}")
+
+
+def missing(editor: ZoneEditor, records: Iterable[VerificationRecord]) -> Iterator[str]:
+    """A warning for each record that the zone lacks now."""
+    for wanted in records:
+        try:
+            if _needed(editor, wanted):
+                yield f"{wanted.type} {wanted.name} is not in the zone"
+        except (ValueError, NotSupported) as fault:
+            yield f"{wanted.type} {wanted.name} was not added: {in_words(fault)}"
+
+
+def _needed(editor: ZoneEditor, wanted: VerificationRecord) -> list[RecordChange]:
+    name, kind = relative(ascii_name(wanted.name).removesuffix("."), editor.name), wanted.type.upper()
+    value = checked_value(kind, [unquote_txt(wanted.value)], editor.name)
+    before = editor.find(name, kind)
+    after = _with_value(before or RecordSet(name=name, type=kind, ttl=DEFAULT_TTL, values=frozenset()), value)
+    return [] if after == before else [editor.plan(before, after)]
 
 
 def publish_where_hosted(ctx: Context, records: Iterable[VerificationRecord]) -> Published:

@@ -1,37 +1,43 @@
 """The daily look at each registrar, and the warnings before a domain expires."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 import structlog
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.deferring import deferred
 from siteops_core.base.errors import Problem
+from siteops_core.base.events import subscriber
 from siteops_core.base.installation import Installation
+from siteops_core.base.leases import Lease
 from siteops_core.base.mail import Mail, send_mail
 from siteops_core.base.recurring import recurring
-from siteops_core.domains.models import Domain, DomainLink
-from siteops_core.domains.registrations import attach
+from siteops_core.domains.failures import in_words
+from siteops_core.domains.models import Domain, DomainLink, RegistrarReading
+from siteops_core.domains.registrations import attach, note_standing
 from siteops_core.organization.accounts.models import Level, Membership
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.organization.users.models import User
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.providers.drivers import driver_of
 from siteops_core.providers.models import Provider
 from siteops_core.providers.registry import Registry
+from siteops_core.providers.rows import SavedProvider
 from siteops_core.sdk import ProviderError, Registrar
 
 log = structlog.get_logger()
 WARNING_DAYS = (1, 7, 30)
-MISSING = "missing"
 
 
 @recurring("registrar-sync", every=timedelta(days=1))
 def sync_registrars(installation: Installation) -> None:
     """Read each attached domain's status and expiry, and warn 30, 7 and 1 days before it expires."""
-    slugs = [each.slug for each in installation.part(Registry).of_kind(Registrar) if each.can("domains")]
     with installation.reading() as ctx:
-        rows = ctx.db.scalars(select(Provider).where(Provider.provider.in_(slugs)).order_by(Provider.provider_id)).all()
+        rows = _connections(ctx)
     failures = []
     for row in rows:
         try:
@@ -47,6 +53,35 @@ def sync_registrars(installation: Installation) -> None:
         _warn(ctx)
 
 
+@subscriber
+def read_new_connection(ctx: Context, event: SavedProvider) -> None:
+    if event.provider in _connections(ctx):
+        ctx.db.add(RegistrarReading(provider_id=event.provider.provider_id, due_at=now()))
+
+
+def read_registrars_soon(ctx: Context) -> None:
+    """After a pause, so that adding many domains costs one reading."""
+    waiting = set(ctx.db.scalars(select(RegistrarReading.provider_id)))
+    for provider_id in {row.provider_id for row in _connections(ctx)} - waiting:
+        ctx.db.add(RegistrarReading(provider_id=provider_id, due_at=now() + timedelta(seconds=30)))
+
+
+@deferred("registrar-reading", RegistrarReading.due_at, by=RegistrarReading.provider_id)
+def read_registrar(lease: Lease, provider_id: int) -> None:
+    with lease.installation.calling_out() as ctx:
+        ctx.db.execute(delete(RegistrarReading).filter_by(provider_id=provider_id))
+        if row := ctx.db.get(Provider, provider_id):
+            try:
+                _sync(ctx, row)
+            except (Problem, ProviderError) as error:
+                record(ctx, row.subject, Action.FAILED, f"The domains of {row.name} were not read. {in_words(error)}")
+
+
+def _connections(ctx: Context) -> Sequence[Provider]:
+    slugs = [each.slug for each in ctx.installation.part(Registry).of_kind(Registrar) if each.can("domains")]
+    return ctx.db.scalars(select(Provider).where(Provider.provider.in_(slugs)).order_by(Provider.provider_id)).all()
+
+
 def _sync(ctx: Context, row: Provider) -> None:
     listed = {each.name: each for each in driver_of(ctx, row, Registrar).domains()}
     wanted = Domain.provider_id == row.provider_id
@@ -56,11 +91,8 @@ def _sync(ctx: Context, row: Provider) -> None:
     for domain in ctx.db.scalars(select(Domain).where(wanted).with_for_update(key_share=True)).all():
         if found := listed.get(domain.name):
             attach(ctx, domain, row.provider_id)
-            if found.expires_at != domain.expires_at:
-                domain.warned_at_days = None
-            domain.status, domain.expires_at, domain.auto_renew = found.status, found.expires_at, found.auto_renew
-        elif domain.provider_id:
-            domain.status, domain.expires_at = MISSING, None
+        if domain.provider_id:
+            note_standing(domain, found)
 
 
 def _warn(ctx: Context) -> None:

@@ -10,8 +10,8 @@ from siteops_core.base.web.endpoints import endpoint
 from siteops_core.domains.access import REFUSAL
 from siteops_core.domains.failures import failing_as
 from siteops_core.domains.models import Domain
-from siteops_core.domains.registrations import changing, registrar_of
-from siteops_core.domains.schemas import Contacts, Nameservers, RegistrarAnswer
+from siteops_core.domains.registrations import changing, registrar_of, set_renewal
+from siteops_core.domains.schemas import Contacts, Nameservers, RegistrarAnswer, Renewal
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import Contact
@@ -83,3 +83,10 @@ def set_domain_nameservers(ctx: Context, domain: Domain, body: Nameservers) -> R
     with changing(ctx, domain, Action.UPDATED, said, nameservers=body.nameservers) as registrar:
         registrar.set_nameservers(domain.name, body.nameservers)
     return RegistrarAnswer(response="Nameservers have been updated.")
+
+
+@control("POST", "/domain/{domain_id}/renewal")
+def set_domain_renewal(ctx: Context, domain: Domain, body: Renewal) -> Done:
+    """Turn automatic renewal on or off."""
+    set_renewal(ctx, domain, body.auto_renew)
+    return Done()

@@ -57,6 +57,17 @@ class NewDomain(Input):
     account_id: OptionalId = None
     """For administrators: the owner, in place of a site's customer."""
     create_dns_zone: bool = True
+    take_over: bool = False
+    """Delete other accounts' unconfirmed domains at and under this name. A member needs the refusal's `proof`."""
+    allow_overlap: bool = False
+    """Add it though another account, which the caller reaches too, has a domain above or beneath it."""
+
+
+class Proof(Reply):
+    """A TXT record."""
+
+    name: str
+    value: str
 
 
 class DomainAdded(Reply):
@@ -93,12 +104,27 @@ class WholeDomain(DomainListing):
     accounts: list[AccountName]
     connected_sites: list[ConnectedSite]
     details: dict[str, str]
+    auto_renew: bool | None
+    confirmed: bool
+    proof: Proof | None = if_given()
+    """What confirms the domain."""
+
+
+class Deletion(Input):
+    stop_renewing: bool = False
+    """Also turn automatic renewal off. If that fails, nothing is deleted."""
+
+
+class Renewal(Input):
+    auto_renew: bool
 
 
 class DomainDeleted(Message):
     domain_id: int
     removed: list[str]
     warnings: list[str]
+    auto_renew: bool | None
+    """How it stands at the registrar, if that is known."""
 
 
 class Assignment(Input):

@@ -7,6 +7,7 @@ from siteops_core.base.context import Context
 from siteops_core.domains.access import reachable_domains, reached_by_account
 from siteops_core.domains.mail.models import MailName, Purpose
 from siteops_core.domains.models import Domain, DomainLink
+from siteops_core.domains.proofs import proof_for
 from siteops_core.domains.registrations import registration_of
 from siteops_core.domains.schemas import ConnectedSite, DomainListing, WholeDomain
 from siteops_core.organization.accounts.access import holds
@@ -56,6 +57,9 @@ def whole_domain(ctx: Context, domain: Domain) -> WholeDomain:
         accounts=[AccountName.model_validate(row) for row in ctx.db.execute(accounts.order_by(Account.name))],
         connected_sites=[ConnectedSite.model_validate(row) for row in ctx.db.execute(environments)],
         details=details_of(ctx, domain),
+        auto_renew=domain.auto_renew,
+        confirmed=domain.is_confirmed,
+        proof=proof_for(ctx, domain.name, min(linked)) if linked and not domain.is_confirmed else None,
     )
 
 

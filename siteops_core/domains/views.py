@@ -7,6 +7,7 @@ from siteops_core.domains.access import REFUSAL
 from siteops_core.domains.models import Domain
 from siteops_core.domains.schemas import (
     Assignment,
+    Deletion,
     DomainAdded,
     DomainDeleted,
     DomainListing,
@@ -36,12 +37,19 @@ def show_domain(ctx: Context, domain: Domain) -> WholeDomain:
 
 
 @endpoint("DELETE", "/domains/{domain_id}", needs=Right.DOMAINS, calls_out=True, refusal="domain_delete_failed")
-def delete_domain(ctx: Context, domain: Domain) -> DomainDeleted:
-    """Delete a domain with its zone, forwarding and sending. The registration stays."""
-    return lifecycle.delete_domain(ctx, domain)
+def delete_domain(ctx: Context, domain: Domain, body: Deletion) -> DomainDeleted:
+    """Delete a domain with its zone, forwarding and sending. The registration stays, and so does its renewal."""
+    return lifecycle.delete_domain(ctx, domain, stop_renewing=body.stop_renewing)
 
 
-@endpoint("PUT", "/domains/{domain_id}/account", needs=Right.ADMIN)
+@endpoint("POST", "/domain/{domain_id}/confirm", needs=Right.DOMAINS, calls_out=True, refusal=REFUSAL)
+def confirm_domain(ctx: Context, domain: Domain) -> Message:
+    """Confirm that the domain is its account's: by its proof in the public DNS, or on an administrator's word."""
+    lifecycle.confirm_domain(ctx, domain)
+    return Message(message=f"{domain.name} is confirmed.")
+
+
+@endpoint("PUT", "/domains/{domain_id}/account", needs=Right.ADMIN, calls_out=True)
 def assign_domain(ctx: Context, domain: Domain, body: Assignment) -> Done:
     """Set a domain's accounts and its registrar connection."""
     lifecycle.assign(ctx, domain, body)

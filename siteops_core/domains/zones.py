@@ -11,11 +11,12 @@ from siteops_core.domains.editing import ZoneMissing, zone_of
 from siteops_core.domains.locks import domain_lock
 from siteops_core.domains.models import Domain
 from siteops_core.domains.names import is_within, parents
+from siteops_core.domains.ownership import refuse_reserved
 from siteops_core.domains.zone_files.writing import zone_text
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.providers.drivers import operator_driver
-from siteops_core.sdk import Dns, OutcomeUnknown
+from siteops_core.sdk import Dns, OutcomeUnknown, ProviderError
 
 
 def open_zone(ctx: Context, name: str) -> tuple[str, str]:
@@ -25,13 +26,17 @@ def open_zone(ctx: Context, name: str) -> tuple[str, str]:
         if not ctx.caller.is_admin:
             raise Forbidden(f"The DNS provider already has a zone {name}. Only an administrator may adopt it.")
         return driver.slug, zone_id
+    if not ctx.caller.is_admin:
+        refuse_reserved(name, driver.own_nameservers())
     _refuse_shadowing(ctx, driver, name)
     try:
-        return driver.slug, driver.create_zone(name)
+        zone_id = driver.create_zone(name)
     except OutcomeUnknown:
-        if zone_id := driver.find_zone(name):
-            return driver.slug, zone_id
-        raise
+        if not (zone_id := driver.find_zone(name)):
+            raise
+    if not ctx.caller.is_admin and not driver.own_nameservers():
+        _refuse_own_nameservers(driver, zone_id, name)
+    return driver.slug, zone_id
 
 
 def activate_zone(ctx: Context, domain: Domain) -> None:
@@ -53,6 +58,15 @@ def remove_zone(ctx: Context, domain: Domain) -> None:
         hosted.driver.delete_zone(hosted.id)
     domain.dns_provider = domain.remote_id = ""
     record(ctx, domain.subject("dns_zone"), Action.DELETED, f"Deleted the DNS zone of {domain.name}")
+
+
+def _refuse_own_nameservers(driver: Dns, zone_id: str, name: str) -> None:
+    """Some vendors name them only once the zone is made."""
+    try:
+        refuse_reserved(name, [host.lower().rstrip(".") for host in driver.read_zone(zone_id).nameservers])
+    except (Forbidden, ProviderError):
+        driver.delete_zone(zone_id)
+        raise
 
 
 def _refuse_shadowing(ctx: Context, driver: Dns, name: str) -> None:

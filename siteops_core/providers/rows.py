@@ -23,6 +23,14 @@ class DeletingProvider:
     """Published before a row goes. A feature whose records point to it refuses, or unlinks them."""
 
     provider: Provider
+    detach_domains: bool
+
+
+@dataclass(frozen=True)
+class SavedProvider:
+    """Published when a row is added or changed."""
+
+    provider: Provider
 
 
 def add_provider(ctx: Context, new: NewProvider) -> Provider:
@@ -36,6 +44,7 @@ def add_provider(ctx: Context, new: NewProvider) -> Provider:
     ctx.db.add(row)
     ctx.db.flush()
     record(ctx, row.subject, Action.CREATED, f"Added the provider {row.name}", provider=row.provider)
+    ctx.publish(SavedProvider(row))
     return row
 
 
@@ -49,6 +58,7 @@ def change_provider(ctx: Context, row: Provider, sent: ProviderFields) -> None:
     if sent.credentials is not None:
         row.credentials = checked(driver, from_pairs(sent.credentials, row.credentials))
     record(ctx, row.subject, Action.UPDATED, f"Changed the provider {row.name}", fields=sorted(sent.sent()))
+    ctx.publish(SavedProvider(row))
 
 
 def store_token(ctx: Context, row: Provider, token: str) -> None:
@@ -57,8 +67,8 @@ def store_token(ctx: Context, row: Provider, token: str) -> None:
     record(ctx, row.subject, Action.UPDATED, f"Stored a new token for the provider {row.name}")
 
 
-def delete_provider(ctx: Context, row: Provider) -> None:
-    ctx.publish(DeletingProvider(ctx.locked(row)))
+def delete_provider(ctx: Context, row: Provider, *, detach_domains: bool) -> None:
+    ctx.publish(DeletingProvider(ctx.locked(row), detach_domains))
     record(ctx, row.subject, Action.DELETED, f"Deleted the provider {row.name}")
     ctx.db.execute(delete(DriverState).filter_by(connection=str(row.provider_id)))
     ctx.db.delete(row)

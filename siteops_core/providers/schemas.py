@@ -76,3 +76,8 @@ class ProviderType(Reply):
     abilities: list[str]
     credentials: list[CredentialField]
     distribution: str
+
+
+class ProviderRemoval(Input):
+    detach_domains: bool = False
+    """Delete a registrar's connection though domains are attached to it."""

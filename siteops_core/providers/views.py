@@ -16,6 +16,7 @@ from siteops_core.providers.schemas import (
     AddProvider,
     ChangeProvider,
     ProviderAdded,
+    ProviderRemoval,
     ProviderType,
     SessionToken,
     ShownProvider,
@@ -61,10 +62,10 @@ def update_provider(ctx: Context, row: Provider, body: ChangeProvider) -> Done:
 
 
 @endpoint("DELETE", "/providers/{provider_id}", needs=Right.LOGIN)
-def delete_provider(ctx: Context, row: Provider) -> Done:
+def delete_provider(ctx: Context, row: Provider, body: ProviderRemoval) -> Done:
     """Delete a provider that nothing depends on."""
     require_owner(ctx, row)
-    rows.delete_provider(ctx, row)
+    rows.delete_provider(ctx, row, detach_domains=body.detach_domains)
     return Done()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from siteops_core.sdk.drivers import Driver, ability
 
@@ -52,6 +52,9 @@ class MailEvents:
 
 class MailService(Driver):
     """The base of the kinds `Forwarding` and `Sending`. Names are in lower case and punycode."""
+
+    mail_hosts: ClassVar[frozenset[str]] = frozenset()
+    """The vendor's MX hosts, by which SiteOps knows them while the vendor does not have the name."""
 
     @ability
     def mail_domain(self, name: str) -> MailDomain | None:

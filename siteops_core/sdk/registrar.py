@@ -85,5 +85,10 @@ class Registrar(Driver):
 
     @ability
     def stop_renewing(self, name: str) -> None:
-        """Turn automatic renewal off. SiteOps calls it when the domain is deleted."""
+        """Turn automatic renewal off."""
+        raise NotImplementedError
+
+    @ability
+    def start_renewing(self, name: str) -> None:
+        """Turn automatic renewal on."""
         raise NotImplementedError

@@ -64,6 +64,7 @@ class Forwarder(Forwarding):
     """Forward Email."""
 
     slug = "forwarder"
+    mail_hosts = frozenset({"mx1.forwardemail.net", "mx2.forwardemail.net"})
     base_url = "https://api.forwardemail.net/v1"
     Credentials = Key
     credentials: Key

@@ -46,6 +46,7 @@ class MailA(Sending, Forwarding):
     """Mailgun."""
 
     slug = "mail_a"
+    mail_hosts = frozenset({"mxa.mailgun.org", "mxb.mailgun.org", "mxa.eu.mailgun.org", "mxb.eu.mailgun.org"})
     base_url = "https://api.mailgun.net"
     Credentials = Key
     Options = Smtp

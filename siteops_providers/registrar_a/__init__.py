@@ -114,6 +114,12 @@ class RegistrarA(Registrar):
     def set_nameservers(self, name: str, nameservers: Sequence[str]) -> None:
         self.http.put(f"/domains/{name}/nameservers", json={"provider": "custom", "hosts": list(nameservers)})
 
+    def start_renewing(self, name: str) -> None:
+        self.http.put(f"/domains/{name}/autorenew", json={"isEnabled": True})
+
+    def stop_renewing(self, name: str) -> None:
+        self.http.put(f"/domains/{name}/autorenew", json={"isEnabled": False})
+
     def _listed(self) -> Iterator[Stored]:
         skip = 0
         while True:

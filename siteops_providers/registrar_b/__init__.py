@@ -28,6 +28,7 @@ class Listed(BaseModel):
     name: str = Field(validation_alias=AliasChoices("name", "domain_name"))
     status: str
     renewal_date: date | Any = Field(default=None, union_mode="left_to_right")
+    auto_renew: bool | None = None
 
 
 class Stored(BaseModel):
@@ -56,9 +57,15 @@ class RegistrarB(Registrar):
         self.domains()
 
     def domains(self) -> Sequence[RegisteredDomain]:
+        """The control panel's own list has neither expiry nor renewal."""
         return [
-            RegisteredDomain(name=each.name.lower(), status=each.status, expires_at=_start_of(each.renewal_date))
-            for each in self._call("GET", DOMAINS).read(list[Listed], "domains")
+            RegisteredDomain(
+                name=each.name.lower(),
+                status=each.status,
+                expires_at=_start_of(each.renewal_date),
+                auto_renew=each.auto_renew,
+            )
+            for each in self._call("GET", "/api/domains").read(list[Listed], "domains")
         ]
 
     def registration(self, name: str) -> Registration:
@@ -93,6 +100,9 @@ class RegistrarB(Registrar):
 
     def set_nameservers(self, name: str, nameservers: Sequence[str]) -> None:
         self._set(name, "nameservers", list(nameservers))
+
+    def start_renewing(self, name: str) -> None:
+        self._set(name, "autorenew", True)
 
     def stop_renewing(self, name: str) -> None:
         self._set(name, "autorenew", False)

@@ -2,7 +2,7 @@ import pytest
 
 from tests.billing.conftest import customer, fake_stripe, invoiced, stripe
 from tests.dashboard.browsing import Dashboard, chromium
-from tests.domains.conftest import add_domain, mailgun, powerdns, powerdns_server
+from tests.domains.conftest import add_domain, mailgun, powerdns, powerdns_server, public_dns
 from tests.updates.conftest import directory
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "mailgun",
     "powerdns",
     "powerdns_server",
+    "public_dns",
     "stripe",
 ]
 

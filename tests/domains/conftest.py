@@ -49,6 +49,14 @@ def powerdns(siteops, powerdns_server):
 
 
 @pytest.fixture
+def public_dns(siteops, lab):
+    """Stands for the DNS of the world, where a domain's real owner writes."""
+    with closing(PowerDnsServer(lab.new_folder("pdns"))) as server:
+        siteops.configure(proof_resolvers=server.address)
+        yield server
+
+
+@pytest.fixture
 def constellix(siteops):
     with FakeConstellix() as vendor:
         siteops.configure(**vendor.settings)

@@ -53,6 +53,8 @@ def test_each_address_reaches_its_own_recipients(siteops, mailgun, add_domain):
     path = f"{domain.path}/email-forwards/{sales['id']}"
     assert siteops.admin.put(path, {}, expect=400)["code"] == "no_changes"
     assert siteops.admin.put(path, {"name": "shop"})["recipients"] == sales["recipients"]
+    stale = {"recipients": "c@example.net", "old_recipients": ["a@example.net"]}
+    assert siteops.admin.put(path, stale, expect=409)["code"] == "alias_changed"
     assert [each["name"] for each in siteops.admin.get(f"{domain.path}/email-forwards")] == ["shop", "*"]
     siteops.admin.delete(path)
     assert mailgun.deliver("shop@example.com") == ["rest@example.net"]
@@ -97,9 +99,11 @@ def test_a_customer_can_finish_a_broken_activation_but_adopt_nothing(siteops, co
     customer = siteops.user(account=site.account_id)
     activate(add_domain("agency.example"))
     mailgun.domains["house.example"] = mailgun.domains["agency.example"]
-    activate(add_domain("house.example", customer, site_id=site.site_id), expect=403)
+    house, domain = (add_domain(name, customer, site_id=site.site_id) for name in ("house.example", "shop.example"))
+    for each in (house, domain):
+        siteops.admin.post(f"{each.path}/confirm")
+    assert "adopt" in activate(house, expect=403)["message"]
 
-    domain = add_domain("shop.example", customer, site_id=site.site_id)
     mailgun.faults["POST /v4/domains"] = [lost]
     assert activate(domain, expect=502)["code"] == "api_error"
     constellix.fault = lambda call: call.method == "POST" and Answer(500)
@@ -146,3 +150,24 @@ def test_a_domain_stays_with_the_forwarder_that_it_began_with(siteops, powerdns,
         assert siteops.admin.get(f"{domain.path}/email-forwarding/logs", expect=400)["code"] == "not_supported"
         del vendor.domains["example.com"], vendor.aliases["example.com"]
         assert siteops.admin.delete(f"{domain.path}/email-forwarding")["domain"]["details"] == {}
+
+
+def test_turning_forwarding_off_gives_the_earlier_mx_back(siteops, powerdns, mailgun, add_domain):
+    domain, admin = add_domain(), siteops.admin
+    domain.load("@ MX 1 mail.example.net.\n@ MX 5 spare.example.net.")
+    earlier, path = powerdns.dig("example.com", "MX"), f"{domain.path}/email-forwarding"
+    activate(domain, overwrite_mx=True)
+
+    assert admin.get(f"{path}/status")["earlier_mx"] == earlier
+    assert "mail.example.net" in admin.delete(path)["message"]
+    assert (powerdns.dig("example.com", "MX"), powerdns.dig("s1._domainkey.example.com", "TXT")) == (earlier, [])
+
+    assert activate(domain, overwrite_mx=True)["warnings"] == []
+    assert "receives no mail" in admin.delete(f"{path}?restore_mx=false")["message"]
+    assert powerdns.dig("example.com", "MX") == []
+
+    domain.add("MX", "", ["10 mxa.mailgun.org", "10 mxb.mailgun.org"])
+    assert activate(domain)["warnings"] == []
+    domain.load("@ MX 1 new.example.net.", replace=True)
+    admin.delete(path)
+    assert powerdns.dig("example.com", "MX") == ["1 new.example.net."]

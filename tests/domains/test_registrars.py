@@ -10,6 +10,7 @@ from siteops_providers.registrar_a import RegistrarA
 from siteops_providers.registrar_b import RegistrarB
 from tests.fakes.registrars import FakeHover, FakeSpaceship
 from tests.fakes.server import Answer
+from tests.harness.clients import eventually
 from tests.harness.providers import add_provider
 
 
@@ -109,10 +110,41 @@ def test_the_controls_reach_the_registrar_and_only_successes_are_logged(siteops,
     assert [row["action"] for row in siteops.activity("entity_type=domain")][-2:] == ["unlocked", "enabled"]
 
 
-def test_deleting_a_domain_stops_its_renewal_and_one_without_a_registrar_says_so(siteops, hover, attached, add_domain):
-    siteops.admin.delete(f"/domains/{attached('registrar_b', hover).domain_id}")
-    assert hover.domains[NAME]["autorenew"] == "off"
+@pytest.mark.one_database
+@pytest.mark.parametrize(("slug", "fake"), [("registrar_a", "spaceship"), ("registrar_b", "hover")])
+def test_renewal_changes_only_when_asked_for(siteops, attached, slug, fake, request):
+    vendor, admin = request.getfixturevalue(fake), siteops.admin
 
+    def renews():
+        return vendor.domains[NAME].get("autoRenew", vendor.domains[NAME].get("autorenew") == "on")
+
+    domain = attached(slug, vendor)
+    assert admin.get(domain.path)["expires_at"].startswith("2099-05-01")
+    admin.post(f"{domain.path}/renewal", {"auto_renew": True})
+    deleted = admin.delete(f"/domains/{domain.domain_id}")
+    assert (deleted["auto_renew"], "renewed and billed" in deleted["message"], renews()) == (True, True, True)
+
+    ending = f"/domains/{attached(slug, vendor).domain_id}?stop_renewing=true"
+    vendor.fault = lambda call: call.method == "PUT" and Answer(400, {"detail": "No"})
+    admin.delete(ending, expect=400)
+    vendor.fault = lambda call: None
+    assert (admin.delete(ending)["auto_renew"], renews()) == (False, False)
+
+
+def test_a_new_connection_attaches_at_once_and_is_not_deleted_unawares(siteops, worker, hover, add_domain):
+    admin, domain = siteops.admin, add_domain(NAME, create_dns_zone=False)
+    siteops.configure(provider_registrar_b_base_url=hover.url)
+
+    row = add_provider(admin, "registrar_b", **hover.credentials)
+
+    eventually(lambda: admin.get("/domains")[0]["expires_at"])
+    refusal = admin.delete(f"/providers/{row}", expect=409)
+    assert (NAME in refusal["message"], admin.get(domain.path)["provider_id"]) == (True, row)
+    admin.delete(f"/providers/{row}?detach_domains=true")
+    assert [(each["provider_id"], each["expires_at"]) for each in admin.get("/domains")] == [("", None)]
+
+
+def test_a_domain_without_a_registrar_says_so(siteops, add_domain):
     path = add_domain(NAME, create_dns_zone=False).path
     assert siteops.admin.get(path)["provider"]["errors"]
     assert siteops.admin.get(f"{path}/auth_code", expect=400)["code"] == "no_domain"

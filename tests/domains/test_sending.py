@@ -97,7 +97,9 @@ def test_a_site_sends_through_the_vendor_until_sending_is_removed(siteops, site,
         server = {"host": smtp.host, "port": smtp.port, "security": "none"}
         siteops.configure(**{f"provider_mail_a_smtp_{name}": value for name, value in server.items()})
 
+        assert siteops.admin.get(f"{sending.path}/mailgun")["sites"] == []
         siteops.admin.post(deploy, wanted)
+        assert [each["id"] for each in siteops.admin.get(f"{sending.path}/mailgun")["sites"]] == [site.site_id]
         [password] = mailgun.logins.values()
         assert "mg.example.com" in siteops.admin.post(deploy, wanted)["output"]
         wordpress.php(
@@ -199,3 +201,18 @@ def test_an_installation_with_no_sender_answers_with_errors(siteops, add_domain)
     reads = [siteops.admin.get(f"{domain.path}/mailgun{part}") for part in ("", "/events", "/usage")]
     for reply in (*reads, set_up(domain)):
         assert list(reply) == ["errors"] and "mail_a" in reply["errors"][0]
+
+
+@pytest.mark.one_database
+def test_a_key_that_was_not_added_is_warned_of_until_it_is(siteops, powerdns, mailgun, add_domain):
+    domain = add_domain()
+    other = domain.add("TXT", "s1._domainkey.mg", "k=rsa; p=other")
+    set_up(domain)
+
+    [warning] = siteops.admin.get(f"{domain.path}/mailgun")["warnings"]
+    assert "s1._domainkey.mg.example.com was not added" in warning
+    siteops.admin.delete(f"{domain.dns}/records/{other['id']}")
+    set_up(domain)
+    assert siteops.admin.get(f"{domain.path}/mailgun")["warnings"] == []
+    siteops.admin.delete(f"{domain.path}/mailgun")
+    assert powerdns.dig("s1._domainkey.mg.example.com", "TXT") == powerdns.dig("mg.example.com", "MX") == []

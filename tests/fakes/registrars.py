@@ -56,6 +56,11 @@ class FakeSpaceship(RoutedFake):
         self.domains[name]["eppStatuses"] = ["clientHold", *["clientTransferProhibited"] * call.json["isLocked"]]
         return call.json
 
+    @route("PUT", "/domains/*/autorenew")
+    def renewal(self, call, name):
+        self.domains[name]["autoRenew"] = call.json["isEnabled"]
+        return call.json
+
     @route("GET", "/domains/*/transfer/auth-code")
     def auth_code(self, call, name):
         return {"authCode": f"code-of-{self.domains[name]['name']}"}
@@ -104,6 +109,7 @@ class FakeHover(RoutedFake):
             "name": name,
             "status": "active",
             "locked": "off",
+            "autorenew": "on",
             "whois_privacy": "on",
             "nameservers": ["ns1.example.net", "ns2.example.net"],
             "owner": {"first_name": "Domain", "last_name": "Owner", "zip": "19901", "fax": "+1.3025550199"},
@@ -131,9 +137,18 @@ class FakeHover(RoutedFake):
         self.sessions.add(cookie := f"hoverauth={secrets.token_hex(8)}")
         return Answer(200, {"succeeded": True}, {"Set-Cookie": f"{cookie}; path=/"})
 
-    @route("GET", "/api/control_panel/domains")
+    @route("GET", "/api/domains")
     def list_domains(self, call):
-        return {"domains": [{"name": name, "status": each["status"]} for name, each in self.domains.items()]}
+        listed = [
+            {
+                "domain_name": name,
+                "status": each["status"],
+                "renewal_date": "2099-05-01",
+                "auto_renew": each["autorenew"] == "on",
+            }
+            for name, each in self.domains.items()
+        ]
+        return {"succeeded": True, "domains": listed}
 
     @route("GET", "/api/control_panel/domains/*")
     def show(self, call, name):

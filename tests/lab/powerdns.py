@@ -51,6 +51,19 @@ class PowerDnsServer:
         values = {"base_url": self.url, "api_key": self.api_key, "nameservers": "ns1.example.net, ns2.example.net"}
         return {"dns_provider": "powerdns", **{f"provider_powerdns_{name}": value for name, value in values.items()}}
 
+    @property
+    def address(self) -> str:
+        return f"{HOST}#{self._dns.number}"
+
+    def publish(self, zone: str, name: str, kind: str, content: str) -> None:
+        """Write a record behind SiteOps's back, making the zone if need be."""
+        if f"{zone}." not in self.zones():
+            self.call("POST", "zones", {"name": f"{zone}.", "kind": "Native", "nameservers": ["ns.example.org."]})
+        rrset = {"name": f"{name}.", "type": kind, "ttl": 0, "changetype": "REPLACE"}
+        self.call(
+            "PATCH", f"zones/{zone}.", {"rrsets": [rrset | {"records": [{"content": content, "disabled": False}]}]}
+        )
+
     def dig(self, name: str, kind: str) -> list[str]:
         """The answers to a real query. Texts are joined, as their readers join them."""
         reply = dns.query.tcp(dns.message.make_query(name, kind), HOST, port=self._dns.number, timeout=30)

@@ -34,6 +34,9 @@ class Aliases:
 
     def change(self, alias_id: str, sent: AliasChange) -> ShownAlias:
         before = self._find(alias_id)
+        if sent.old_recipients is not None and set(sent.old_recipients) != set(before.recipients):
+            now = f"It now goes to {', '.join(before.recipients)}. Open it again."
+            raise Conflict(f"The forward was changed after you opened it. {now}", code="alias_changed")
         name = before.name if sent.name is None else self._local_part(sent.name)
         recipients = sent.recipients or before.recipients
         if not recipients:

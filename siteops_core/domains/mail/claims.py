@@ -10,6 +10,7 @@ from siteops_core.domains.access import reachable_domains
 from siteops_core.domains.locks import domain_lock
 from siteops_core.domains.mail.models import MailName, Purpose
 from siteops_core.domains.models import Domain
+from siteops_core.domains.ownership import require_confirmed
 from siteops_core.sdk import MailDomain, VendorRefused
 from siteops_core.sdk.mail import MailService
 
@@ -29,11 +30,12 @@ def claim_name(
     ctx: Context, domain: Domain, purpose: Purpose, driver: MailService, name: str
 ) -> tuple[MailName, MailDomain]:
     """Register the name, or find it registered. The row comes first, so that a run that broke off can be repeated."""
+    if (claim := claim_of(ctx, domain, purpose)) is None:
+        require_confirmed(ctx, domain)
     remote = driver.mail_domain(name)
     own = select(MailName.name).join(Domain).where(MailName.provider == driver.slug, MailName.name == name)
     if remote and not ctx.caller.is_admin and not ctx.db.scalar(own.where(reachable_domains(ctx.caller)).limit(1)):
         raise Forbidden(f"The mail provider already has {name}. Only an administrator may adopt it.")
-    claim = claim_of(ctx, domain, purpose)
     if claim is None:
         ctx.db.add(claim := MailName(domain_id=domain.domain_id, purpose=purpose, provider=driver.slug, name=name))
     try:
@@ -44,10 +46,13 @@ def claim_name(
         raise
 
 
+def is_sole_use(ctx: Context, claim: MailName) -> bool:
+    return ctx.db.scalars(select(MailName).filter_by(provider=claim.provider, name=claim.name)).all() == [claim]
+
+
 def release_name(ctx: Context, claim: MailName, driver: MailService) -> None:
     """The vendor keeps a name that still serves another purpose."""
-    users = ctx.db.scalars(select(MailName).filter_by(provider=claim.provider, name=claim.name)).all()
-    if users == [claim]:
+    if is_sole_use(ctx, claim):
         driver.remove_mail_domain(claim.name)
     ctx.db.delete(claim)
     ctx.db.flush()
@@ -56,4 +61,4 @@ def release_name(ctx: Context, claim: MailName, driver: MailService) -> None:
 def remote_domain(driver: MailService, name: str, code: str) -> MailDomain:
     if remote := driver.mail_domain(name):
         return remote
-    raise NotFound(f"{driver.slug} no longer has {name}. Set it up again.", code=code)
+    raise NotFound(f"The mail provider no longer has {name}. Set it up again.", code=code)

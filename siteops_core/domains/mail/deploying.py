@@ -14,6 +14,7 @@ from siteops_core.domains.mail.models import MailDeployment, MailName
 from siteops_core.domains.mail.senders import sending_of
 from siteops_core.domains.mail.sending_schemas import Deployment
 from siteops_core.domains.models import Domain
+from siteops_core.domains.schemas import ConnectedSite
 from siteops_core.jobs.models import Lane
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.results import result_of
@@ -21,9 +22,9 @@ from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Work
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
-from siteops_core.sites.access import reach_site
+from siteops_core.sites.access import reach_site, reachable
 from siteops_core.sites.details import merge_details
-from siteops_core.sites.models import PRODUCTION, Environment
+from siteops_core.sites.models import PRODUCTION, Environment, Site
 from siteops_core.wordpress.mu_plugins import place_mu_plugin, remove_mu_plugin
 
 PLUGIN = Path(__file__).parent / "remote" / "smtp.php"
@@ -78,6 +79,12 @@ def place_mailer(work: Work, mailer: Mailer) -> str:
             merge_details(ctx, environment.site, {"mailgun": mailer.sending_name})
         record(ctx, environment.site.subject, Action.UPDATED, said, environment=environment.environment)
     return f"{said}."
+
+
+def deployed_sites(ctx: Context, domain: Domain) -> list[ConnectedSite]:
+    named = select(Site.site_id.label("id"), Site.name, Environment.environment).select_from(Site).join(Environment)
+    deployed = named.join(MailDeployment).where(MailDeployment.domain_id == domain.domain_id, reachable(ctx.caller))
+    return [ConnectedSite.model_validate(row) for row in ctx.db.execute(deployed.order_by(Site.name))]
 
 
 def withdraw_from_sites(ctx: Context, claim: MailName) -> None:

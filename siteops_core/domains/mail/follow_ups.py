@@ -9,6 +9,7 @@ from siteops_core.base.deferring import deferred
 from siteops_core.base.errors import Problem
 from siteops_core.base.leases import Lease
 from siteops_core.domains.access import reach_domain
+from siteops_core.domains.failures import in_words
 from siteops_core.domains.mail.claims import claim_of, mail_lock
 from siteops_core.domains.mail.models import MailName, Purpose
 from siteops_core.domains.mail.sending import set_up
@@ -32,7 +33,12 @@ def follow_up_on_mail_names(lease: Lease, domain_id: int) -> None:
                     with mail_lock(ctx, domain):
                         _follow_up(ctx, domain, purpose)
                 except (Problem, ProviderError) as error:
-                    record(ctx, domain.subject(), Action.FAILED, f"The mail of {domain.name} is not ready. {error}")
+                    record(
+                        ctx,
+                        domain.subject(),
+                        Action.FAILED,
+                        f"The mail of {domain.name} is not ready. {in_words(error)}",
+                    )
 
 
 def _follow_up(ctx: Context, domain: Domain, purpose: Purpose) -> None:

@@ -9,9 +9,12 @@ from siteops_core.domains.lifecycle import DeletingDomain
 from siteops_core.domains.mail.claims import DEFAULT_PROVIDER, claim_name, claim_of, release_name
 from siteops_core.domains.mail.forwarding_schemas import Activated, ForwardingStatus
 from siteops_core.domains.mail.models import MailName, Purpose
-from siteops_core.domains.mail.records import finish_claim, mx_conflict, other_exchangers, write_records
+from siteops_core.domains.mail.records import finish_claim, mx_conflict, other_exchangers, vendors_hosts, write_records
 from siteops_core.domains.mail.schemas import DomainAtVendor, VendorDomain
+from siteops_core.domains.mail.withdrawing import earlier_exchangers, withdraw_exchangers, withdraw_keys
 from siteops_core.domains.models import Domain
+from siteops_core.domains.ownership import require_confirmed
+from siteops_core.domains.values import in_order
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.providers.drivers import operator_driver
@@ -29,10 +32,12 @@ def forwarding_of(ctx: Context, domain: Domain) -> tuple[MailName, Forwarding]:
 def activate(ctx: Context, domain: Domain, *, overwrite_mx: bool) -> Activated:
     begun, name = claim_of(ctx, domain, Purpose.FORWARDING), domain.name
     driver = operator_driver(ctx, Forwarding, slug=begun.provider if begun else "", default=DEFAULT_PROVIDER)
+    if not begun:
+        require_confirmed(ctx, domain)
     known = driver.mail_domain(name)
     if known and begun and begun.remote_id:
         raise BadRequest(f"{name} has forwarding already.", code="already_active")
-    if not overwrite_mx and (others := other_exchangers(ctx, name, known)):
+    if not overwrite_mx and (others := other_exchangers(ctx, name, driver, known)):
         raise mx_conflict(name, others)
     claim, remote = claim_name(ctx, domain, Purpose.FORWARDING, driver, name)
     warnings = write_records(ctx, remote, with_mx=True, overwrite_mx=overwrite_mx)
@@ -65,7 +70,19 @@ def status(ctx: Context, domain: Domain, *, verify: bool) -> ForwardingStatus:
         mailgun_domain=shown.domain,
         receiving_dns_records=shown.receiving_dns_records,
         sending_dns_records=shown.sending_dns_records,
+        earlier_mx=in_order(earlier_exchangers(ctx, name, vendors_hosts(driver, remote))),
     )
+
+
+def turn_off(ctx: Context, domain: Domain, *, restore_mx: bool) -> str:
+    """The MX moves first, so that mail never goes to a forwarder without aliases. Says where it goes now."""
+    claim, driver = forwarding_of(ctx, domain)
+    exchangers = withdraw_exchangers(ctx, domain.name, driver, restore=restore_mx)
+    withdraw_keys(ctx, claim, driver)
+    tear_down(ctx, domain)
+    if exchangers is None:
+        return "Point its MX record to where mail should go now."
+    return f"Its mail goes to {', '.join(exchangers)}" if exchangers else "It has no MX record, so it receives no mail."
 
 
 def tear_down(ctx: Context, domain: Domain) -> None:

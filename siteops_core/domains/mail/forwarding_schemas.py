@@ -49,6 +49,8 @@ class NewAlias(Input):
 class AliasChange(Input):
     name: Line | None = None
     recipients: Recipients | None = None
+    old_recipients: list[Line] | None = None
+    """The recipients when the alias was read. If it has others by now, the answer is 409."""
 
 
 class ShownAlias(Reply):
@@ -79,6 +81,13 @@ class ForwardingStatus(Forwarded):
     state: str
     receiving_dns_records: list[VendorRecord] = []
     sending_dns_records: list[VendorRecord] = []
+    earlier_mx: list[str] = []
+    """What the forwarder's MX values replaced."""
+
+
+class Deactivation(Input):
+    restore_mx: bool = True
+    """Put the earlier MX values back. The forwarder's are removed either way."""
 
 
 class StatusQuery(Input):

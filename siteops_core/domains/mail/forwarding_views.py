@@ -13,6 +13,7 @@ from siteops_core.domains.mail.forwarding_schemas import (
     Activated,
     Activation,
     AliasChange,
+    Deactivation,
     DomainDetails,
     ForwardingRemoved,
     ForwardingStatus,
@@ -87,11 +88,11 @@ def list_forwarded_mail(ctx: Context, domain: Domain, query: EventQuery) -> Even
 
 
 @endpoint("DELETE", FORWARDING, needs=Right.ADMIN, calls_out=True)
-def remove_forwarding(ctx: Context, domain: Domain) -> ForwardingRemoved:
-    """Delete the aliases, and take the domain away from the forwarder. Its DNS records stay."""
+def remove_forwarding(ctx: Context, domain: Domain, body: Deactivation) -> ForwardingRemoved:
+    """Put the earlier MX back, delete the aliases, and take the domain away from the forwarder."""
     with failing_as(FAILURE), mail_lock(ctx, domain):
-        forwarding.tear_down(ctx, domain)
+        outcome = forwarding.turn_off(ctx, domain, restore_mx=body.restore_mx)
     return ForwardingRemoved(
-        message=f"{domain.name} forwards no more mail. Point its MX record to where mail should go now.",
+        message=f"{domain.name} forwards no more mail. {outcome}",
         domain=DomainDetails(domain_id=domain.domain_id, name=domain.name, details=details_of(ctx, domain)),
     )

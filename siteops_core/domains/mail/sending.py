@@ -10,11 +10,12 @@ from siteops_core.base.errors import BadRequest, Conflict, Forbidden, Invalid
 from siteops_core.base.events import subscriber
 from siteops_core.domains.access import reachable_domains
 from siteops_core.domains.lifecycle import DeletingDomain
-from siteops_core.domains.mail.claims import claim_name, claim_of, release_name
+from siteops_core.domains.mail.claims import claim_name, claim_of, is_sole_use, release_name
 from siteops_core.domains.mail.deploying import smtp_login, withdraw_from_sites
 from siteops_core.domains.mail.models import Purpose
 from siteops_core.domains.mail.records import finish_claim, other_exchangers, write_records
 from siteops_core.domains.mail.senders import sender, sending_of
+from siteops_core.domains.mail.withdrawing import withdraw_exchangers, withdraw_keys
 from siteops_core.domains.models import Domain
 from siteops_core.domains.names import is_within, parents
 from siteops_core.organization.activity.models import Action
@@ -34,10 +35,10 @@ def set_up(ctx: Context, domain: Domain, name: str | None) -> list[str]:
     claim, remote = claim_name(ctx, domain, Purpose.SENDING, driver, name)
     # Sending must never change where a domain's own mail arrives.
     try:
-        with_mx = name != domain.name and not other_exchangers(ctx, name, remote)
+        with_mx = name != domain.name and not other_exchangers(ctx, name, driver, remote)
         warnings = write_records(ctx, remote, with_mx=with_mx)
     except Conflict as error:
-        said = f"{driver.slug} has {name} now, but not all of its records are in the zone. {error}"
+        said = f"The mail provider has {name} now, but not all of its records are in the zone. {error}"
         raise BadRequest(said, code=FAILURE) from None
     except ProviderError as error:
         if isinstance(limit := error.__cause__ or error, RateLimited):
@@ -49,6 +50,14 @@ def set_up(ctx: Context, domain: Domain, name: str | None) -> list[str]:
     finish_claim(claim, driver, remote, warnings)
     record(ctx, domain.subject(), Action.UPDATED, f"Set up sending through {name}", warnings=warnings)
     return warnings
+
+
+def turn_off(ctx: Context, domain: Domain) -> None:
+    claim, driver = sending_of(ctx, domain)
+    if claim.name != domain.name and is_sole_use(ctx, claim):
+        withdraw_exchangers(ctx, claim.name, driver, restore=False)
+    withdraw_keys(ctx, claim, driver)
+    remove(ctx, domain)
 
 
 def remove(ctx: Context, domain: Domain) -> None:

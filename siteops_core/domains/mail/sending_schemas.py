@@ -3,9 +3,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator
 
 from siteops_core.base.schemas import BlankIsNone, Done, Id, Input, Line, Reply, UnixTime
-from siteops_core.domains.mail.schemas import PageLink
+from siteops_core.domains.mail.schemas import DomainAtVendor, PageLink
 from siteops_core.domains.names import HostName
-from siteops_core.domains.schemas import WholeDomain
+from siteops_core.domains.schemas import ConnectedSite, WholeDomain
 
 Period = Literal["day", "month", "year"]
 OptionalHost = Annotated[HostName | None, BlankIsNone]
@@ -14,6 +14,13 @@ OptionalHost = Annotated[HostName | None, BlankIsNone]
 class Setup(Input):
     domain: OptionalHost = None
     """The name to send from, such as `mg.example.com`: the domain, or a name beneath it."""
+
+
+class Sender(DomainAtVendor):
+    sites: list[ConnectedSite]
+    """The environments that were given its login, as far as the caller reaches them."""
+    warnings: list[str]
+    """The records that it needs, and that the zone lacks."""
 
 
 class SendingChanged(Done):

@@ -10,11 +10,13 @@ from siteops_core.domains.failures import failing_as
 from siteops_core.domains.mail import deploying, sending
 from siteops_core.domains.mail.claims import claim_of, mail_lock, remote_domain
 from siteops_core.domains.mail.models import Purpose
+from siteops_core.domains.mail.records import missing_records
 from siteops_core.domains.mail.schemas import DomainAtVendor, EventPage, EventQuery
 from siteops_core.domains.mail.senders import NOT_SET_UP, or_errors, sending_of
 from siteops_core.domains.mail.sending_schemas import (
     Deployed,
     Deployment,
+    Sender,
     SendingChanged,
     Setup,
     Suppressed,
@@ -37,11 +39,13 @@ route = partial(endpoint, needs=Right.DOMAINS, calls_out=True, refusal=REFUSAL)
 
 @route("GET", PATH, refusal="permission_denied")
 @or_errors
-def show_sending(ctx: Context, domain: Domain) -> DomainAtVendor | Errors:
-    """The sending name, and which of its records the provider has seen."""
+def show_sending(ctx: Context, domain: Domain) -> Sender | Errors:
+    """The sending name, which of its records the provider has seen, and the sites that send through it."""
     claim, driver = sending_of(ctx, domain)
     with failing_as(FAILURE):
-        return DomainAtVendor.of(remote_domain(driver, claim.name, NOT_SET_UP), relative_to=domain.name)
+        remote = remote_domain(driver, claim.name, NOT_SET_UP)
+    shown = DomainAtVendor.of(remote, relative_to=domain.name)
+    return Sender(**dict(shown), sites=deploying.deployed_sites(ctx, domain), warnings=missing_records(ctx, remote))
 
 
 @route("POST", PATH + "/setup")
@@ -57,11 +61,11 @@ def set_up_sending(ctx: Context, domain: Domain, body: Setup) -> SendingChanged 
 @route("DELETE", PATH)
 @or_errors
 def remove_sending(ctx: Context, domain: Domain) -> SendingChanged | Message | Errors:
-    """Remove the sending name, and its login from the sites that have it. Its DNS records stay."""
+    """Remove the sending name, its DKIM and MX records, and its login from the sites that have it."""
     with failing_as(FAILURE), mail_lock(ctx, domain):
         if not claim_of(ctx, domain, Purpose.SENDING):
             return Message(message=f"{domain.name} has no sending domain.")
-        sending.remove(ctx, domain)
+        sending.turn_off(ctx, domain)
     return SendingChanged(message=f"{domain.name} has no sending domain any more.", domain=whole_domain(ctx, domain))
 
 

@@ -66,3 +66,9 @@ class RegistrarContract(DriverContract):
         before = driver.registration(NAME).contacts
         driver.set_contacts(NAME, {"tech": CONTACT})
         assert "owner" in before and driver.registration(NAME).contacts == {**before, "tech": CONTACT}
+
+    def test_renewal_switches_both_ways(self, driver: Registrar) -> None:
+        needs(driver, "domains", "start_renewing", "stop_renewing")
+        for switch, wanted in ((driver.start_renewing, True), (driver.stop_renewing, False)):
+            switch(NAME)
+            assert [each.auto_renew for each in driver.domains() if each.name == NAME] == [wanted]

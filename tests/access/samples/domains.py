@@ -28,7 +28,9 @@ def domain(tenant):
     dns = vendor(tenant, FakeConstellix)
     # The trial takes back rows and not what a vendor holds, so this one forgets nothing.
     dns.fault = lambda call: call.method == "DELETE" and Answer(204)
-    return tenant.owner.post("/domains", {"name": tenant["domain_name"], "site_id": tenant.site.site_id})["domain_id"]
+    added = tenant.owner.post("/domains", {"name": tenant["domain_name"], "site_id": tenant.site.site_id})
+    tenant.siteops.admin.post(f"/domain/{added['domain_id']}/confirm")
+    return added["domain_id"]
 
 
 @record("remote_id", Right.DOMAINS)
@@ -57,6 +59,7 @@ SAMPLES = {
     ),
     "POST /domain/{domain_id}/update-site-link": Sample({"site_id": "{site_id}"}, needs=Right.MANAGE_USERS),
     "POST /domain/{domain_id}/undo": Sample({"activity_log_id": "{dns_change_id}"}),
+    "POST /domain/{domain_id}/renewal": Sample({"auto_renew": True}),
     "POST /domains/import": Sample({"domain": "{domain_name}", "zone": "www A 192.0.2.1"}),
     "POST /dns/{domain_id}/records": Sample({"type": "A", "name": "", "value": "192.0.2.1"}),
     "PUT /dns/{domain_id}/records/{record_id}": Sample({"type": "TXT", "name": "note", "value": "other"}),

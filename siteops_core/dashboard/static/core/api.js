@@ -4,9 +4,9 @@ let nonce = "";
 let signedOut = () => {};
 
 export class ApiError extends Error {
-  constructor(message, status = 0, code = "") {
+  constructor(message, status = 0, code = "", reply = {}) {
     super(message);
-    Object.assign(this, { status, code });
+    Object.assign(this, { status, code, reply });
   }
 }
 
@@ -36,7 +36,12 @@ export async function request(method, path, { query, body, signal } = {}) {
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
   if (response.status === 401) signedOut();
-  throw new ApiError(problem.message ?? `The service answered ${response.status}.`, response.status, problem.code);
+  throw new ApiError(
+    problem.message ?? `The service answered ${response.status}.`,
+    response.status,
+    problem.code,
+    problem,
+  );
 }
 
 async function json(method, path, options) {

@@ -8,6 +8,7 @@ import { optionsOf } from "../widgets/fields.js";
 import { badge, link, pageHeader } from "../widgets/layout.js";
 import { empty } from "../widgets/states.js";
 import { searchableTable } from "../widgets/table.js";
+import { addOrAsk } from "./domain/ownership.js";
 
 export default async function domainsPage() {
   return [
@@ -22,7 +23,12 @@ export default async function domainsPage() {
         { label: "DNS", cell: (domain) => domain.remote_id ? badge("Managed", "good") : badge("Elsewhere") },
         {
           label: "Registration",
-          cell: (domain) => domain.provider_id ? badge("Managed", "good") : badge("Elsewhere"),
+          cell: (domain) =>
+            domain.status === "missing"
+              ? badge("Not at its registrar", "bad")
+              : domain.provider_id
+              ? badge("Managed", "good")
+              : badge("Elsewhere"),
           kind: "extra",
         },
         { label: "Expires", cell: (domain) => day(domain.expires_at), kind: "number muted" },
@@ -44,6 +50,7 @@ async function addDomain() {
       options: optionsOf(await api.get("/sites"), "site_id"),
       required: true,
     };
+  const show = (added) => added && go(`/domains/${added.domain_id}`);
   formDialog({
     title: "Add a domain",
     fields: [
@@ -52,7 +59,7 @@ async function addDomain() {
       { name: "create_dns_zone", label: "Create its DNS zone", type: "checkbox", checked: true },
     ],
     submit: "Save domain",
-    onSubmit: (values) => api.post("/domains", values),
-    after: (added) => go(`/domains/${added.domain_id}`),
+    onSubmit: (values) => addOrAsk(values, show),
+    after: show,
   });
 }

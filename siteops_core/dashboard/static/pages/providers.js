@@ -57,8 +57,17 @@ function actions(provider, type) {
       title: `Delete the provider ${provider.name}?`,
       intro: "Its stored credentials are erased. Nothing changes at the vendor.",
       submit: "Delete provider",
-      onSubmit: () => api.delete(path),
+      onSubmit: () => api.delete(path).catch(askAboutDomains),
     });
+  const askAboutDomains = (error) => {
+    if (error.code !== "domains_attached") throw error;
+    confirmDanger({
+      title: `Detach the domains of ${provider.name}?`,
+      intro: error.message,
+      submit: "Detach and delete",
+      onSubmit: () => api.delete(path, { detach_domains: true }),
+    });
+  };
   return [
     type && smallButton("Verify", verify, `Verify ${provider.name}`),
     menu(`Actions for ${provider.name}`, [

@@ -6,10 +6,11 @@ import { badge, card } from "../../widgets/layout.js";
 import { empty } from "../../widgets/states.js";
 import { actionsColumn, searchableTable } from "../../widgets/table.js";
 import { deleteRecord, editRecord, recordName, valuesOf } from "./records.js";
+import { plainly } from "./replies.js";
 import { importZone } from "./zone_import.js";
 
 export default async function dnsTab(domain) {
-  const create = () => api.post(`/domain/${domain.domain_id}/activate-dns-zone`).then(reload);
+  const create = () => api.post(`/domain/${domain.domain_id}/activate-dns-zone`).then(reload, plainly);
   if (!domain.remote_id) {
     return card(null, empty("Its DNS is not managed here", "", button("Create zone", create, { kind: "primary" })));
   }

@@ -9,6 +9,8 @@ import { listOf } from "../../widgets/form.js";
 import { card, notice, statusBadge, titled } from "../../widgets/layout.js";
 import { empty, later } from "../../widgets/states.js";
 import { actionsColumn, searchableTable, table } from "../../widgets/table.js";
+import { toast } from "../../widgets/toasts.js";
+import { mailReply, showWarnings } from "./replies.js";
 import { neededRecords } from "./needed_records.js";
 
 export default async function forwardingTab(domain) {
@@ -46,7 +48,11 @@ export default async function forwardingTab(domain) {
       actions: [
         addButton("Add forward", () => edit(domain)),
         may("admin") &&
-        menu("Forwarding actions", [{ label: "Turn off forwarding", action: () => turnOff(domain), danger: true }]),
+        menu("Forwarding actions", [{
+          label: "Turn off forwarding",
+          action: () => turnOff(domain, status),
+          danger: true,
+        }]),
       ],
       columns: [
         { label: "Address", cell: (alias) => h("strong", addressOf(alias)), kind: "name" },
@@ -74,7 +80,8 @@ function mailTable(events) {
 }
 
 async function turnOn(domain) {
-  const activate = (choice) => api.post(`/domain/${domain.domain_id}/activate-forward-email`, choice);
+  const activate = (choice) =>
+    mailReply(api.post(`/domain/${domain.domain_id}/activate-forward-email`, choice)).then(showWarnings);
   try {
     await activate().then(reload);
   } catch (error) {
@@ -88,13 +95,25 @@ async function turnOn(domain) {
   }
 }
 
-function turnOff(domain) {
+function turnOff(domain, { earlier_mx: earlier }) {
+  const restore = {
+    name: "restore",
+    label: `Send its mail to ${earlier.join(", ")} again`,
+    type: "checkbox",
+    checked: true,
+  };
   confirmDanger({
     title: `Turn off forwarding for ${domain.name}?`,
     intro: "All of its forwards are deleted, and its mail is no longer passed on.",
+    fields: [earlier.length > 0 && restore],
     typeToConfirm: domain.name,
     submit: "Turn off",
-    onSubmit: () => api.delete(`/domain/${domain.domain_id}/email-forwarding`),
+    onSubmit: ({ restore = false }) =>
+      api.delete(`/domain/${domain.domain_id}/email-forwarding`, { restore_mx: restore }),
+    after: ({ message }) => {
+      toast(message);
+      return reload();
+    },
   });
 }
 
@@ -122,7 +141,12 @@ function edit(domain, alias) {
     submit: "Save forward",
     onSubmit: ({ name, lines }) => {
       const values = { name, recipients: listOf(lines) };
-      return alias ? api.put(`${path}/${encodeURIComponent(alias.id)}`, values) : api.post(path, values);
+      if (!alias) return api.post(path, values);
+      return api.put(`${path}/${encodeURIComponent(alias.id)}`, { ...values, old_recipients: alias.recipients })
+        .catch((error) => {
+          if (error.code === "alias_changed") reload();
+          throw error;
+        });
     },
   });
 }

@@ -2,8 +2,10 @@ import { api } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { day, words } from "../../core/format.js";
 import { reload } from "../../core/router.js";
-import { smallButton } from "../../widgets/buttons.js";
-import { formDialog, showSecret } from "../../widgets/dialogs.js";
+import { may } from "../../core/session.js";
+import { button, smallButton } from "../../widgets/buttons.js";
+import { confirmDanger, formDialog, showSecret } from "../../widgets/dialogs.js";
+import { optionsOf } from "../../widgets/fields.js";
 import { listOf } from "../../widgets/form.js";
 import { badge, card, columns, facts, notice } from "../../widgets/layout.js";
 import { empty } from "../../widgets/states.js";
@@ -11,9 +13,12 @@ import { empty } from "../../widgets/states.js";
 export default function registrationTab(domain) {
   const { provider: registration } = domain;
   if (!domain.provider_id) {
-    return card(null, empty("It is registered elsewhere", "With its registrar connected, it can be managed here."));
+    const attach = may("admin") && button("Attach a registrar", () => chooseRegistrar(domain), { kind: "primary" });
+    const advice = "Once an administrator attaches its registrar, it can be managed here.";
+    return card(null, empty("It is registered elsewhere", advice, attach));
   }
-  if (registration.errors) return notice("bad", registration.errors.join(" "));
+  const change = may("admin") && smallButton("Change registrar", () => chooseRegistrar(domain));
+  if (registration.errors) return notice("bad", registration.errors.join(" "), change);
 
   const path = `/domain/${domain.domain_id}`;
   const nameservers = registration.nameservers.map((each) => each.value);
@@ -54,12 +59,50 @@ export default function registrationTab(domain) {
       facts({
         "Status": words(registration.status),
         "Expires": day(domain.expires_at),
+        "Automatic renewal": renewal(domain),
         "Nameservers": [nameservers.map((name) => h("div", name)), smallButton("Change", changeNameservers)],
         "Transfer lock": toggle("lock", registration.locked),
         "WHOIS privacy": toggle("privacy", registration.whois_privacy),
       }),
       smallButton("Transfer code", showCode),
+      change,
     ),
     contacts.length > 0 && card("Contacts", facts(Object.fromEntries(contacts))),
   );
+}
+
+function renewal({ domain_id: id, name, auto_renew: isOn }) {
+  const set = (auto_renew) => api.post(`/domain/${id}/renewal`, { auto_renew });
+  const stop = () =>
+    confirmDanger({
+      title: `Stop renewing ${name}?`,
+      intro: "When it expires, its sites and mail stop working, and anyone can register it.",
+      submit: "Stop renewing",
+      onSubmit: () => set(false),
+    });
+  return h(
+    "span.row",
+    isOn ? badge("On", "good") : badge(isOn === false ? "Off" : "Unknown", "warn"),
+    isOn !== true && smallButton("Turn on", () => set(true).then(reload), "Turn renewal on"),
+    isOn !== false && smallButton("Turn off", stop, "Turn renewal off"),
+  );
+}
+
+async function chooseRegistrar(domain) {
+  const [providers, types] = await Promise.all([api.get("/providers"), api.get("/provider-types")]);
+  const slugs = types.filter((type) => type.kinds.includes("registrar")).map((type) => type.slug);
+  const options = optionsOf(providers.filter((each) => slugs.includes(each.provider)), "provider_id");
+  if (!options.length) throw new Error("No registrar is connected yet. Add one under Providers first.");
+  formDialog({
+    title: `The registrar of ${domain.name}`,
+    intro: "Everyone who reaches the domain can then unlock it, read its transfer code and change its nameservers.",
+    fields: [{
+      name: "provider_id",
+      label: "Registrar",
+      options: [...options, ["", "None"]],
+      value: domain.provider_id || options[0][0],
+    }],
+    submit: "Save registrar",
+    onSubmit: (values) => api.put(`/domains/${domain.domain_id}/account`, values),
+  });
 }

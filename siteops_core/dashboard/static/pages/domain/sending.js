@@ -3,33 +3,51 @@ import { h } from "../../core/dom.js";
 import { reload } from "../../core/router.js";
 import { button, smallButton } from "../../widgets/buttons.js";
 import { confirmDanger, formDialog } from "../../widgets/dialogs.js";
-import { card, statusBadge } from "../../widgets/layout.js";
+import { badge, card, link, notice } from "../../widgets/layout.js";
 import { empty } from "../../widgets/states.js";
+import { table } from "../../widgets/table.js";
+import { mailReply, showWarnings } from "./replies.js";
 import { neededRecords } from "./needed_records.js";
+
+const STATES = { active: ["Verified", "good"], disabled: ["Disabled by the provider", "bad"] };
 
 export default async function sendingTab(domain) {
   const path = `/domain/${domain.domain_id}/mailgun`;
   if (!domain.details.mailgun_zone) {
-    const advice = "With a sending name, its sites send their mail through your mail provider.";
+    const advice = "Set up a sending name, then choose the sites that send their mail through it.";
     return card(
       null,
       empty("Sending is not set up", advice, button("Set up sending", () => setUp(domain, path), { kind: "primary" })),
     );
   }
-  const { domain: sender, ...records } = checked(await api.get(path));
+  const { domain: sender, sites, warnings, ...records } = await mailReply(api.get(path));
   const remove = () =>
     confirmDanger({
       title: `Stop sending from ${sender.name}?`,
       intro: "It is deleted at the mail provider, and its login is taken off the sites that use it.",
       submit: "Stop sending",
-      onSubmit: () => api.delete(path).then(checked),
+      onSubmit: () => mailReply(api.delete(path)),
     });
-  return card(
-    h("span.row", sender.name, statusBadge(sender.state)),
-    neededRecords([...records.sending_dns_records, ...records.receiving_dns_records]),
-    smallButton("Check again", () => api.post(`${path}/verify`).then(checked).then(reload)),
-    smallButton("Remove", remove),
-  );
+  const repair = () => mailReply(api.post(`${path}/setup`, { domain: sender.name })).then(showWarnings).then(reload);
+  const columns = [
+    { label: "Site", cell: (site) => link(site.name, `#/sites/${site.id}`), kind: "name" },
+    { label: "Environment", cell: (site) => site.environment },
+  ];
+  return [
+    warnings.length > 0 &&
+    notice("warn", `${warnings.join(". ")}. Its mail may be taken for spam.`, smallButton("Add the records", repair)),
+    card(
+      "Sites that send through it",
+      table(columns, sites, empty("No site sends through it yet", "Each sends by its own means until you add it.")),
+      smallButton("Add a site", () => deploy(domain, path)),
+    ),
+    card(
+      h("span.row", sender.name, badge(...STATES[sender.state] ?? ["Not verified", "warn"])),
+      neededRecords([...records.sending_dns_records, ...records.receiving_dns_records]),
+      smallButton("Check again", () => mailReply(api.post(`${path}/verify`)).then(reload)),
+      smallButton("Remove", remove),
+    ),
+  ];
 }
 
 function setUp(domain, path) {
@@ -38,12 +56,24 @@ function setUp(domain, path) {
     intro: "The records that it needs are added to the zone.",
     fields: [{ name: "domain", label: "Sending name", value: `mg.${domain.name}`, required: true }],
     submit: "Set up",
-    onSubmit: (values) => api.post(`${path}/setup`, values).then(checked),
+    onSubmit: (values) => mailReply(api.post(`${path}/setup`, values)).then(showWarnings),
   });
 }
 
-/** These routes answer 200 with `errors` while no mail provider is configured. */
-function checked(reply) {
-  if (reply.errors) throw new Error(reply.errors.join(" "));
-  return reply;
+function deploy({ name, connected_sites: sites }, path) {
+  if (!sites.length) throw new Error(`The account of ${name} has no site.`);
+  formDialog({
+    title: `Send a site's mail from ${name}`,
+    intro: "The site gets a must-use plugin that holds the login.",
+    fields: [
+      { name: "place", label: "Site", options: sites.map((site, at) => [at, `${site.name} (${site.environment})`]) },
+      { name: "from_name", label: "Sender's name", required: true, hint: "Recipients see it in place of WordPress." },
+    ],
+    submit: "Send through it",
+    done: "The site sends through it now.",
+    onSubmit: ({ place, from_name }) => {
+      const { id, environment } = sites[place];
+      return mailReply(api.post(`${path}/deploy`, { site_id: id, environment, from_name }));
+    },
+  });
 }
