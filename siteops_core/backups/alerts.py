@@ -1,5 +1,6 @@
 """Tells the operator of failed backups and a disk that is filling up."""
 
+import re
 import shutil
 from datetime import timedelta
 from pathlib import Path
@@ -12,7 +13,7 @@ from siteops_core.backups.restic import MISSING
 from siteops_core.backups.settings import BackupsSettings
 from siteops_core.backups.taking import back_up
 from siteops_core.backups.trial_database import find_programs
-from siteops_core.base.checks import Unwell, check
+from siteops_core.base.checks import Lacking, Unwell, check
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.events import subscriber
@@ -73,6 +74,17 @@ def check_backups(installation: Installation) -> str:
     if find_programs() is None:
         return "restic is installed. Restore drills check only files, until mariadb-server is installed too."
     return "restic is installed, and so is MariaDB for restore drills."
+
+
+@check("backup location")
+def check_location(installation: Installation) -> str:
+    location = installation.configured(BackupsSettings).backup_location.get_secret_value()
+    if not re.match(r"(?!local:)[a-z0-9]+:", location):
+        mend = (
+            "Unless that folder is another machine's, set SITEOPS_BACKUP_LOCATION to an address such as s3:host/bucket."
+        )
+        raise Lacking(f"backups lie only on this machine, in {location or installation.settings.data_dir}. {mend}")
+    return f"new repositories go to {location.partition(':')[0]}."
 
 
 def _low_disks(installation: Installation) -> list[str]:

@@ -31,6 +31,7 @@ from siteops_core.organization.activity.recording import record
 from siteops_core.sites.details import merge_details
 from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.schemas import BackupSettings
+from siteops_core.sites.versions import editable_site
 from siteops_core.wordpress.transfer.trees import parent_of
 
 ONE_BACKUP = "/sites/{site_id}/{environment}/backups/{backup_id}"
@@ -43,7 +44,7 @@ def find_backup(ctx: Context, lookup: Lookup) -> Backup:
     return backup_named(ctx, environment.environment_id if environment else 0, lookup.value)
 
 
-@endpoint("POST", "/sites/{site_id}/backup", needs=Right.SITES, refusal="token_invalid")
+@endpoint("POST", "/sites/{site_id}/backup", needs=Right.OWN_SITES, versioned=editable_site, refusal="token_invalid")
 def set_backup_settings(ctx: Context, site: Site, body: SettingsChange) -> StoredSettings:
     """Choose whether and how often the site is backed up. A setting that is left out stays as it is."""
     before = ctx.locked(site).details.get("backup_settings") or {}

@@ -11,6 +11,8 @@ class Right(StrEnum):
     LOGIN = "login"
     ADMIN = "admin"
     SITES = "sites"
+    OWN_SITES = "own_sites"
+    """As `SITES`, but a share does not give it."""
     DOMAINS = "domains"
     VIEW_BILLING = "view_billing"
     MANAGE_BILLING = "manage_billing"

@@ -11,6 +11,10 @@ class Unwell(Exception):
     """What is wrong, and how to mend it."""
 
 
+class Lacking(Exception):
+    """What works as it is set up, but is not to be relied on, and how to mend it."""
+
+
 @dataclass(frozen=True)
 class Check:
     name: str
@@ -18,5 +22,5 @@ class Check:
 
 
 def check(name: str) -> Callable[[Function], Function]:
-    """Declare `function(installation)`, which returns what it found to be well, or raises `Unwell`."""
+    """Declare `function(installation)`, which returns what it found to be well, or raises `Unwell` or `Lacking`."""
     return lambda function: declare(function, name, Check(name, function))

@@ -23,7 +23,7 @@ class Database:
     """Both engines behave as READ COMMITTED: each statement sees what is committed, and reading takes no lock."""
 
     def __init__(self, settings: Settings, cipher: Cipher) -> None:
-        self.url = _url(settings)
+        self.url = database_url(settings)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.busy_seconds = BUSY_SECONDS
         self.engine = create_engine(
@@ -75,7 +75,7 @@ def plain_rows(result: CursorResult[*tuple[Any, ...]]) -> list[tuple[Any, ...]]:
         return list(result.cursor.fetchall())
 
 
-def _url(settings: Settings) -> URL:
+def database_url(settings: Settings) -> URL:
     given = settings.database_url.get_secret_value()
     if not given:
         return URL.create("sqlite", database=str(settings.data_dir / SQLITE_FILE))

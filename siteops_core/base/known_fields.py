@@ -1,6 +1,6 @@
 """Refuses what a client sends and nothing reads. A dropped `dry_run` or `site_ids` would widen the action."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -49,12 +49,13 @@ def refuse_unknown(sent: Iterable[str], known: Collection[str] = ()) -> None:
         raise invalid_input(error) from None
 
 
-def hint(name: str, known: Collection[str]) -> str:
+def hint(name: str, known: Collection[str], spelt: Callable[[str], str] = str) -> str:
     """What to say after a name that is not known."""
     if nearest := get_close_matches(name[:100].lower(), known, n=1):
-        return f"Did you mean {nearest[0]}?"
+        return f"Did you mean {spelt(nearest[0])}?"
     if nearest := get_close_matches(name[:100].lower(), known, n=8, cutoff=0):
-        return f"The {'nearest' if len(known) > len(nearest) else 'known'} ones are {', '.join(sorted(nearest))}."
+        which = "nearest" if len(known) > len(nearest) else "known"
+        return f"The {which} ones are {', '.join(sorted(map(spelt, nearest)))}."
     return "None is taken here."
 
 

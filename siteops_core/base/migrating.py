@@ -36,6 +36,11 @@ def migrate(database: Database, revision: str = "head") -> None:
         command.upgrade(alembic_config(connection), revision)
 
 
+def has_schema(database: Database) -> bool:
+    with database.engine.connect() as connection:
+        return MigrationContext.configure(connection).get_current_revision() is not None
+
+
 def _is_current(connection: Connection) -> bool:
     scripts = ScriptDirectory.from_config(alembic_config(connection))
     stored = MigrationContext.configure(connection).get_current_revision()

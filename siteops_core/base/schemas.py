@@ -1,6 +1,7 @@
 """The base classes of what clients send and get, and the field types that they share."""
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -39,6 +40,19 @@ class Input(BaseModel):
     def sent(self) -> dict[str, Any]:
         """The fields that the client gave, for a change that keeps the others."""
         return {name: getattr(self, name) for name in type(self).model_fields if name in self.model_fields_set}
+
+    def over(self, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """`stored` with the fields that the client gave, as JSON values."""
+        return merged(stored, self.model_dump(mode="json", exclude_unset=True))
+
+
+def merged(stored: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """What is left out stays, inside an object too. A list is one value."""
+    result = dict(stored)
+    for name, value in changes.items():
+        before = result.get(name)
+        result[name] = merged(before, value) if isinstance(before, dict) and isinstance(value, dict) else value
+    return result
 
 
 class Reply(BaseModel):

@@ -2,17 +2,20 @@
 
 import os
 import re
+import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_validator
 from pydantic_settings import (
     BaseSettings,
+    InitSettingsSource,
     NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
-    TomlConfigSettingsSource,
 )
+
+from siteops_core.base.errors import SetupError
 
 PREFIX = "SITEOPS_"
 
@@ -35,6 +38,21 @@ def settings_file() -> Path:
     return Path(os.environ.get(f"{PREFIX}CONFIG") or "siteops.toml")
 
 
+def read_settings_file() -> dict[str, Any]:
+    """Only the usual file may be missing."""
+    path = settings_file()
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        if isinstance(error, FileNotFoundError) and not os.environ.get(f"{PREFIX}CONFIG"):
+            return {}
+        raise SetupError(f"The settings file {path} cannot be read: {error.strerror}. Check {PREFIX}CONFIG.") from None
+    except UnicodeDecodeError:
+        raise SetupError(f"{path} is not UTF-8. Save it as that.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SetupError(f"{path} is not valid TOML: {error}.") from None
+
+
 class SettingsGroup(BaseSettings):
     """Subclass this for a feature's own settings, and read them with `installation.configured(TheClass)`."""
 
@@ -51,7 +69,7 @@ class SettingsGroup(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls, settings_file())
+        return init_settings, env_settings, InitSettingsSource(settings_cls, read_settings_file())
 
 
 class Settings(SettingsGroup):

@@ -4,7 +4,7 @@ import click
 
 from siteops_core.cli.groups import ingest
 from siteops_core.cli.opening import open_installation
-from siteops_core.cli.terminal import printable
+from siteops_core.cli.terminal import printable, read_within
 from siteops_core.wordpress.inventory.collector_text import InvalidCollectorOutput, parse
 from siteops_core.wordpress.inventory.ingest import store_collected
 from siteops_core.wordpress.inventory.operations import what_was_found
@@ -17,7 +17,7 @@ from siteops_core.wordpress.inventory.operations import what_was_found
 def collector(site: str, environment: str, file: BinaryIO) -> None:
     """Store a collector's key:value output as a sync. FILE may be - for standard input."""
     try:
-        data = parse(file.read().decode(errors="replace"))
+        data = parse(read_within(file, megabytes=64).decode(errors="replace"))
     except InvalidCollectorOutput as error:
         raise click.ClickException(str(error)) from None
     with open_installation().writing() as ctx:

@@ -1,9 +1,12 @@
+import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import click
 
+from siteops_core.base.installation import Installation
+from siteops_core.base.logs import configure_logs
 from siteops_core.cli.groups import providers
-from siteops_core.cli.opening import open_installation
 from siteops_core.cli.scaffolding import generate_package
 from siteops_core.cli.terminal import json_option, print_json, print_table
 from siteops_core.providers.registry import Registry
@@ -13,7 +16,13 @@ from siteops_core.providers.registry import Registry
 @json_option
 def list_drivers(as_json: bool) -> None:
     """List the installed drivers."""
-    installed = sorted(open_installation().part(Registry).installed.items())
+    configure_logs("warning")
+    # What pip has installed does not depend on anyone's data, and a plugin's author may have none.
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Installation({"data_dir": folder, "database_url": ""})) as scratch,
+    ):
+        installed = sorted(scratch.part(Registry).installed.items())
     rows = [(slug, each.driver.kinds(), each.distribution) for slug, each in installed]
     if as_json:
         print_json([{"slug": slug, "kinds": kinds, "distribution": source} for slug, kinds, source in rows])

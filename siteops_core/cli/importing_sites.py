@@ -3,26 +3,22 @@ from typing import BinaryIO
 
 import click
 
-from siteops_core.base.errors import BadRequest
 from siteops_core.cli.groups import site
 from siteops_core.cli.opening import open_installation
 from siteops_core.cli.saved_replies import plan_saved_reply
-from siteops_core.cli.terminal import print_table, printable
+from siteops_core.cli.terminal import print_table, printable, read_within
 from siteops_core.sites.onboarding.import_plan import Plan, carry_out
 from siteops_core.sites.onboarding.spreadsheets import plan_spreadsheet
 from siteops_core.sites.onboarding.tables import decoded
-
-LARGEST_FILE = 256 * 1024 * 1024
 
 
 @site.command("import")
 @click.argument("file", type=click.File("rb"))
 @click.option("--dry-run", is_flag=True, help="Check the file and show what would be added.")
-def import_sites(file: BinaryIO, dry_run: bool) -> None:
+@click.option("--encoding", default="utf-8", help="The file's, such as windows-1250, if it has no byte order mark.")
+def import_sites(file: BinaryIO, dry_run: bool, encoding: str) -> None:
     """Add the sites of a CSV, or of a saved reply to POST /cli/connect. If a row is wrong, nothing is stored."""
-    if len(content := file.read(LARGEST_FILE + 1)) > LARGEST_FILE:
-        raise BadRequest("The file is larger than 256 MB. Split it.")
-    text, installation = decoded(content), open_installation()
+    text, installation = decoded(read_within(file, megabytes=64), encoding), open_installation()
     with installation.reading() as ctx:
         plan = (plan_saved_reply if text.lstrip().startswith("{") else plan_spreadsheet)(ctx, text)
     plan.refuse_if_faulty()

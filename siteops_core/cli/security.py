@@ -4,6 +4,7 @@ import click
 
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_installation
+from siteops_core.cli.terminal import read_within
 from siteops_core.sdk import read_wordfence_feed
 from siteops_core.security.audited_builds.importing import import_builds
 from siteops_core.security.vulnerabilities.importing import import_feed
@@ -32,4 +33,5 @@ def builds() -> None:
 @click.argument("file", type=click.File("rb"))
 def import_audited_builds(file: BinaryIO) -> None:
     """Add a JSON list of audited builds. Each replaces an earlier audit of its hash by the same auditor."""
-    click.echo(f"Imported {import_builds(open_installation(), file.read()):,} audited builds.")
+    content = read_within(file, megabytes=64)
+    click.echo(f"Imported {import_builds(open_installation(), content):,} audited builds.")

@@ -17,12 +17,21 @@ from siteops_core.sites.models import DEFAULT_QUEUE
 
 
 @siteops.command()
+def init() -> None:
+    """Make a new installation and its administrator, without serving it. One that is there is left as it is."""
+    installation = open_app(creates=True).installation
+    database = installation.database.url.render_as_string()
+    click.echo(f"The installation is ready, with its data in {installation.settings.data_dir} and {database}.")
+    _add_first_administrator(installation)
+
+
+@siteops.command()
 @click.option("--host", default="127.0.0.1", help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="The port to listen on.")
 @click.option("--no-worker", is_flag=True, help="Run the service alone.")
 def serve(host: str, port: int, no_worker: bool) -> None:
     """Migrate the database, then run the service and a worker."""
-    app = open_app(is_daemon=True)
+    app = open_app(is_daemon=True, creates=True)
     listener = _listen(host, port)
     _announce(app.installation, listener)
     service = app.wsgi()
@@ -37,7 +46,7 @@ def serve(host: str, port: int, no_worker: bool) -> None:
 @click.option("--queue", default=DEFAULT_QUEUE, help="Work on the sites that are assigned to this queue.")
 def worker(queue: str) -> None:
     """Run a worker alone."""
-    run_worker(open_app(is_daemon=True).installation, queue.lower())
+    run_worker(open_app(is_daemon=True, joins=True).installation, queue.lower())
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -57,17 +66,20 @@ def _announce(installation: Installation, listener: socket.socket) -> None:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     with installation.writing() as ctx:
         store_value(ctx, "listen_url", f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
-        root, password = api_url(ctx), None
-        if ctx.db.scalar(select(User.user_id).limit(1)) is None:
-            admin = add_user(ctx, NewUser(login="admin", email="admin@localhost"), is_admin=True)
-            _, password = issue_application_password(ctx, admin, "First start")
-            link = password_link(ctx, admin, FIRST_LIFETIME)
+        root = api_url(ctx)
     click.echo(
         f"SiteOps serves {root} (reference: {root}/reference), with its data in {installation.settings.data_dir}"
     )
-    if password:
-        click.echo(
-            f"Created the administrator, shown only once:\n  username: admin\n  application_password: {password}"
-        )
-        click.echo(f"Try: curl -u admin:{password} {root}/sites")
-        click.echo(f"For the dashboard, choose a password at {link}")
+    _add_first_administrator(installation)
+
+
+def _add_first_administrator(installation: Installation) -> None:
+    with installation.writing() as ctx:
+        if ctx.db.scalar(select(User.user_id).limit(1)) is not None:
+            return
+        admin = add_user(ctx, NewUser(login="admin", email="admin@localhost"), is_admin=True)
+        _, password = issue_application_password(ctx, admin, "First start")
+        root, link = api_url(ctx), password_link(ctx, admin, FIRST_LIFETIME)
+    click.echo(f"Created the administrator, shown only once:\n  username: admin\n  application_password: {password}")
+    click.echo(f"Try: curl -u admin:{password} {root}/sites")
+    click.echo(f"For the dashboard, choose a password at {link}")

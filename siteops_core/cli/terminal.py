@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import BinaryIO
 
 import click
 from pydantic_core import to_json
@@ -34,3 +35,9 @@ def print_fields(fields: dict[str, object], as_json: bool) -> None:
         print_json(fields)
     else:
         click.echo("\n".join(f"{name}: {printable(value)}" for name, value in fields.items()))
+
+
+def read_within(file: BinaryIO, megabytes: int) -> bytes:
+    if len(content := file.read((megabytes << 20) + 1)) > megabytes << 20:
+        raise click.ClickException(f"The file is larger than {megabytes} MB, which is the most that is read. Split it.")
+    return content

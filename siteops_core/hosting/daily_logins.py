@@ -1,7 +1,6 @@
 """Follows a host that moves a site or changes its password."""
 
 from siteops_core.base.context import Context
-from siteops_core.hosting.linking import LOGIN_FIELDS
 from siteops_core.hosting.remote_sync import sync_with_host
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.scheduling.schedules import DAY, Periods, scheduled
@@ -12,15 +11,12 @@ from siteops_core.providers.rows import IMPORT_ABILITIES
 from siteops_core.sdk import Hosting
 from siteops_core.sites.models import PRODUCTION, Environment, Site
 
-FOLLOWED = [name for name in LOGIN_FIELDS if name != "home_directory"]
-"""A folder that differs from the host's was most likely corrected by hand."""
-
 
 @operation("remote-sync", locks=(), repeatable=True)
 def refresh_login(work: Work, _: None) -> None:
     try:
         with work.installation.calling_out(work.caller) as ctx:
-            report = sync_with_host(ctx, ctx.db.get_one(Site, work.environment.site_id), dry_run=False, fields=FOLLOWED)
+            report = sync_with_host(ctx, ctx.db.get_one(Site, work.environment.site_id), dry_run=False, unattended=True)
     except Unconfigured as error:
         work.say(str(error))
     else:

@@ -7,6 +7,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Invalid
 from siteops_core.base.secrets import random_token
 from siteops_core.hosting.actions import begin
+from siteops_core.hosting.allowance import request_if_beyond_plan, tell_operator
 from siteops_core.hosting.connections import (
     Host,
     driver_class,
@@ -44,6 +45,9 @@ def order_site(ctx: Context, slug: str, order: Order) -> Started:
     if order.clone_site_id and order.clone_site_id not in {each.id for each in visible_sites(ctx, host)}:
         raise Invalid("clone_site_id", "must be a site that you reach on the same provider connection")
     set_up = [f"set_up:{name}" for name in host.driver.setup_steps()] if driver.can("setup_steps") else []
+    on_the_house = not ctx.caller.is_admin and host.is_trusted
+    if on_the_house and (requested := request_if_beyond_plan(ctx, driver.slug, order)):
+        return requested
     action = ProviderAction(
         provider=driver.slug,
         provider_id=host.provider_id,
@@ -54,7 +58,10 @@ def order_site(ctx: Context, slug: str, order: Order) -> Started:
         steps=["create_site", "link_site", *(["invite"] if driver.can("invite") else []), *set_up, "sync"],
     )
     with vendor_judges_input():
-        return begin(ctx, action, f"Creating {order.name} at {driver.slug}.")
+        started = begin(ctx, action, f"Creating {order.name} at {driver.slug}.")
+    if on_the_house:
+        tell_operator(ctx, driver.slug, order)
+    return started
 
 
 def _chosen_host(ctx: Context, slug: str, provider_id: int | None) -> Host:

@@ -166,6 +166,8 @@ class Started(Reply):
     """The vendor's. It is empty if the work is already done, or the vendor has yet to take it."""
     message: str
     provider_action_id: int | None = if_given()
+    requested: bool | None = if_given()
+    """True when a new site is beyond the account's plan. Nothing was started, and the operator has a site request."""
 
 
 class ActionDetails(Reply):

@@ -1,17 +1,15 @@
 """Settings whose names depend on what is installed: `<KIND>_PROVIDER` and `PROVIDER_<SLUG>_<NAME>`."""
 
 import os
-import tomllib
 from collections.abc import Iterable
 from typing import Any
 
 from siteops_core.base.installation import Installation
-from siteops_core.base.settings import PREFIX, settings_file
+from siteops_core.base.settings import PREFIX, read_settings_file
 
 
 def _from_file(installation: Installation) -> dict[str, Any]:
-    path = settings_file()
-    return tomllib.loads(path.read_text()) if path.is_file() else {}
+    return read_settings_file()
 
 
 def setting(installation: Installation, name: str) -> Any:

@@ -11,6 +11,10 @@ from siteops_core.sdk.advisories import Advisory, AffectedRange
 from siteops_core.sdk.drivers import Values
 from siteops_core.sdk.errors import VendorUnavailable
 
+_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+_DEEPEST = 32
+_MOST_PARTS = 200_000
+"""Of one record. A real one has about a hundred."""
 # PHP writes an empty map as [].
 _EmptyIsNone = BeforeValidator(lambda value: value or None)
 _Text = Annotated[str, BeforeValidator(lambda value: value.replace("\0", "") if type(value) is str else value or "")]
@@ -58,7 +62,7 @@ def read_wordfence_feed(file: IO[bytes], *, provider: str = "") -> Iterator[Advi
     """Stream the records that are not merely informational. Raises `VendorUnavailable` if any part is unreadable."""
     key = None
     try:
-        for key, value in ijson.kvitems(file, "", use_float=True):
+        for key, value in _entries(file, provider):
             if not (record := _Record.model_validate(value)).informational:
                 yield _advisory(key.replace("\0", "")[:255], record)
     except (ijson.JSONError, UnicodeError):
@@ -68,6 +72,26 @@ def read_wordfence_feed(file: IO[bytes], *, provider: str = "") -> Iterator[Advi
         raise VendorUnavailable(f"The feed has an unexpected shape at {place}.", provider=provider) from None
     if key is None:
         raise VendorUnavailable("The feed holds no advisories.", provider=provider)
+
+
+def _entries(file: IO[bytes], provider: str) -> Iterator[tuple[str, Any]]:
+    """As `ijson.kvitems`, whose memory grows with the square of the depth."""
+    events = ijson.basic_parse(file, use_float=True)
+    if next(events)[0] != "start_map":
+        return
+    for kind, key in events:
+        if kind != "map_key":
+            continue
+        builder, depth = ijson.ObjectBuilder(), 0
+        for count, (event, value) in enumerate(events):
+            builder.event(event, value)
+            depth += _NESTING.get(event, 0)
+            if not depth:
+                break
+            if depth > _DEEPEST or count > _MOST_PARTS:
+                limit = f"is nested more than {_DEEPEST} deep, or has over {_MOST_PARTS:,} parts"
+                raise VendorUnavailable(f"The feed's record {key[:100]} {limit}.", provider=provider)
+        yield key, builder.value
 
 
 def _advisory(key: str, record: _Record) -> Advisory:

@@ -39,6 +39,12 @@ def reach_site(ctx: Context, site: int | str, right: Right = Right.SITES, refusa
     raise Forbidden("There is no such site, or you have no access to it.", code=refusal)
 
 
+def is_guest(ctx: Context, site_id: int) -> bool:
+    """Of a site that the caller reaches: whether it is only through a share."""
+    own = select(Site.site_id).where(Site.site_id == site_id, reachable(ctx.caller, Right.OWN_SITES))
+    return not ctx.caller.is_admin and ctx.db.scalar(own) is None
+
+
 def _right_on_site(lookup: Lookup) -> Right:
     return Right.SITES if lookup.right is Right.LOGIN else lookup.right
 

@@ -44,7 +44,11 @@ def apply_site_details(ctx: Context, site: Site, sent: SiteDetails, *, skip: Ite
         site.queue = sent.queue
     if "environment_vars" in given:
         site.environment_vars = {each.key: each.value for each in sent.environment_vars} or None
-    return merge_details(ctx, site, sent.model_dump(include=given - KEPT_IN_COLUMNS))
+    changes = sent.model_dump(include=given - KEPT_IN_COLUMNS)
+    if "backup_settings" in changes:
+        stored = ctx.locked(site).details.get("backup_settings") or {}
+        changes["backup_settings"] |= sent.backup_settings.over(stored)
+    return merge_details(ctx, site, changes)
 
 
 def edit_site_details(ctx: Context, site: Site, sent: SiteDetails) -> None:

@@ -8,6 +8,7 @@ from siteops_core.sites.editing_schemas import EnvironmentEdit, Identity, SiteEd
 from siteops_core.sites.environments import add_environment, change_environment, remove_environment
 from siteops_core.sites.lifecycle import hosting_slug, require_free_slug
 from siteops_core.sites.models import STAGING, Environment, Site
+from siteops_core.sites.naming import note_given_name
 from siteops_core.sites.sharing.shares import assign_accounts
 
 
@@ -31,6 +32,8 @@ def change_identity(ctx: Context, site: Site, sent: Identity) -> None:
         for name, value in new.items():
             setattr(site, name, value)
         record(ctx, site.subject, Action.UPDATED, f"Changed the identity of {site.name}", old=old, new=new)
+        if "name" in new:
+            note_given_name(ctx, site)
         ctx.db.flush()
 
 

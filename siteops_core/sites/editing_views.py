@@ -10,6 +10,7 @@ from siteops_core.sites.editing_schemas import DomainQuery, FoundSite, Identity,
 from siteops_core.sites.fields import name_from_url
 from siteops_core.sites.models import PRODUCTION, Environment, Site
 from siteops_core.sites.showing import summary
+from siteops_core.sites.versions import editable_site
 
 
 @endpoint("PUT", "/sites/update", needs=Right.ADMIN, body_limit=32 * 1024 * 1024)
@@ -20,7 +21,7 @@ def update_sites(ctx: Context, body: SiteEdits) -> SiteEdited | list[SiteEdited]
     return replies if body.is_list else replies[0]
 
 
-@endpoint("PUT", "/sites/{site_id}/identity", needs=Right.ADMIN)
+@endpoint("PUT", "/sites/{site_id}/identity", needs=Right.ADMIN, versioned=editable_site)
 def put_site_identity(ctx: Context, site: Site, body: Identity) -> IdentityChanged:
     """Change a site's name, slug, SSH key, or link to its host."""
     if not body.name:

@@ -10,6 +10,7 @@ from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.replies import EnvironmentAdded, EnvironmentRecord, Said, Target
 from siteops_core.sites.schemas import AddedEnvironment, Connection, HostKeyChoice, TargetsQuery
 from siteops_core.sites.showing import environment_records
+from siteops_core.sites.versions import editable_site
 
 
 @endpoint("GET", "/environments", needs=Right.SITES, described_as=list[Target])
@@ -37,7 +38,7 @@ def create_environment(ctx: Context, site: Site, body: AddedEnvironment) -> Envi
     )
 
 
-@endpoint("PUT", "/sites/{site_id}/environments/{environment_id}", needs=Right.ADMIN)
+@endpoint("PUT", "/sites/{site_id}/environments/{environment_id}", needs=Right.ADMIN, versioned=editable_site)
 def update_environment(ctx: Context, environment: Environment, body: Connection) -> Said:
     """Change connection settings. Fields that are left out stay as they are."""
     if not body.sent():

@@ -8,7 +8,11 @@ from siteops_core.base.errors import BadRequest, Conflict
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.organization.configuration.key_formats import fingerprint
+from siteops_core.sites.details import merge_details
 from siteops_core.sites.models import Environment, Site
+
+HOST_LOGIN = "host_login"
+"""In the details: a mark of the login as the host last gave it. The daily remote sync replaces no other."""
 
 
 def add_environment(
@@ -40,6 +44,8 @@ def change_environment(ctx: Context, environment: Environment, fields: Mapping[s
     if changed := set_fields(environment, fields, login_is_trusted=ctx.caller.is_admin):
         said = f"Changed the connection settings of {environment.label}"
         record(ctx, environment.site.subject, Action.UPDATED, said, environment=environment.environment, fields=changed)
+        if environment.site.provider_site_id and {"address", "port", "username", "password"}.intersection(changed):
+            merge_details(ctx, environment, {HOST_LOGIN: "replaced"})
 
 
 def remove_environment(ctx: Context, environment: Environment) -> None:

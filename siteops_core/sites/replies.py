@@ -179,6 +179,8 @@ class SiteSummary(SiteFacts):
 
 class FullSite(SiteFacts):
     account: SiteAccount
+    is_guest: bool
+    """The caller has the site only through a share."""
     status: SiteStatus
     subsite_count: int
     errors: Any

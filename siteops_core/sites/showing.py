@@ -13,7 +13,7 @@ from siteops_core.base.queries import Query
 from siteops_core.organization.accounts.access import holds
 from siteops_core.organization.accounts.models import Account
 from siteops_core.organization.configuration.key_formats import fingerprint
-from siteops_core.sites.access import reachable
+from siteops_core.sites.access import is_guest, reachable
 from siteops_core.sites.listing import outdated_before
 from siteops_core.sites.models import PRODUCTION, Environment, Share, Site
 from siteops_core.sites.pages import PageLogin
@@ -77,6 +77,7 @@ def full_site(ctx: Context, site: Site) -> FullSite:
     return FullSite(
         **_facts(site, production),
         account=_account(ctx, site),
+        is_guest=is_guest(ctx, site.site_id),
         status=site.status,
         subsite_count=production.subsite_count,
         errors=production.details.get("console_errors") or [],
@@ -110,14 +111,20 @@ def overview(ctx: Context, site: Site) -> SiteOverview:
 def accounts_reaching(ctx: Context, site: Site) -> list[AccountName]:
     shared = Account.account_id.in_(select(Share.account_id).where(Share.site_id == site.site_id))
     owning = Account.account_id.in_([site.account_id, site.customer_id])
-    rows = ctx.db.execute(select(Account.account_id, Account.name).where(shared | owning).order_by(Account.name))
+    wanted = select(Account.account_id, Account.name).where(shared | owning).order_by(Account.name)
+    if is_guest(ctx, site.site_id):
+        wanted = wanted.where(holds(ctx.caller, Right.LOGIN, Account.account_id))
+    rows = ctx.db.execute(wanted)
     return [AccountName.model_validate(row) for row in rows]
 
 
 def _account(ctx: Context, site: Site) -> SiteAccount:
     wanted = select(Account, holds(ctx.caller, Right.VIEW_BILLING, Account.account_id))
     account, is_full = ctx.db.execute(wanted.where(Account.account_id == site.account_id)).one()
-    return SiteAccount.model_validate(account if is_full else {"account_id": account.account_id, "name": account.name})
+    if is_full:
+        return SiteAccount.model_validate(account)
+    name = "" if is_guest(ctx, site.site_id) else account.name
+    return SiteAccount.model_validate({"account_id": account.account_id, "name": name})
 
 
 def _facts(site: Site, production: Environment | EnvironmentRecord) -> dict[str, Any]:

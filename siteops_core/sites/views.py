@@ -21,6 +21,7 @@ from siteops_core.sites.replies import (
     SiteSummary,
 )
 from siteops_core.sites.schemas import DetailsChange, NewSite, SiteQuery, WantedSites
+from siteops_core.sites.versions import editable_accounts, editable_site
 
 ID_OR_SLUG = {"site_id": "[A-Za-z0-9-]+"}
 
@@ -31,7 +32,9 @@ def list_sites(ctx: Context) -> JsonItems:
     return site_listings(ctx)
 
 
-@endpoint("GET", "/sites/{site_id}", needs=Right.SITES, refusal="token_invalid", patterns=ID_OR_SLUG)
+@endpoint(
+    "GET", "/sites/{site_id}", needs=Right.SITES, versioned=editable_site, refusal="token_invalid", patterns=ID_OR_SLUG
+)
 def get_site(ctx: Context, site: Site, query: SiteQuery) -> FullSite | OneField:
     """A site with its environments, by id or slug."""
     full = showing.full_site(ctx, site)
@@ -42,7 +45,7 @@ def get_site(ctx: Context, site: Site, query: SiteQuery) -> FullSite | OneField:
     return OneField(data=full.model_dump(include={query.field})[query.field])
 
 
-@endpoint("GET", "/sites/{site_id}/details", needs=Right.SITES)
+@endpoint("GET", "/sites/{site_id}/details", needs=Right.SITES, versioned=editable_accounts)
 def get_site_overview(ctx: Context, site: Site) -> SiteOverview:
     """A site's summary, account, domains and shares."""
     return showing.overview(ctx, site)
@@ -65,14 +68,14 @@ def create_site(ctx: Context, body: NewSite) -> SiteAdded:
     return SiteAdded(response=f"Added {site.name}.", site_id=site.site_id)
 
 
-@endpoint("POST", "/sites/{site_id}", needs=Right.SITES, refusal="token_invalid")
+@endpoint("POST", "/sites/{site_id}", needs=Right.OWN_SITES, versioned=editable_site, refusal="token_invalid")
 def merge_site_details(ctx: Context, site: Site, body: DetailsChange) -> Done:
     """Merge keys into a site's details."""
     edit_site_details(ctx, site, body.details)
     return Done()
 
 
-@endpoint("DELETE", "/sites/{site_id}", needs=Right.SITES)
+@endpoint("DELETE", "/sites/{site_id}", needs=Right.OWN_SITES)
 def delete_site(ctx: Context, site: Site) -> SiteChanged:
     """Mark a site inactive. Its server and its backups are left as they are."""
     lifecycle.deactivate_site(ctx, site)

@@ -1,6 +1,7 @@
 """What each environment allows: its switch, exclusions, core policy and maintenance window."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import select
 
@@ -34,11 +35,14 @@ def _rules(environment: Environment, row: UpdateRules | None) -> Rules:
     )
 
 
+def editable_rules(ctx: Context, environment: Environment) -> dict[str, Any]:
+    return rules_of(ctx, [environment])[environment.environment_id].model_dump(mode="json")
+
+
 def change_rules(ctx: Context, environment: Environment, rules: Rules) -> None:
     ctx.locked(environment)
-    environment.updates_enabled = rules.updates_enabled
-    environment.updates_exclude_plugins = rules.updates_exclude_plugins
-    environment.updates_exclude_themes = rules.updates_exclude_themes
+    for name in rules.model_fields_set & {"updates_enabled", "updates_exclude_plugins", "updates_exclude_themes"}:
+        setattr(environment, name, getattr(rules, name))
     row = ctx.db.get(UpdateRules, environment.environment_id)
     row = row or UpdateRules(environment_id=environment.environment_id, core=CorePolicy.ALL)
     if "updates_core" in rules.model_fields_set:

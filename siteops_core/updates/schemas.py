@@ -65,12 +65,12 @@ class Window(Input):
 
 
 class Rules(Input):
-    updates_enabled: bool
+    """In a change, what is left out stays."""
+
+    updates_enabled: bool = True
     updates_exclude_plugins: SlugList = []
-    """Cleared if left out, as are the themes."""
     updates_exclude_themes: SlugList = []
     updates_core: CorePolicy = CorePolicy.ALL
-    """Kept if left out, as is the window."""
     updates_window: Window | None = None
 
 

@@ -10,18 +10,18 @@ from siteops_core.jobs.schemas import Queued
 from siteops_core.sites.models import Environment
 from siteops_core.updates import holds, logs
 from siteops_core.updates.models import Hold
-from siteops_core.updates.rules import change_rules, rules_of
+from siteops_core.updates.rules import change_rules, editable_rules, rules_of
 from siteops_core.updates.schemas import FullLog, HoldRecord, Holds, ListedLog, NewHold, Rules, RulesChange
 from siteops_core.wordpress.inventory.operations import start_sync
 
 
-@endpoint("GET", "/sites/{site_id}/settings", needs=Right.SITES, finds=["environment"])
+@endpoint("GET", "/sites/{site_id}/settings", needs=Right.SITES, versioned=editable_rules, finds=["environment"])
 def show_update_settings(ctx: Context, environment: Environment) -> Rules:
     """An environment's update settings."""
     return rules_of(ctx, [environment])[environment.environment_id]
 
 
-@endpoint("PUT", "/sites/{site_id}/settings", needs=Right.SITES, finds=["environment"])
+@endpoint("PUT", "/sites/{site_id}/settings", needs=Right.SITES, versioned=editable_rules, finds=["environment"])
 def save_update_settings(ctx: Context, environment: Environment, body: RulesChange) -> Queued:
     """Save an environment's update settings, and sync it."""
     change_rules(ctx, environment, body.value)

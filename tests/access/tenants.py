@@ -7,11 +7,19 @@ from siteops_core.base.caller import Right
 from tests.access import RECORDS
 
 _ANY = {Right.PUBLIC, Right.LOGIN}
-_FULL = {*_ANY, Right.SITES, Right.DOMAINS, Right.VIEW_BILLING, Right.SEND_REPORTS, Right.MANAGE_DEFAULTS}
+_FULL = {
+    *_ANY,
+    Right.SITES,
+    Right.OWN_SITES,
+    Right.DOMAINS,
+    Right.VIEW_BILLING,
+    Right.SEND_REPORTS,
+    Right.MANAGE_DEFAULTS,
+}
 RIGHTS_OF_LEVEL = {
     "full-billing": {*_FULL, Right.MANAGE_BILLING, Right.MANAGE_REPORTS, Right.MANAGE_USERS},
     "full": _FULL,
-    "sites-only": {*_ANY, Right.SITES},
+    "sites-only": {*_ANY, Right.SITES, Right.OWN_SITES},
     "domains-only": {*_ANY, Right.DOMAINS},
 }
 """Written out again, so that a mistake in the product's table shows."""

@@ -185,3 +185,20 @@ def test_a_site_that_was_added_by_hand_is_linked_to_its_host(siteops, kinsta):
     assert siteops.admin.post(f"/sites/{site.site_id}/remote-sync")["status"] == "updated"
     assert update(name="renamed.test") == ("host_a", row, remote)
     assert update(provider="host_b", provider_id=row, provider_site_id=remote) == ("host_b", None, "")
+
+
+def test_the_daily_sync_keeps_a_login_that_a_person_set(siteops, kinsta, hosted, worker):
+    environment_id = siteops.environment(hosted)["environment_id"]
+    own = {"username": "deploy", "password": "by hand"}
+    siteops.admin.put(f"/sites/{hosted.site_id}/environments/{environment_id}", own)
+
+    siteops.cli("schedule", "run", "remote-sync")
+
+    job = eventually(
+        lambda: next((each for each in siteops.admin.get("/running") if each["command"] == "remote-sync"), None)
+    )
+    said = eventually(lambda: (now := siteops.admin.get(f"/jobs/{job['process_id']}"))["status"] == "completed" and now)
+    assert "was kept" in said["response"]
+    assert own.items() <= siteops.environment(hosted).items()
+    assert siteops.admin.post(f"/sites/{hosted.site_id}/remote-sync")["status"] == "updated"
+    assert siteops.environment(hosted)["username"] != "deploy"

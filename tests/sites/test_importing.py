@@ -58,12 +58,12 @@ def test_a_sheet_is_previewed_imported_and_can_be_imported_again(siteops, run):
     "content",
     [
         SEMICOLONS.replace("\n", "\r\n").encode("utf-8-sig"),
-        f"sep=;\n{SEMICOLONS}".encode("cp1252"),
+        f"sep=;\n{SEMICOLONS}",
         SHEET.replace(",", "\t").replace("p\ta", "p,a").encode("utf-16"),
         f'Our "sites, 2026",,\n\n{HEADER.title().replace("_", " ")},Notes\n,,,,\n{ROWS}\n\n',
         SHEET.replace("\n", "\r").replace("2222", "2222.0"),
     ],
-    ids=["semicolons", "windows", "utf-16", "title", "old-mac"],
+    ids=["semicolons", "separator-line", "utf-16", "title", "old-mac"],
 )
 def test_a_sheet_reads_the_same_however_it_was_saved(siteops, run, content):
     run(content)
@@ -153,3 +153,33 @@ def test_a_wrong_row_in_a_saved_reply_is_named(siteops, run):
 
     assert "Row 2 of environments: port" in run(json.dumps(reply), expect=1)
     assert siteops.admin.get("/accounts") == []
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Dvořák", "windows-1250"), ("Café", "mac-roman"), ("Müller", "cp1252")]
+)
+def test_another_encoding_is_refused_until_it_is_named(siteops, run, name, encoding):
+    content = f"name,address,username,account\nshop.test,host.test,shop,{name}\n".encode(encoding)
+
+    refusal = run(content, expect=1)
+    assert "Line 2 is not utf-8" in refusal and "--encoding" in refusal
+    assert "no encoding klingon" in run(content, "--encoding", "klingon", expect=1)
+    run(content, "--encoding", encoding)
+
+    assert [each["name"] for each in siteops.admin.get("/accounts")] == [name]
+
+
+@pytest.mark.one_database
+def test_a_misspelt_column_or_a_file_past_a_limit_is_refused(siteops, run, tmp_path):
+    with (huge := tmp_path / "huge").open("wb") as file:
+        file.truncate(2**30)
+    (deep := tmp_path / "deep").write_text('{"a": ' * 100_000)
+
+    assert "Did you mean environment?" in run(SHEET.replace("environment", "enviroment"), expect=1)
+    assert "at most 100,000 rows" in run("name,address,username\n" + "a,b,c\n" * 100_001, expect=1)
+    assert "at most 16 MB" in run("name,address,username\n" + "," * 2**24, expect=1)
+    for command in (["site", "import"], ["builds", "import"], ["ingest", "collector", "--site", "1"]):
+        assert "larger than 64 MB" in siteops.cli(*command, huge, expect=1).output
+    assert "nested more than 32 deep" in siteops.cli("advisories", "import", deep, expect=1).output
+    assert stored(siteops) == []

@@ -1,6 +1,6 @@
 from sqlalchemy import func, select
 
-from siteops_core.base.checks import Unwell, check
+from siteops_core.base.checks import Lacking, Unwell, check
 from siteops_core.base.installation import Installation
 from siteops_core.base.mail.outbox import OutgoingMail
 from siteops_core.base.mail.transport import MailSettings, smtp_session
@@ -10,7 +10,8 @@ from siteops_core.base.mail.transport import MailSettings, smtp_session
 def check_mail(installation: Installation) -> str:
     settings = installation.configured(MailSettings)
     if not settings.smtp_url.get_secret_value():
-        return f"written to {installation.settings.data_dir / 'mail'}. Set SITEOPS_SMTP_URL to have it sent."
+        folder = installation.settings.data_dir / "mail"
+        raise Lacking(f"nobody gets it, alerts included: it is written to {folder}. Set SITEOPS_SMTP_URL.")
     try:
         with smtp_session(settings):
             pass

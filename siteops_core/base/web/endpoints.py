@@ -13,6 +13,7 @@ from pyramid.request import Request
 from siteops_core.base.caller import Caller, Right
 from siteops_core.base.context import Context
 from siteops_core.base.declarations import Function, declare, parameter_types
+from siteops_core.base.web.versions import Editable
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 DEFAULT_BODY_LIMIT = 2 * 1024 * 1024
@@ -41,6 +42,7 @@ class Endpoint:
     returns: Any
     takes_any_field: bool
     logged: bool
+    versioned: Editable | None
 
     @cached_property
     def paged(self) -> bool:
@@ -85,6 +87,7 @@ def endpoint(
     described_as: Any = None,
     takes_any_field: bool = False,
     logged: bool | None = None,
+    versioned: Editable | None = None,
 ) -> Callable[[Function], Function]:
     """Declare a route. The view's annotations say the rest.
 
@@ -100,6 +103,9 @@ def endpoint(
     that changes something gets a row in the activity log, if its view writes none. `logged` corrects the guess of
     which those are: a POST that only looks something up, a GET that acts through a vendor. A public route has no
     caller to name, so its view writes the row.
+
+    `versioned` names the function that gives a value which is edited whole. A GET sends its version as `ETag`, and a
+    change is refused if `If-Match` holds an older one.
     """
     mode = Mode.WRITES if (method != "GET" if writes is None else writes) else Mode.READS
 
@@ -116,6 +122,7 @@ def endpoint(
             patterns=patterns or {},
             body_limit=body_limit,
             media_type=media_type,
+            versioned=versioned,
             # Mail programs add parameters of their own to the link of a public page.
             takes_any_field=takes_any_field
             or (needs is Right.PUBLIC and method == "GET" and media_type == "text/html"),

@@ -101,7 +101,8 @@ def _parameters(declared: Endpoint) -> list[Schema]:
         for name, field in schema.get("properties", {}).items():
             described = _inlined(field, schema.get("$defs", {}))
             in_query[name] = parameter(name, "query", name in schema.get("required", ())) | {"schema": described}
-    return [*(parameter(name, "path", True) for name in declared.placeholders), *in_query.values()]
+    version = [parameter("If-Match", "header", False)] if declared.versioned and declared.method != "GET" else []
+    return [*(parameter(name, "path", True) for name in declared.placeholders), *in_query.values(), *version]
 
 
 def _inlined(schema: Any, definitions: Schema) -> Any:

@@ -16,11 +16,13 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, Invalid, Problem, SetupError, invalid_input
 from siteops_core.base.installation import Installation
 from siteops_core.base.known_fields import FromClient, Shape, field_names, refuse_unknown
+from siteops_core.base.tables import Record
 from siteops_core.base.web.endpoints import Authenticator, Endpoint, Finder, Lookup, Mode
 from siteops_core.base.web.inputs import client_address, read_body, read_query, refuse_unstorable
 from siteops_core.base.web.rate_limit import RateLimit
 from siteops_core.base.web.records import models_in, records_sent_back_to
 from siteops_core.base.web.replies import JsonItems, Paging, json_reply, page_of
+from siteops_core.base.web.versions import require_current, version_of
 
 
 @dataclass(frozen=True)
@@ -70,19 +72,30 @@ class EndpointView:
             self._admit(ctx, request)
             query = read_query(request)
             arguments, found = self._arguments(ctx, request, query)
+            version = self._version(ctx, request, found)
             is_logged = self._endpoint.logged and not getattr(arguments.get("body"), "dry_run", False)
             result = self._logged(ctx, request, arguments, found) if is_logged else self._endpoint.view(**arguments)
             response = self._respond(request, result, query)
+            if version:
+                response.headers["ETag"] = version
             if response.status_code < 400:
                 ctx.commit()
             return response
         finally:
             ctx.close()
 
-    def _logged(self, ctx: Context, request: Request, arguments: dict[str, Any], found: list[Any]) -> Any:
+    def _version(self, ctx: Context, request: Request, found: dict[type, Any]) -> str:
+        if self._endpoint.versioned is None:
+            return ""
+        if self._endpoint.method == "GET":
+            return version_of(ctx, self._endpoint.versioned, found)
+        require_current(ctx, self._endpoint.versioned, found, request.headers.get("If-Match", ""))
+        return ""
+
+    def _logged(self, ctx: Context, request: Request, arguments: dict[str, Any], found: dict[type, Any]) -> Any:
         changes = watch_changes(ctx.db)
         ids = {name: text[:100] for name, text in request.matchdict.items() if name.endswith(("_id", "environment"))}
-        subjects = [each.subject for each in found if hasattr(each, "subject")]
+        subjects = [each.subject for each in found.values() if isinstance(each, Record) and hasattr(each, "subject")]
         committed: list[Change] = []
         event.listen(ctx.db, "after_commit", lambda _: committed.extend(changes[len(committed) :]))
         try:
@@ -109,7 +122,9 @@ class EndpointView:
         if self._endpoint.needs is Right.ADMIN and not ctx.caller.is_admin:
             raise Forbidden("Only an administrator may do this.", code="rest_forbidden")
 
-    def _arguments(self, ctx: Context, request: Request, query: dict[str, Any]) -> tuple[dict[str, Any], list[Any]]:
+    def _arguments(
+        self, ctx: Context, request: Request, query: dict[str, Any]
+    ) -> tuple[dict[str, Any], dict[type, Any]]:
         endpoint = self._endpoint
         refuse_unstorable(request.matchdict)
         sent: Any = query
@@ -138,7 +153,7 @@ class EndpointView:
         arguments = {
             name: given[name] if name in given else lookup.found[kind] for name, kind in endpoint.parameters.items()
         }
-        return arguments, [lookup.found[each.kind] for each in self._finders.values()]
+        return arguments, lookup.found
 
     def _for_the_view(self, request: Request, sent: Any, query: dict[str, Any]) -> Any:
         """What was sent, less what is read here: the nonce, the page, and the names for finders."""

@@ -1,5 +1,7 @@
 """Whom an invoice is made out to, and who gets billing mail."""
 
+from typing import Any
+
 from babel import Locale
 
 from siteops_core.base.context import Context
@@ -9,6 +11,7 @@ from siteops_core.billing.invoices.schemas import Address
 from siteops_core.billing.plans.schemas import Plan
 from siteops_core.organization.accounts.members import owner_id
 from siteops_core.organization.accounts.models import Account
+from siteops_core.organization.users.identity import current_user
 from siteops_core.organization.users.models import User
 
 POSTCODE_LAST = {"US", "CA", "AU", "NZ", "GB", "IE", "IN", "JP"}
@@ -20,8 +23,14 @@ def address_of(ctx: Context, user: User) -> Address:
     return Address.model_validate(stored.address if stored else usual)
 
 
+def editable_address(ctx: Context) -> dict[str, Any]:
+    return address_of(ctx, current_user(ctx)).model_dump()
+
+
 def set_address(ctx: Context, user: User, address: Address) -> None:
-    insert = upsert(ctx.db, BillingAddress).values(user_id=user.user_id, address=address.model_dump())
+    insert = upsert(ctx.db, BillingAddress).values(
+        user_id=user.user_id, address=address.over(address_of(ctx, user).model_dump())
+    )
     ctx.db.execute(insert.on_conflict_do_update(index_elements=["user_id"], set_={"address": insert.excluded.address}))
 
 

@@ -5,7 +5,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.schemas import Done, Input, OptionalId
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.base.web.replies import download
-from siteops_core.billing.invoices.addresses import set_address
+from siteops_core.billing.invoices.addresses import editable_address, set_address
 from siteops_core.billing.invoices.models import Invoice, Status
 from siteops_core.billing.invoices.pdf import file_name, invoice_pdf
 from siteops_core.billing.invoices.schemas import AddressChange, InvoiceListing, ShownInvoice
@@ -38,8 +38,8 @@ def get_invoice_pdf(ctx: Context, invoice: Invoice) -> Response:
     return download([invoice_pdf(ctx, invoice)], "application/pdf", file_name(invoice))
 
 
-@endpoint("PUT", "/billing/update", needs=Right.LOGIN)
+@endpoint("PUT", "/billing/update", needs=Right.LOGIN, versioned=editable_address)
 def update_address(ctx: Context, body: AddressChange) -> Done:
-    """Replace the caller's billing address, for invoices from now on."""
+    """Change the caller's billing address, for invoices from now on. What is left out stays."""
     set_address(ctx, ctx.db.get_one(User, ctx.caller.user_id), body.address)
     return Done()

@@ -1,6 +1,7 @@
 """An administrator changes a plan; an owner can only ask."""
 
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import select
 
@@ -26,9 +27,13 @@ def invoice_for(ctx: Context, account: Account, renewal: datetime) -> Invoice | 
     return ctx.db.scalar(select(Invoice).filter_by(account_id=account.account_id, settles=renewal.date()))
 
 
+def editable_plan(account: Account) -> dict[str, Any]:
+    return Plan.read(account.plan).stored()
+
+
 def set_plan(ctx: Context, account: Account, terms: NewTerms) -> None:
     old = Plan.read(ctx.locked(account).plan)
-    new = Plan.model_validate(terms.model_dump(mode="json") | {"status": old.status})
+    new = Plan.model_validate(terms.over(old.stored()) | {"renewal_day": None})
     new.price = price_list(ctx).price_after_change(old, new)
     if renewal := new.next_renewal:
         invoice = invoice_for(ctx, account, renewal)

@@ -2,7 +2,8 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import endpoint
-from siteops_core.billing.plans.changing import ask_operator, set_plan
+from siteops_core.billing.invoices.addresses import editable_address
+from siteops_core.billing.plans.changing import ask_operator, editable_plan, set_plan
 from siteops_core.billing.plans.showing import forecast, own_billing, subscription, subscriptions
 from siteops_core.billing.plans.subscription_schemas import (
     Billing,
@@ -16,14 +17,14 @@ from siteops_core.organization.accounts.models import Account
 from siteops_core.organization.users.models import User
 
 
-@endpoint("PUT", "/accounts/{account_id}/plan", needs=Right.ADMIN)
+@endpoint("PUT", "/accounts/{account_id}/plan", needs=Right.ADMIN, versioned=editable_plan)
 def update_plan(ctx: Context, account: Account, body: PlanChange) -> Done:
-    """Replace the account's plan. Nothing is prorated."""
+    """Change the account's plan. What is left out stays, and nothing is prorated."""
     set_plan(ctx, account, body.plan)
     return Done()
 
 
-@endpoint("GET", "/billing", needs=Right.LOGIN)
+@endpoint("GET", "/billing", needs=Right.LOGIN, versioned=editable_address)
 def get_billing(ctx: Context) -> Billing:
     """The caller's address and payment methods, and the plans and invoices of the accounts that they own."""
     return own_billing(ctx, ctx.db.get_one(User, ctx.caller.user_id))
@@ -49,7 +50,7 @@ def list_subscriptions(ctx: Context) -> list[SubscriptionListing]:
     return subscriptions(ctx)
 
 
-@endpoint("GET", "/subscriptions/{account_id}", needs=Right.VIEW_BILLING, refusal="forbidden")
+@endpoint("GET", "/subscriptions/{account_id}", needs=Right.VIEW_BILLING, versioned=editable_plan, refusal="forbidden")
 def get_subscription(ctx: Context, account: Account) -> Subscription:
     """An account's plan, usage and invoices."""
     return subscription(ctx, account)

@@ -25,7 +25,7 @@ from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.organization.users.identity import avatar_url
 from siteops_core.organization.users.models import User
-from siteops_core.sites.access import reachable_environments
+from siteops_core.sites.access import is_guest, reachable_environments
 from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.showing import Fields, script_fields
 
@@ -82,6 +82,8 @@ def tell_author_of_failure(ctx: Context, event: TaskFinished) -> None:
 def show_pending_scripts(ctx: Context, site: Site, ids: list[int]) -> Fields:
     pending = defaultdict(list)
     for script, name, email in ctx.db.execute(_OF_ENVIRONMENTS, {"ids": ids}):
+        if script.user_id != ctx.caller.user_id and is_guest(ctx, site.site_id):
+            continue
         shown = PendingScript.model_validate({**vars(script), "author": name, "author_avatar": avatar_url(email)})
         pending[script.environment_id].append(shown.model_dump(mode="json"))
     return {each: {"scheduled_scripts": scripts} for each, scripts in pending.items()}

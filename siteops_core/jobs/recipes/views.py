@@ -13,7 +13,8 @@ from siteops_core.sites.models import Environment
 @finder("script_id")
 def find_script(ctx: Context, lookup: Lookup) -> ScheduledScript:
     script = ctx.db.get(ScheduledScript, lookup.id)
-    reach_site(ctx, script.environment.site_id if script else 0, Right.SITES, lookup.refusal)
+    right = Right.SITES if script and script.user_id == ctx.caller.user_id else Right.OWN_SITES
+    reach_site(ctx, script.environment.site_id if script else 0, right, lookup.refusal)
     return ctx.db.get_one(ScheduledScript, lookup.id)
 
 

@@ -52,7 +52,7 @@ def list_top_referrers(ctx: Context, environment: Environment, query: RankingQue
     return top_referrers(ctx, environment, query.days(30), query.limit, query.fathom_id)
 
 
-@endpoint("POST", "/sites/{site_id}/stats/share", needs=Right.SITES, calls_out=True)
+@endpoint("POST", "/sites/{site_id}/stats/share", needs=Right.OWN_SITES, calls_out=True)
 def share_traffic(ctx: Context, site: Site, body: SharingChange) -> Done:
     """Set who may see the site's dashboard at the analytics provider."""
     if not (tracker := trackers.chosen_tracker(site.production, body.fathom_id)):

@@ -12,9 +12,16 @@ from siteops_core.monitoring.captures.operations import capture_environment
 from siteops_core.monitoring.captures.pages import choose_pages
 from siteops_core.monitoring.captures.schemas import CaptureChoices, CaptureRecord
 from siteops_core.sites.models import Environment
+from siteops_core.sites.versions import editable_site
 
 
-@endpoint("POST", "/sites/{site_id}/{environment}/captures", needs=Right.SITES, refusal="token_invalid")
+@endpoint(
+    "POST",
+    "/sites/{site_id}/{environment}/captures",
+    needs=Right.SITES,
+    versioned=editable_site,
+    refusal="token_invalid",
+)
 def choose_capture_pages(ctx: Context, environment: Environment, body: CaptureChoices) -> list[CaptureRecord]:
     """Choose the pages to capture, and the basic authentication in front of them."""
     choose_pages(ctx, environment, body)

@@ -17,7 +17,7 @@ from siteops_core.monitoring.uptime.schemas import (
 from siteops_core.sites.models import Environment
 
 
-@endpoint("POST", "/sites/{site_id}/{environment}/monitor", needs=Right.SITES, refusal="token_invalid")
+@endpoint("POST", "/sites/{site_id}/{environment}/monitor", needs=Right.OWN_SITES, refusal="token_invalid")
 def switch_uptime_monitor(ctx: Context, environment: Environment, body: MonitorSwitch) -> Done:
     """Turn the uptime monitor on or off."""
     switch_monitor(ctx, environment, on=body.monitor)

@@ -13,6 +13,7 @@ _FULL = (Level.OWNER, Level.FULL)
 LEVELS_WITH: dict[Right, tuple[Level, ...]] = {
     Right.LOGIN: tuple(Level),
     Right.SITES: (*_FULL, Level.SITES_ONLY),
+    Right.OWN_SITES: (*_FULL, Level.SITES_ONLY),
     Right.DOMAINS: (*_FULL, Level.DOMAINS_ONLY),
     Right.VIEW_BILLING: _FULL,
     Right.SEND_REPORTS: _FULL,

@@ -1,5 +1,7 @@
 """Changes to an account and to who is in it, each with its entry in the activity log."""
 
+from typing import Any
+
 from sqlalchemy import delete
 
 from siteops_core.base.caller import Right
@@ -18,6 +20,10 @@ def subject_of(account: Account) -> Subject:
     return Subject("account", account.account_id, account.name, Right.VIEW_BILLING, account.account_id)
 
 
+def editable_account(account: Account) -> dict[str, Any]:
+    return {"name": account.name, "defaults": account.defaults}
+
+
 def named_level(name: str, allowed: tuple[Level, ...]) -> Level:
     if name.lower() not in allowed:
         raise Invalid("level", f"must be one of {', '.join(allowed)}", code="invalid_level")
@@ -31,7 +37,7 @@ def rename(ctx: Context, account: Account, name: str) -> None:
 
 
 def set_defaults(ctx: Context, account: Account, defaults: Defaults) -> None:
-    account.defaults = defaults.model_dump(mode="json")
+    account.defaults = defaults.over(Defaults().model_dump(mode="json") | account.defaults)
     record(ctx, subject_of(account), Action.UPDATED, f"Changed the defaults of {account.name}")
 
 

@@ -4,6 +4,7 @@ from siteops_core.base.errors import Forbidden, Invalid, NotFound
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
 from siteops_core.organization.accounts import inviting, managing
+from siteops_core.organization.accounts.managing import editable_account
 from siteops_core.organization.accounts.members import level_of, owner_id
 from siteops_core.organization.accounts.models import Account, Invite, Level
 from siteops_core.organization.accounts.schemas import (
@@ -37,7 +38,7 @@ def find_invite(ctx: Context, lookup: Lookup) -> Invite:
     raise NotFound(f"This account has no invite {lookup.id}.")
 
 
-@endpoint("PUT", "/accounts/{account_id}", needs=Right.MANAGE_USERS)
+@endpoint("PUT", "/accounts/{account_id}", needs=Right.MANAGE_USERS, versioned=editable_account)
 def update_account(ctx: Context, account: Account, body: AccountChange) -> AccountChanged:
     """Rename an account, or hand it to another member."""
     managing.rename(ctx, account, body.account.name or account.name)
@@ -58,9 +59,9 @@ def delete_account(ctx: Context, account: Account) -> Done:
     return Done()
 
 
-@endpoint("PUT", "/accounts/{account_id}/defaults", needs=Right.MANAGE_DEFAULTS)
+@endpoint("PUT", "/accounts/{account_id}/defaults", needs=Right.MANAGE_DEFAULTS, versioned=editable_account)
 def put_account_defaults(ctx: Context, account: Account, body: AccountDefaults) -> Done:
-    """Replace the defaults for the account's new sites."""
+    """Change the defaults for the account's new sites. What is left out stays."""
     managing.set_defaults(ctx, account, body)
     return Done()
 

@@ -65,7 +65,7 @@ def _subject(ctx: Context, served: Served, main: Change | None) -> Subject:
     """The site or domain of the path, whose people may then read the entry. Otherwise only administrators may."""
     for subject in served.subjects:
         if isinstance(subject, Subject):
-            is_open = served.endpoint.needs is subject.needs
+            is_open = served.endpoint.needs in (subject.needs, Right.OWN_SITES)
             return subject if is_open else Subject(subject.entity_type, subject.entity_id, subject.name)
     if served.endpoint.path.startswith(("/me/", "/sessions")) and (user := ctx.db.get(User, ctx.caller.user_id)):
         return Subject("user", user.user_id, user.name)

@@ -9,22 +9,32 @@ from siteops_core.base.changes import difference
 from siteops_core.base.context import Context
 from siteops_core.base.database import upsert
 from siteops_core.base.errors import Invalid, invalid_input
+from siteops_core.base.schemas import merged
 from siteops_core.base.stored_values import StoredValue, store_value, stored_value
 from siteops_core.organization.accounts.defaults import Defaults
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.organization.configuration.keyring import make_main
 from siteops_core.organization.configuration.models import SshKey
+from siteops_core.organization.configuration.reading import configuration, global_defaults
 from siteops_core.organization.configuration.schemas import Configuration
 
 DERIVED = {"dns_introduction_html", "default_key"}
+
+
+def editable_configuration(ctx: Context) -> dict[str, Any]:
+    return configuration(ctx).model_dump(mode="json")
+
+
+def editable_defaults(ctx: Context) -> dict[str, Any]:
+    return global_defaults(ctx).model_dump(mode="json")
 
 
 def merge_configuration(ctx: Context, changes: dict[str, Any]) -> None:
     ctx.db.execute(upsert(ctx.db, StoredValue).values(name="configuration", value={}).on_conflict_do_nothing())
     stored = ctx.db.scalar(select(StoredValue.value).where(StoredValue.name == "configuration").with_for_update())
     try:
-        replace_configuration(ctx, Configuration.model_validate({**(stored or {}), **changes}))
+        replace_configuration(ctx, Configuration.model_validate(merged(stored or {}, changes)))
     except ValidationError as error:
         raise invalid_input(error) from None
 
@@ -40,8 +50,8 @@ def replace_configuration(ctx: Context, new: Configuration) -> None:
     _store(ctx, "configuration", stored, "Changed the configuration")
 
 
-def replace_defaults(ctx: Context, new: Defaults) -> None:
-    _store(ctx, "defaults", new.model_dump(mode="json"), "Changed the defaults for new sites")
+def change_defaults(ctx: Context, new: Defaults) -> None:
+    _store(ctx, "defaults", new.over(editable_defaults(ctx)), "Changed the defaults for new sites")
 
 
 def _store(ctx: Context, name: str, value: dict[str, Any], said: str) -> None:

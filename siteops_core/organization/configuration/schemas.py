@@ -100,4 +100,4 @@ class Configuration(SharedConfiguration):
 
 class ConfigurationChange(Input):
     configurations: dict[str, Any]
-    """The top-level keys to replace."""
+    """The keys to change."""

@@ -9,6 +9,7 @@ from siteops_core.base.errors import BadRequest, Forbidden, Invalid
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.organization.sign_in import two_factor
+from siteops_core.organization.sign_in.confirming import confirm_identity
 from siteops_core.organization.sign_in.resets import mail_reset_link
 from siteops_core.organization.sign_in.schemas import (
     Code,
@@ -37,6 +38,7 @@ from siteops_core.organization.sign_in.sessions import (
 from siteops_core.organization.sign_in.signing_in import sign_in
 from siteops_core.organization.sign_in.signing_up import sign_up
 from siteops_core.organization.users.identity import current_user
+from siteops_core.organization.users.schemas import Confirmed
 
 
 @endpoint("POST", "/login", needs=Right.PUBLIC, calls_out=True, body_limit=64 * 1024)
@@ -67,9 +69,10 @@ def get_nonce(ctx: Context, request: Request) -> Nonce:
     return Nonce(nonce=cookie.nonce)
 
 
-@endpoint("POST", "/me/tfa_activate", needs=Right.LOGIN)
-def start_two_factor(ctx: Context) -> TwoFactorSecret:
+@endpoint("POST", "/me/tfa_activate", needs=Right.LOGIN, calls_out=True)
+def start_two_factor(ctx: Context, body: Confirmed) -> TwoFactorSecret:
     """A new secret for an authenticator app, as an `otpauth:` URL. It is in force once a code has proved it."""
+    confirm_identity(ctx, body)
     url = two_factor.offer_secret(ctx, current_user(ctx))
     return TwoFactorSecret(url=url, qr_code=segno.make_qr(url).svg_data_uri(light="white", omitsize=True))
 
@@ -80,9 +83,10 @@ def turn_on_two_factor(ctx: Context, body: Code) -> TwoFactorOn:
     return TwoFactorOn(recovery_codes=two_factor.turn_on(ctx, current_user(ctx), body.token))
 
 
-@endpoint("POST", "/me/tfa_deactivate", needs=Right.LOGIN)
-def turn_off_two_factor(ctx: Context) -> Done:
+@endpoint("POST", "/me/tfa_deactivate", needs=Right.LOGIN, calls_out=True)
+def turn_off_two_factor(ctx: Context, body: Confirmed) -> Done:
     """Turn two-factor sign-in off."""
+    confirm_identity(ctx, body)
     two_factor.turn_off(ctx, current_user(ctx))
     return Done()
 

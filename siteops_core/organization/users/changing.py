@@ -21,7 +21,7 @@ from siteops_core.organization.sign_in.passwords import hash_password, set_passw
 from siteops_core.organization.sign_in.resets import mail_first_link
 from siteops_core.organization.users.identity import add_user, user_named
 from siteops_core.organization.users.models import User
-from siteops_core.organization.users.schemas import InvitedUser, ProfileChange, UserChange
+from siteops_core.organization.users.schemas import Confirmed, InvitedUser, ProfileChange, UserChange
 from siteops_core.organization.users.throttle import Limit
 
 CONFIRM_WITHIN = timedelta(days=7)
@@ -43,7 +43,13 @@ def change(ctx: Context, user: User, sent: UserChange) -> None:
         user.email, user.earlier_email = sent.email, None
     if sent.account_ids is not None:
         _set_accounts(ctx, user, sent.account_ids)
-    record(ctx, _subject(user), Action.UPDATED, f"Changed the user {user.username}", fields=sorted(sent.sent()))
+    record(
+        ctx,
+        _subject(user),
+        Action.UPDATED,
+        f"Changed the user {user.username}",
+        fields=sorted(sent.sent().keys() - Confirmed.model_fields.keys()),
+    )
 
 
 def remove(ctx: Context, user: User) -> None:

@@ -12,6 +12,7 @@ from siteops_core.base.templates import render
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.base.web.openapi import openapi_document
 from siteops_core.base.web.replies import download, json_reply
+from siteops_core.organization.sign_in.confirming import confirm_identity
 from siteops_core.organization.sign_in.sessions import current_session
 from siteops_core.organization.users.changing import change_profile
 from siteops_core.organization.users.identity import current_user
@@ -38,7 +39,10 @@ def get_me(ctx: Context) -> Me:
 @endpoint("PUT", "/me/profile", needs=Right.LOGIN, calls_out=True)
 def update_profile(ctx: Context, request: Request, body: ProfileChange) -> ProfileChanged:
     """Change one's own name, address or password. A new password ends all other browser sessions."""
-    change_profile(ctx, user := current_user(ctx), body, current_session(ctx, request))
+    user = current_user(ctx)
+    if body.new_password or body.email not in (None, user.email):
+        confirm_identity(ctx, body)
+    change_profile(ctx, user, body, current_session(ctx, request))
     return ProfileChanged(profile=Profile.model_validate(user))
 
 

@@ -9,10 +9,16 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import endpoint
+from siteops_core.organization.sign_in.confirming import confirm_identity
 from siteops_core.organization.users.application_passwords import issue_application_password
 from siteops_core.organization.users.identity import current_user
 from siteops_core.organization.users.models import ApplicationPassword
-from siteops_core.organization.users.schemas import ApplicationPasswordRecord, IssuedPassword, NewApplicationPassword
+from siteops_core.organization.users.schemas import (
+    ApplicationPasswordRecord,
+    Confirmed,
+    IssuedPassword,
+    NewApplicationPassword,
+)
 
 USUAL_NAME = "SiteOps API"
 """It does not follow the configured name, or a rebranding would leave the old password beyond rotation."""
@@ -25,9 +31,10 @@ def list_application_passwords(ctx: Context) -> list[ApplicationPasswordRecord]:
     return [ApplicationPasswordRecord.model_validate(each) for each in _own(ctx)]
 
 
-@endpoint("POST", "/me/application-passwords", needs=Right.LOGIN)
+@endpoint("POST", "/me/application-passwords", needs=Right.LOGIN, calls_out=True)
 def create_application_password(ctx: Context, body: NewApplicationPassword) -> IssuedPassword:
     """Make an application password."""
+    confirm_identity(ctx, body)
     return _issue(ctx, body.name or "Unnamed")
 
 
@@ -38,18 +45,20 @@ def delete_application_password(ctx: Context, uuid: str) -> Done:
     return Done()
 
 
-@endpoint("POST", "/me/application-password", needs=Right.LOGIN)
-def create_usual_application_password(ctx: Context) -> IssuedPassword:
+@endpoint("POST", "/me/application-password", needs=Right.LOGIN, calls_out=True)
+def create_usual_application_password(ctx: Context, body: Confirmed) -> IssuedPassword:
     """Make the application password named SiteOps API, unless it exists."""
+    confirm_identity(ctx, body)
     ctx.locked(current_user(ctx))
     if any(each.name == USUAL_NAME for each in _own(ctx)):
         raise BadRequest(f"You have a password named {USUAL_NAME}. Rotate it instead.", code="password_exists")
     return _issue(ctx, USUAL_NAME)
 
 
-@endpoint("POST", "/me/application-password/rotate", needs=Right.LOGIN)
-def rotate_usual_application_password(ctx: Context) -> IssuedPassword:
+@endpoint("POST", "/me/application-password/rotate", needs=Right.LOGIN, calls_out=True)
+def rotate_usual_application_password(ctx: Context, body: Confirmed) -> IssuedPassword:
     """Replace the application password named SiteOps API."""
+    confirm_identity(ctx, body)
     _revoke(ctx, ApplicationPassword.name == USUAL_NAME)
     return _issue(ctx, USUAL_NAME)
 

@@ -3,7 +3,19 @@ from typing import Annotated
 from pydantic import AliasChoices, Field
 
 from siteops_core.base.caller import Right
-from siteops_core.base.schemas import BlankIsNone, Done, Id, Input, Line, Name, Reply, TimeText, UnixTime
+from siteops_core.base.schemas import (
+    BlankIsNone,
+    Done,
+    Id,
+    Input,
+    Line,
+    Name,
+    NullIsBlank,
+    NumberAsText,
+    Reply,
+    TimeText,
+    UnixTime,
+)
 from siteops_core.organization.accounts.schemas import AccountIds
 from siteops_core.organization.sign_in.passwords import NewPassword
 from siteops_core.organization.users.identity import NewUser, UserEmail
@@ -44,7 +56,13 @@ class UserAdded(Reply):
     user_id: int
 
 
-class UserChange(Input):
+class Confirmed(Input):
+    current_password: Annotated[str, Field(max_length=1000), NullIsBlank] = ""
+    """A browser session needs it, or else `tfa_code`, to change how its user signs in."""
+    tfa_code: Annotated[Line, NumberAsText, NullIsBlank] = ""
+
+
+class UserChange(Confirmed):
     """Fields that are left out stay as they are."""
 
     ignored = ("user_id",)
@@ -57,7 +75,7 @@ class UserChange(Input):
     """Replaces the user's accounts. Levels in those that stay are kept."""
 
 
-class ProfileChange(Input):
+class ProfileChange(Confirmed):
     display_name: Name | None = Field(default=None, validation_alias=AliasChoices("display_name", "name"))
     first_name: Line | None = None
     last_name: Line | None = None
@@ -97,7 +115,7 @@ class DocsQuery(Input):
     """`html` for `{"html": ...}`. By default a Markdown file."""
 
 
-class NewApplicationPassword(Input):
+class NewApplicationPassword(Confirmed):
     name: Line = ""
 
 

@@ -3,6 +3,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, NotFound
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
+from siteops_core.organization.sign_in.confirming import confirm_identity
 from siteops_core.organization.users import changing
 from siteops_core.organization.users.models import User
 from siteops_core.organization.users.schemas import InvitedUser, UserAdded, UserChange, UserRecord
@@ -37,10 +38,12 @@ def get_user(ctx: Context, user: User) -> UserRecord:
     return user_records(ctx, User.user_id == user.user_id)[0]
 
 
-@endpoint("PUT", "/users/{person_id}", needs=Right.ADMIN)
+@endpoint("PUT", "/users/{person_id}", needs=Right.ADMIN, calls_out=True)
 def update_user(ctx: Context, user: User, body: UserChange) -> UserRecord:
     """Change a user's names, address or accounts."""
-    changing.change(ctx, user, body)
+    if body.email not in (None, user.email):
+        confirm_identity(ctx, body)
+    changing.change(ctx, ctx.locked(user), body)
     return get_user(ctx, user)
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from sqlalchemy import select
 
-from siteops_core.base.checks import Unwell, check
+from siteops_core.base.checks import Lacking, Unwell, check
 from siteops_core.base.clock import as_text, now
 from siteops_core.base.context import Context
 from siteops_core.base.installation import Installation
@@ -57,7 +57,9 @@ def feed_state(ctx: Context) -> FeedState:
 def check_feed(installation: Installation) -> str:
     with installation.reading() as ctx:
         state = feed_state(ctx)
+    mend = "Run `siteops tasks run advisories`, or `siteops advisories import FILE`."
+    if state.status == "missing" and not state.last_error:
+        raise Lacking(f"{state} No site is checked for known flaws. {mend}")
     if state.last_error or state.status == "stale":
-        mend = "Run `siteops tasks run advisories`, or `siteops advisories import FILE`."
         raise Unwell(" ".join(filter(None, [state.last_error, str(state), mend])))
     return str(state)

@@ -11,14 +11,14 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Problem, invalid_input
 from siteops_core.organization.accounts.models import Account
 from siteops_core.sdk import ProviderError
-from siteops_core.sites.details import merge_details
 from siteops_core.sites.environments import add_environment
-from siteops_core.sites.lifecycle import add_site
+from siteops_core.sites.lifecycle import new_site, store_sites
 from siteops_core.sites.models import Site, SiteStatus
 from siteops_core.sites.onboarding.models import ImportedAccount
 from siteops_core.sites.schemas import NewEnvironment, NewSite
 
 MOST_FAULTS_SHOWN = 50
+BATCH = 500
 NOT_YET_KNOWN = 1
 """Stands for a site's account id until the account has been made."""
 
@@ -85,26 +85,25 @@ def carry_out(ctx: Context, plan: Plan, advance: Callable[[int], object]) -> Non
         planned.account_id = account.account_id
         if planned.source:
             ctx.db.add(ImportedAccount(source=planned.source, account_id=account.account_id))
-    for site in plan.sites:
-        with plan.checking(site.row):
-            _add(ctx, site)
+    for start in range(0, len(plan.sites), BATCH):
+        sites = []
+        for each in plan.sites[start : start + BATCH]:
+            with plan.checking(each.row):
+                sites.append((_built(ctx, each), [partner.account_id or 0 for partner in each.shared_with]))
         plan.refuse_if_faulty()
-        advance(1)
+        store_sites(ctx, sites)
+        advance(len(sites))
     for site_id, new in plan.environments:
         add_environment(ctx, ctx.db.get_one(Site, site_id), new.environment, new.model_dump(), login_is_trusted=True)
         advance(1)
 
 
-def _add(ctx: Context, planned: PlannedSite) -> None:
-    accounts = {
-        "account_id": planned.payer.account_id,
-        "customer_id": planned.customer.account_id,
-        "shared_with": [each.account_id for each in planned.shared_with],
-    }
-    site = add_site(ctx, planned.new.model_copy(update=accounts), login_is_trusted=True)
+def _built(ctx: Context, planned: PlannedSite) -> Site:
+    accounts = {"account_id": planned.payer.account_id, "customer_id": planned.customer.account_id}
+    site = new_site(ctx, planned.new.model_copy(update=accounts), login_is_trusted=True)
     site.status, site.token = planned.status, planned.token
     for environment in site.environments:
         for name, value in planned.readings.get(environment.environment, {}).items():
             setattr(environment, name, value)
-    if planned.details:
-        merge_details(ctx, site, planned.details)
+    site.details |= planned.details
+    return site

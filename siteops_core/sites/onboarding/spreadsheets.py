@@ -3,6 +3,8 @@
 import itertools
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Annotated
 
 from pydantic import Field, field_validator
@@ -51,6 +53,10 @@ def plan_spreadsheet(ctx: Context, text: str) -> Plan:
     if twice := [name for name in COLUMNS if table.columns.count(name) > 1]:
         raise BadRequest(f"The header has the column {twice[0]} twice.")
     if unknown := [name for name in table.columns if name and name not in COLUMNS]:
+        absent = [name for name in COLUMNS if name not in table.columns]
+        for name in unknown:
+            if meant := get_close_matches(name, absent, n=1, cutoff=0.85):
+                raise BadRequest(f"The column {name} is not read. Did you mean {meant[0]}? Rename it, or delete it.")
         plan.notes.append(f"Ignored columns: {', '.join(unknown)}. Those that are read: {', '.join(COLUMNS)}.")
     sites = _rows_by_site(plan, table)
     plan.refuse_if_faulty()
@@ -86,6 +92,7 @@ class _Planner:
         self._plan = plan
         sites = ctx.db.execute(select(Site.site_id, Site.name, Site.site)).all()
         self._slugs = {site.site for site in sites}
+        self._candidates: dict[str, Iterator[str]] = {}
         self._by_name = {_key(site.name): site.site_id for site in sites}
         columns = (getattr(Environment, name) for name in ("site_id", "environment", *_LOGIN))
         self._logins = {(row[0], row[1]): tuple(row[2:]) for row in ctx.db.execute(select(*columns))}
@@ -139,7 +146,8 @@ class _Planner:
 
     def _free_slug(self, name: str) -> str:
         plain = slug_from_name(name_from_url(name))
-        candidates = itertools.chain([plain], (f"{plain}-{number}" for number in itertools.count(2)))
+        numbered = (f"{plain}-{number}" for number in itertools.count(2))
+        candidates = self._candidates.setdefault(plain, itertools.chain([plain], numbered))
         slug = next(each for each in candidates if each not in self._slugs)
         self._slugs.add(slug)
         return slug

@@ -9,6 +9,7 @@ from siteops_core.organization.accounts import inviting
 from siteops_core.organization.accounts.access import LEVELS_WITH, rights_in
 from siteops_core.organization.accounts.defaults import Defaults
 from siteops_core.organization.accounts.inviting import is_open
+from siteops_core.organization.accounts.managing import editable_account
 from siteops_core.organization.accounts.members import level_of
 from siteops_core.organization.accounts.metrics import account_metrics
 from siteops_core.organization.accounts.models import Account, Invite, Level, Membership
@@ -73,7 +74,7 @@ def _invites(ctx: Context, account_id: int) -> list[OpenInvite]:
     return [OpenInvite.model_validate(each) for each in ctx.db.scalars(wanted)]
 
 
-@endpoint("GET", "/accounts/{account_id}", needs=Right.LOGIN)
+@endpoint("GET", "/accounts/{account_id}", needs=Right.LOGIN, versioned=editable_account)
 def get_account(ctx: Context, account: Account) -> AccountOverview:
     """An account with its members, sites, domains and usage, as far as the caller's level reaches."""
     return account_overview(ctx, account)

@@ -12,6 +12,7 @@ from siteops_core.organization.accounts.models import Account, Level, Membership
 from siteops_core.organization.accounts.overview import account_domains
 from siteops_core.organization.users.identity import UserEmail
 from siteops_core.organization.users.models import User
+from siteops_core.sites.access import is_guest
 from siteops_core.sites.models import Site
 from siteops_core.sites.sharing.schemas import InvitedSite, SiteInvitePreview
 from siteops_core.sites.usage import sites_reached_through
@@ -45,7 +46,7 @@ def preview(ctx: Context, site: Site) -> SiteInvitePreview:
     domains = account_domains(ctx, account.account_id) if Right.DOMAINS in rights else []
     return SiteInvitePreview(
         site_name=site.name,
-        account_name=account.name,
+        account_name="" if is_guest(ctx, site.site_id) else account.name,
         total_sites=len(sites),
         total_domains=len(domains),
         has_account_access=bool(rights),

@@ -21,9 +21,10 @@ from siteops_core.sites.sharing.schemas import (
 )
 from siteops_core.sites.sharing.shares import assign_accounts, share
 from siteops_core.sites.showing import accounts_reaching, summary
+from siteops_core.sites.versions import editable_accounts
 
 
-@endpoint("PUT", "/sites/{site_id}/accounts", needs=Right.ADMIN)
+@endpoint("PUT", "/sites/{site_id}/accounts", needs=Right.ADMIN, versioned=editable_accounts)
 def put_site_accounts(ctx: Context, site: Site, body: SiteAccounts) -> AccountsAssigned:
     """Move a site to other accounts, or replace its shares. Fields that are left out stay as they are."""
     assign_accounts(ctx, site, body.sent())

@@ -9,10 +9,10 @@ from siteops_core.base.errors import BadRequest
 from siteops_core.base.web.inputs import refuse_unstorable
 from siteops_core.sites.details import merge_details
 from siteops_core.sites.environments import set_fields
-from siteops_core.sites.fields import name_from_url
 from siteops_core.sites.ingest.commands import Answer, Posted, carry_out, ingest_command
 from siteops_core.sites.ingest.site_commands import SET_ONLY_BY_PEOPLE, as_merged, posted_environment
 from siteops_core.sites.models import Environment, Site
+from siteops_core.sites.naming import follow_address
 from siteops_core.wordpress.components import LISTED
 from siteops_core.wordpress.inventory.installs import replace_installs
 from siteops_core.wordpress.inventory.schemas import EnvironmentColumns
@@ -58,7 +58,7 @@ def sync_data(ctx: Context, site: Site | None, data: EnvironmentColumns, posted:
     if "connection_errors" in site.details:
         merge_details(ctx, site, {}, remove=["connection_errors"])
     if environment.is_production and data.home_url:
-        site.name = name_from_url(data.home_url)[:255] or site.name
+        follow_address(site, data.home_url)
     ctx.publish(EnvironmentSynced(environment))
     return _answer(f"Synced {environment.label}.", environment, data, posted)
 

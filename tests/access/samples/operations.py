@@ -16,9 +16,9 @@ def recipe(tenant):
     return tenant.owner.post("/recipes", {"title": tenant.mark(OWNER_ONLY), "content": "true"})[0]["recipe_id"]
 
 
-@record("script_id", Right.SITES)
+@record("script_id", Right.OWN_SITES)
 def script(tenant):
-    body = {"environment_id": tenant["environment_id"], "code": tenant.mark(Right.SITES), "run_at": _RUN_AT}
+    body = {"environment_id": tenant["environment_id"], "code": tenant.mark(Right.OWN_SITES), "run_at": _RUN_AT}
     return tenant.owner.post("/scripts/schedule", body)["script_id"]
 
 

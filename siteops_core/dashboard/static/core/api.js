@@ -1,5 +1,6 @@
 export const API_ROOT = document.documentElement.dataset.apiRoot;
 
+const versions = new WeakMap();
 let nonce = "";
 let signedOut = () => {};
 
@@ -25,8 +26,12 @@ export function queryText(values = {}) {
 }
 
 /** The raw response, or an `ApiError` in the service's own words. */
-export async function request(method, path, { query, body, signal } = {}) {
-  const headers = { ...(nonce && { "X-WP-Nonce": nonce }), ...(body && { "Content-Type": "application/json" }) };
+export async function request(method, path, { query, body, signal, version } = {}) {
+  const headers = {
+    ...(version && { "If-Match": version }),
+    ...(nonce && { "X-WP-Nonce": nonce }),
+    ...(body && { "Content-Type": "application/json" }),
+  };
   let response;
   try {
     response = await fetch(API_ROOT + path + queryText(query), { method, headers, signal, body: JSON.stringify(body) });
@@ -45,7 +50,16 @@ export async function request(method, path, { query, body, signal } = {}) {
 }
 
 async function json(method, path, options) {
-  return (await request(method, path, options)).json();
+  const response = await request(method, path, options);
+  const reply = await response.json();
+  if (response.headers.has("ETag")) versions.set(reply, response.headers.get("ETag"));
+  return reply;
+}
+
+/** For a form that was filled in from `read`, a reply of `api.get`. If that has changed since, saving is refused. */
+export function basedOn(read) {
+  const send = (method) => (path, body, query) => json(method, path, { body, query, version: versions.get(read) });
+  return { post: send("POST"), put: send("PUT") };
 }
 
 export const api = {

@@ -1,4 +1,4 @@
-import { api } from "../core/api.js";
+import { api, basedOn } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { money, number } from "../core/format.js";
 import { iconButton, smallButton } from "../widgets/buttons.js";
@@ -9,18 +9,18 @@ import { actionsColumn, table } from "../widgets/table.js";
 import { amountField, intervalField, recurringPrice, termsFields, termsOf } from "./billing/terms.js";
 
 const UNITS = { sites: "Sites", storage: "Storage in GB", traffic: "Visits" };
-const save = (configurations) => api.post("/configurations", { configurations });
 
 export default async function configurationPage() {
   const [configuration, { currency }] = await Promise.all([api.get("/configurations"), api.get("/billing")]);
+  const save = (configurations) => basedOn(configuration).post("/configurations", { configurations });
   return [
     pageHeader("Configuration", { about: "Your brand, and what you charge." }),
-    plansCard(configuration.hosting_plans, currency),
-    columns(brandCard(configuration), extrasCard(configuration, currency)),
+    plansCard(configuration.hosting_plans, currency, save),
+    columns(brandCard(configuration, save), extrasCard(configuration, currency, save)),
   ];
 }
 
-function brandCard({ name, logo, colors }) {
+function brandCard({ name, logo, colors }, save) {
   const edit = () =>
     formDialog({
       title: "Edit the brand",
@@ -39,7 +39,7 @@ function brandCard({ name, logo, colors }) {
   return card("Brand of mails, reports and invoices", shown, smallButton("Edit", edit, "Edit brand"));
 }
 
-function plansCard(plans, currency) {
+function plansCard(plans, currency, save) {
   const edit = (plan) =>
     formDialog({
       title: plan ? `Edit ${plan.name}` : "Add a plan",
@@ -73,7 +73,7 @@ function plansCard(plans, currency) {
   return card("Plans", table(shown, plans, none), smallButton("Add plan", () => edit()));
 }
 
-function extrasCard({ usage_pricing: usage, maintenance_pricing: managed }, currency) {
+function extrasCard({ usage_pricing: usage, maintenance_pricing: managed }, currency, save) {
   const overage = ([unit, label]) => {
     const { cost, interval, quantity } = usage[unit];
     return {

@@ -2,6 +2,7 @@ import { api } from "../core/api.js";
 import { ago, number } from "../core/format.js";
 import { addButton, iconButton } from "../widgets/buttons.js";
 import { formDialog } from "../widgets/dialogs.js";
+import { currentPasswordField } from "../widgets/fields.js";
 import { badge, pageHeader, titled } from "../widgets/layout.js";
 import { actionsColumn, searchableTable } from "../widgets/table.js";
 
@@ -45,7 +46,11 @@ function addUser() {
 function editUser(user) {
   formDialog({
     title: `Edit ${user.name}`,
-    fields: [{ name: "name", label: "Display name", value: user.name, required: true }, ...personFields(user)],
+    fields: [
+      { name: "name", label: "Display name", value: user.name, required: true },
+      ...personFields(user),
+      currentPasswordField({ hint: "Needed to change the email." }),
+    ],
     submit: "Save",
     onSubmit: (values) => api.put(`/users/${user.user_id}`, values),
   });

@@ -44,3 +44,9 @@ function control(options, properties) {
 export function optionsOf(records, idField, labelField = "name") {
   return records.map((record) => [record[idField], record[labelField]]);
 }
+
+/** For a form that changes how someone signs in. */
+export function currentPasswordField(properties = { required: true }) {
+  const kind = { type: "password", autocomplete: "current-password" };
+  return { name: "current_password", label: "Your current password", ...kind, ...properties };
+}

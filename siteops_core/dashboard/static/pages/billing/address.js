@@ -1,4 +1,4 @@
-import { api } from "../../core/api.js";
+import { basedOn } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { smallButton } from "../../widgets/buttons.js";
 import { formDialog } from "../../widgets/dialogs.js";
@@ -21,7 +21,8 @@ const LINES = [["first_name", "last_name"], ["company"], ["address_1"], ["addres
   "country",
 ], ["email"]];
 
-export function addressCard(address) {
+export function addressCard(billing) {
+  const { address } = billing;
   const lines = LINES.map((names) => names.map((name) => address[name]).join(" ").trim()).filter(Boolean);
   const edit = () =>
     formDialog({
@@ -29,7 +30,7 @@ export function addressCard(address) {
       intro: "It goes on invoices from now on.",
       fields: Object.entries(LABELS).map(([name, label]) => ({ name, label, value: address[name], half: true })),
       submit: "Save address",
-      onSubmit: (values) => api.put("/billing/update", { address: { ...address, ...values } }),
+      onSubmit: (values) => basedOn(billing).put("/billing/update", { address: values }),
     });
   // A blank address still has a country.
   const content = lines.length > 1 ? padded(h("p.prose", lines.join("\n"))) : empty("No address yet");

@@ -32,6 +32,6 @@ export default async function billingPage() {
         { label: "Total", cell: (invoice) => money(invoice.total, invoice.currency), kind: "number" },
       ],
     }),
-    pays && columns(billing.processor && methodsCard(billing), addressCard(billing.address)),
+    pays && columns(billing.processor && methodsCard(billing), addressCard(billing)),
   ];
 }

@@ -1,4 +1,4 @@
-import { api } from "../../core/api.js";
+import { api, basedOn } from "../../core/api.js";
 import { bytes, day, number } from "../../core/format.js";
 import { may } from "../../core/session.js";
 import { smallButton } from "../../widgets/buttons.js";
@@ -8,11 +8,12 @@ import { empty } from "../../widgets/states.js";
 import { recurringPrice, termsFields, termsOf } from "./terms.js";
 
 export async function planCard(account) {
-  const [{ plan }, { currency }] = await Promise.all([
+  const [subscription, { currency }] = await Promise.all([
     api.get(`/subscriptions/${account.account_id}`),
     api.get("/billing"),
   ]);
-  const edit = may("admin") && smallButton("Edit", () => editPlan(account, plan), "Edit plan");
+  const { plan } = subscription;
+  const edit = may("admin") && smallButton("Edit", () => editPlan(account, subscription), "Edit plan");
   if (!plan.name && !plan.next_renewal) return card("Plan", empty("No plan"), edit);
   const share = (used, limit, unit = "") => limit === "" ? used : `${used} of ${number(limit)}${unit}`;
   const price = recurringPrice(plan.price, plan.interval, currency);
@@ -36,8 +37,8 @@ function paysItself(plan) {
   return plan.auto_pay === "true";
 }
 
-/** The API replaces the whole plan, so what the form does not show is sent back as it came. */
-async function editPlan(account, plan) {
+async function editPlan(account, subscription) {
+  const { plan } = subscription;
   const { hosting_plans: offers } = await api.get("/configurations");
   const [renewalDay = "", renewalTime = "00:00:00"] = plan.next_renewal.split(" ");
   const options = [["", "Terms of its own"], ...offers.map((offer, index) => [index, offer.name])];
@@ -54,7 +55,7 @@ async function editPlan(account, plan) {
     submit: "Save plan",
     onSubmit: ({ renewal, ...terms }) => {
       const changes = { ...termsOf(terms), next_renewal: renewal && `${renewal} ${renewalTime}` };
-      return api.put(`/accounts/${account.account_id}/plan`, { plan: { ...plan, ...changes, billing_user_id: null } });
+      return basedOn(subscription).put(`/accounts/${account.account_id}/plan`, { plan: changes });
     },
   });
 }

@@ -3,6 +3,7 @@ import { ago } from "../../core/format.js";
 import { reload } from "../../core/router.js";
 import { iconButton, smallButton } from "../../widgets/buttons.js";
 import { confirmDanger, formDialog, showSecret } from "../../widgets/dialogs.js";
+import { currentPasswordField } from "../../widgets/fields.js";
 import { card } from "../../widgets/layout.js";
 import { empty } from "../../widgets/states.js";
 import { actionsColumn, table } from "../../widgets/table.js";
@@ -22,7 +23,7 @@ export async function applicationPasswordsCard() {
 function issue() {
   formDialog({
     title: "New application password",
-    fields: [{ name: "name", label: "What it is for", required: true }],
+    fields: [{ name: "name", label: "What it is for", required: true }, currentPasswordField()],
     submit: "Create",
     onSubmit: (values) => api.post(PATH, values),
     after: async ({ name, password }) => {

@@ -1,6 +1,8 @@
 import { api } from "../../core/api.js";
 import { h } from "../../core/dom.js";
+import { reload } from "../../core/router.js";
 import { refreshMe, session } from "../../core/session.js";
+import { currentPasswordField } from "../../widgets/fields.js";
 import { form } from "../../widgets/form.js";
 import { card, columns, notice, padded, pageHeader } from "../../widgets/layout.js";
 import { toast } from "../../widgets/toasts.js";
@@ -31,10 +33,12 @@ function detailsCard(me) {
       autocomplete: "new-password",
       hint: "Leave it empty to keep yours. A new one signs out your other browsers.",
     },
+    currentPasswordField({ hint: "Needed to change your email or your password." }),
   ];
   async function onSubmit(values) {
     await api.put("/me/profile", { ...values, new_password: values.new_password || undefined });
     toast("Your profile is saved.");
+    await reload();
   }
   return card("Details", padded(form({ fields, submit: "Save profile", onSubmit })));
 }

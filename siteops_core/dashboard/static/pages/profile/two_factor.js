@@ -3,6 +3,7 @@ import { h } from "../../core/dom.js";
 import { reload } from "../../core/router.js";
 import { smallButton } from "../../widgets/buttons.js";
 import { confirmDanger, formDialog, showSecret } from "../../widgets/dialogs.js";
+import { currentPasswordField } from "../../widgets/fields.js";
 import { badge, card, copyable, padded } from "../../widgets/layout.js";
 
 export function twoFactorCard({ tfa_enabled: isOn }) {
@@ -13,8 +14,17 @@ export function twoFactorCard({ tfa_enabled: isOn }) {
   );
 }
 
-async function turnOn() {
-  const { url, qr_code: src } = await api.post("/me/tfa_activate");
+function turnOn() {
+  formDialog({
+    title: "Confirm that it is you",
+    fields: [currentPasswordField()],
+    submit: "Continue",
+    onSubmit: (values) => api.post("/me/tfa_activate", values),
+    after: proveSecret,
+  });
+}
+
+function proveSecret({ url, qr_code: src }) {
   formDialog({
     title: "Turn on two-factor sign-in",
     intro: "Scan this with your authenticator app, and enter the code that it shows.",
@@ -44,6 +54,7 @@ function turnOff() {
     title: "Turn off two-factor sign-in?",
     intro: "Your authenticator's key and your recovery codes stop working.",
     submit: "Turn off",
-    onSubmit: () => api.post("/me/tfa_deactivate"),
+    fields: [currentPasswordField()],
+    onSubmit: (values) => api.post("/me/tfa_deactivate", values),
   });
 }

@@ -1,4 +1,4 @@
-import { api } from "../../core/api.js";
+import { api, basedOn } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { ago, bytes, dateAndTime, number } from "../../core/format.js";
 import { button, smallButton } from "../../widgets/buttons.js";
@@ -68,6 +68,6 @@ function editSchedule(place, settings) {
       { name: "interval", label: "How often", options: Object.entries(INTERVALS), value: settings.interval },
     ],
     submit: "Save schedule",
-    onSubmit: (values) => api.post(`${place.sitePath}/backup`, { settings: { ...settings, ...values } }),
+    onSubmit: (values) => basedOn(place.site).post(`${place.sitePath}/backup`, { settings: values }),
   });
 }

@@ -1,4 +1,4 @@
-import { api, pathOf, request } from "../../core/api.js";
+import { api, basedOn, pathOf, request } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { count, dateAndTime } from "../../core/format.js";
 import { button, smallButton } from "../../widgets/buttons.js";
@@ -55,6 +55,6 @@ function choosePages(place) {
     fields: [{ name: "paths", label: "Paths, one on each line", rows: 6, value, required: true }],
     submit: "Save pages",
     onSubmit: ({ paths }) =>
-      api.post(`${place.path}/captures`, { pages: listOf(paths, "\n").map((page) => ({ page })) }),
+      basedOn(place.site).post(`${place.path}/captures`, { pages: listOf(paths, "\n").map((page) => ({ page })) }),
   });
 }

@@ -1,4 +1,4 @@
-import { api } from "../../core/api.js";
+import { api, basedOn } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { go, href } from "../../core/router.js";
 import { may } from "../../core/session.js";
@@ -18,12 +18,13 @@ export default function settingsTab(place) {
     "Host": site.provider,
     "Worker queue": may("admin") && site.queue,
   });
-  const leaving = "It is no longer listed, updated or backed up. Its server and its backups are left as they are.";
+  const leaving = "It is no longer listed, updated or backed up. Its server and its backups are left as they are." +
+    (may("admin") ? "" : " The operator and the owner are told.");
   return [
     environmentsCard(place),
     columns(
       card("Site", identity, may("admin") && smallButton("Edit", () => editIdentity(place))),
-      card(
+      !site.is_guest && card(
         "Delete this site",
         padded(
           h("p.muted", leaving),
@@ -74,7 +75,8 @@ function editConnection(place, environment) {
     title: `Connection of ${environment.environment}`,
     fields: connectionFields(environment),
     submit: "Save connection",
-    onSubmit: (values) => api.put(`${place.sitePath}/environments/${environment.environment_id}`, values),
+    onSubmit: (values) =>
+      basedOn(place.site).put(`${place.sitePath}/environments/${environment.environment_id}`, values),
   });
 }
 
@@ -98,7 +100,7 @@ async function editIdentity({ site, sitePath: path }) {
       { name: "key", label: "SSH key", options: keys, value: site.key ?? "" },
     ],
     submit: "Save",
-    onSubmit: (values) => api.put(`${path}/identity`, values),
+    onSubmit: (values) => basedOn(site).put(`${path}/identity`, values),
   });
 }
 

@@ -1,4 +1,4 @@
-import { api } from "../../core/api.js";
+import { api, basedOn } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { ago, words } from "../../core/format.js";
 import { button } from "../../widgets/buttons.js";
@@ -70,7 +70,9 @@ function editRules(place, rules) {
     submit: "Save rules",
     onSubmit: (values) => {
       for (const name of ["updates_exclude_plugins", "updates_exclude_themes"]) values[name] = listOf(values[name]);
-      return api.put(`${place.sitePath}/settings`, { value: values }, { environment: place.scope.environment });
+      return basedOn(rules).put(`${place.sitePath}/settings`, { value: values }, {
+        environment: place.scope.environment,
+      });
     },
   });
 }
