@@ -62,7 +62,7 @@ def sync_with_host(ctx: Context, site: Site, *, dry_run: bool, unattended: bool 
         warnings.append(f"{site.provider} has a Staging environment that is not connected.")
 
     if not changes:
-        for environment in () if dry_run else logins:
+        for environment in logins if unattended else ():
             _note_as_the_hosts(ctx, environment)
         if kept:
             return SyncReport(status="skipped", message="Nothing was changed.", warnings=warnings)

@@ -11,7 +11,7 @@ from siteops_core.organization.configuration.key_formats import fingerprint
 from siteops_core.sites.details import merge_details
 from siteops_core.sites.models import Environment, Site
 
-HOST_LOGIN = "host_login"
+HOST_LOGIN = "host_login_hash"
 """In the details: a mark of the login as the host last gave it. The daily remote sync replaces no other."""
 
 

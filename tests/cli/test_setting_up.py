@@ -37,7 +37,7 @@ def test_a_slip_in_the_settings_is_named(siteops, tmp_path, monkeypatch):
     slips = {
         'backup_locaton = "/mnt"': "backup_locaton is not a setting. Did you mean backup_location?",
         '[backups]\nbackup_location = "/mnt"': "[backups] is not read",
-        'provider_host_a_apikey = "k"': "Did you mean provider_host_a_api?",
+        'provider_host_b_apikey = "k"': "Did you mean provider_host_b_api_key?",
         "offline = true\npublic_url = https://x": "line 2",
     }
     for text, said in slips.items():

@@ -37,7 +37,6 @@ def test_a_forgotten_password_is_reset_and_two_factor_is_turned_on_and_used(site
 
     page.get_by_title("Your profile").click()
     dashboard.press("Turn on")
-    dashboard.submit("Continue", {"Your current password": PASSWORD})
     app = pyotp.TOTP(dashboard.dialog.locator("code").inner_text())
     dashboard.submit("Confirm", {"Code": app.now()})
     expect(dashboard.dialog).to_contain_text("Recovery codes")

@@ -198,7 +198,7 @@ def test_sessions_are_listed_ended_and_expire(siteops, clock):
     assert first.delete("/sessions", {"hash": newest["hash"]})["destroyed"] == 1
     third.get("/me", expect=401)
 
-    first.put("/me/profile", {"new_password": "another one 2"})
+    first.put("/me/profile", {"new_password": "another one 2", "current_password": PASSWORD})
     second.get("/me", expect=401)
     first.get("/me")
     clock(days=15)

@@ -163,7 +163,7 @@ def test_another_encoding_is_refused_until_it_is_named(siteops, run, name, encod
     content = f"name,address,username,account\nshop.test,host.test,shop,{name}\n".encode(encoding)
 
     refusal = run(content, expect=1)
-    assert "Line 2 is not utf-8" in refusal and "--encoding" in refusal
+    assert "Line 2 is not text in utf-8" in refusal and "--encoding" in refusal
     assert "no encoding klingon" in run(content, "--encoding", "klingon", expect=1)
     run(content, "--encoding", encoding)
 

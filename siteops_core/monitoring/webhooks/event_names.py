@@ -16,8 +16,8 @@ EVENTS = {
     "webhook": ("test",),
 }
 ENTITY_TYPES = (
-    "archive", "backups", "configuration", "dns_record", "email_forward", "file", "key", "newsletter", "payment_method",
-    "provider", "request", "schedule", "security_patch", "threat", "update_hold",
+    "archive", "backups", "configuration", "dns_record", "email_forward", "file", "key", "mail", "newsletter",
+    "payment_method", "provider", "request", "schedule", "security_patch", "threat", "update_hold",
 )  # fmt: skip
 """Of the activity log, besides those that are named after a model."""
 

@@ -21,6 +21,11 @@ RECOVERY_CODES = 10
 UNMISTAKABLE = "abcdefghjkmnpqrstuvwxyz23456789"
 
 
+def is_on(ctx: Context, user: User) -> bool:
+    credentials = ctx.db.get(Credentials, user.user_id)
+    return bool(credentials and credentials.totp_secret)
+
+
 def offer_secret(ctx: Context, user: User) -> str:
     """Returns its `otpauth:` URL. Until a code proves it, an earlier secret stays in force."""
     secret = locked_credentials(ctx, user).pending_totp_secret = pyotp.random_base32()

@@ -72,7 +72,8 @@ def get_nonce(ctx: Context, request: Request) -> Nonce:
 @endpoint("POST", "/me/tfa_activate", needs=Right.LOGIN, calls_out=True)
 def start_two_factor(ctx: Context, body: Confirmed) -> TwoFactorSecret:
     """A new secret for an authenticator app, as an `otpauth:` URL. It is in force once a code has proved it."""
-    confirm_identity(ctx, body)
+    if two_factor.is_on(ctx, current_user(ctx)):
+        confirm_identity(ctx, body)
     url = two_factor.offer_secret(ctx, current_user(ctx))
     return TwoFactorSecret(url=url, qr_code=segno.make_qr(url).svg_data_uri(light="white", omitsize=True))
 

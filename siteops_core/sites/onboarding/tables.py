@@ -37,7 +37,7 @@ def decoded(content: bytes, encoding: str) -> str:
         raise BadRequest(f"There is no encoding {encoding}. Give one such as windows-1250 or mac-roman.") from None
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise BadRequest(f"Line {line} is not {encoding}. {OTHER_ENCODING}") from None
+        raise BadRequest(f"Line {line} is not text in {encoding}. {OTHER_ENCODING}") from None
     if "\0" in text:
         raise BadRequest(f"The file is not text in {encoding}. {OTHER_ENCODING}")
     return str(text).removesuffix("\x1a")

@@ -14,17 +14,8 @@ export function twoFactorCard({ tfa_enabled: isOn }) {
   );
 }
 
-function turnOn() {
-  formDialog({
-    title: "Confirm that it is you",
-    fields: [currentPasswordField()],
-    submit: "Continue",
-    onSubmit: (values) => api.post("/me/tfa_activate", values),
-    after: proveSecret,
-  });
-}
-
-function proveSecret({ url, qr_code: src }) {
+async function turnOn() {
+  const { url, qr_code: src } = await api.post("/me/tfa_activate");
   formDialog({
     title: "Turn on two-factor sign-in",
     intro: "Scan this with your authenticator app, and enter the code that it shows.",
