@@ -138,7 +138,7 @@ def test_remote_sync_shows_and_then_makes_its_changes(siteops, kinsta, hosted):
     assert siteops.admin.post(f"{path}/remote-sync")["environments"][0]["password"] == "rotated"
     assert "rotated" not in repr(siteops.activity())
     [corrected] = siteops.activity("entity_type=site&action=updated")
-    [values] = corrected["context"].pop("changes")
+    values = corrected["context"].pop("changes")[0]
     assert corrected["context"] == {"environment": "Production", "fields": ["port", "password"]}
     assert (values["old"]["port"], values["new"]["port"], values["new"]["password"]) == (1, 2, "(hidden)")
 

@@ -50,7 +50,7 @@ def test_a_customer_is_invited_signs_up_signs_in_with_a_code_and_is_removed(site
     assert second.sign_in("guest@example.test", code=next_code(app))["message"] == "Logged in."
     assert [site["site"] for site in second.get("/sites")] == ["own"]
     assert second.get(f"/accounts/{own.account_id}")["level"] == "sites-only"
-    issued = second.post("/me/application-passwords")["password"]
+    issued = second.post("/me/application-passwords", {"current_password": PASSWORD})["password"]
 
     owner.delete(f"/accounts/{own.account_id}/users/{second.get('/me')['user_id']}")
 
