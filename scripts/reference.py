@@ -46,8 +46,8 @@ def routes(installation: Installation) -> Iterator[str]:
 
 def settings(installation: Installation) -> Iterator[str]:
     yield "# Settings\n\nNone is needed to start. Each is a variable, or a key in `siteops.toml` (or the file that"
-    yield "`SITEOPS_CONFIG` names), in lower case and without the prefix. A variable beats the file. An unknown key in\n"
-        "the file stops the start, and an unknown `SITEOPS_*` variable is named in a warning."
+    yield "`SITEOPS_CONFIG` names), in lower case and without the prefix. A variable beats the file."
+    yield "An unknown key in the file stops the start, and an unknown `SITEOPS_*` variable is named in a warning."
     for group in sorted(SettingsGroup.__subclasses__(), key=lambda group: (group is not Settings, summary(group))):
         yield f"\n## {summary(group)}\n{table('Setting', 'Default', 'Meaning')}"
         for name, field in group.model_fields.items():
