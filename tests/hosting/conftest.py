@@ -28,6 +28,7 @@ def hosted(siteops, kinsta):
     account, remote = siteops.account(), kinsta.add_site("Acme Shop", "orders")
     row = add_provider(siteops.admin, "host_a", shared=True, api=KEY)
     imported = siteops.admin.post(f"/providers/{row}/import", {"account_id": account, "sites": [{"remote_id": remote}]})
+    siteops.admin.put(f"/accounts/{account}/plan", {"plan": {"name": "Unlimited"}})
     return Hosted(siteops.user(account=account), account, row, remote, imported["site_ids"][0])
 
 

@@ -5,6 +5,7 @@ def test_an_order_beyond_the_plan_becomes_a_request_and_the_operator_hears_of_ea
         site = {"name": name, "account_id": hosted.account_id, "datacenter": "us-east1"}
         return member.post("/providers/host_a/new-site", {"site": site}).get("requested", False)
 
+    siteops.admin.put(f"/accounts/{hosted.account_id}/plan", {"plan": {"name": ""}})
     assert order("no-plan")
     siteops.admin.put(f"/accounts/{hosted.account_id}/plan", {"plan": {"name": "Two", "limits": {"sites": 2}}})
     assert not order("second")

@@ -7,7 +7,7 @@ from siteops_core.updates.rules import why_excluded
 from siteops_core.updates.schemas import Component, Rules, Window
 
 
-def test_settings_are_saved_and_an_omitted_exclude_list_is_cleared(siteops):
+def test_settings_are_saved_and_an_omitted_exclude_list_stays(siteops):
     site = siteops.add_site(staging={})
     member, path = siteops.user(account=site.account_id, level="sites-only"), f"/sites/{site.site_id}/settings"
     window = {"start": "22:00", "end": "04:00", "days": ["sat"], "timezone": "Europe/Berlin"}
@@ -21,7 +21,7 @@ def test_settings_are_saved_and_an_omitted_exclude_list_is_cleared(siteops):
 
     member.put(path, {"environment": "Staging", "value": {"updates_enabled": True}})
     saved = member.get(f"{path}?environment=staging")
-    assert (saved["updates_exclude_themes"], saved["updates_window"]) == ([], window)
+    assert (saved["updates_exclude_themes"], saved["updates_window"]) == (["divi"], window)
     for wrong, said in [
         ({"timezone": "../Mars"}, "time zone"),
         ({"end": "22:30"}, "an hour"),
