@@ -12,7 +12,6 @@ def test_of_two_tabs_that_each_add_a_plan_none_is_lost(siteops, visit):
     dashboard.press("Add plan")
     dashboard.submit("Save plan", {"Name": "Second", "Price": 9})
     expect(dashboard.dialog.get_by_role("alert")).to_contain_text("changed after you opened it")
-    dashboard.page.screenshot(path="/tmp/sd/stale.png")
     dashboard.expect_refusal(409)
     dashboard.open("/configuration")
     dashboard.press("Add plan")
@@ -20,5 +19,3 @@ def test_of_two_tabs_that_each_add_a_plan_none_is_lost(siteops, visit):
 
     expect(dashboard.row("Second")).to_be_visible()
     expect(dashboard.row("First")).to_be_visible()
-    dashboard.open("/profile")
-    dashboard.page.screenshot(path="/tmp/sd/profile.png")
