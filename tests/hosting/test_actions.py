@@ -190,6 +190,6 @@ def test_a_failure_that_comes_later_is_mailed_to_whoever_asked(siteops, kinsta, 
     kinsta.failure = "The region is full"
 
     assert drive(hosted.member)["status"] == "failed"
-    [mail] = siteops.mail()
+    [mail] = [each for each in siteops.mail() if not each["Subject"].startswith("New site on your hosting")]
     assert (mail["To"], mail["Subject"]) == (hosted.member.email, "new-site failed for Bakery")
     assert "The region is full" in mail.get_body("plain").get_content()

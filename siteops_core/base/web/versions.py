@@ -33,7 +33,11 @@ def require_current(ctx: Context, editable: Editable, found: Mapping[type, Any],
     if read != marks.keys():
         changed = [name for mark, name in marks.items() if mark not in read]
         said = f"This was changed after you opened it: {', '.join(changed) or 'a part was removed'}."
-        raise Conflict(f"{said} Nothing was saved. Load it again.", code="stale_version", extra={"changed": changed})
+        raise Conflict(
+            f"{said} Nothing was saved. Reload it, and make your change again.",
+            code="stale_version",
+            extra={"changed": changed},
+        )
 
 
 def _marks(ctx: Context, editable: Editable, found: Mapping[type, Any]) -> dict[str, str]:
