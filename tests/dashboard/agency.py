@@ -193,6 +193,7 @@ class Agency(ExitStack):
             f"{domain}/forwarding": "orders@bakery.example",
             f"{domain}/sending": "mg.bakery.example",
             f"{domain}/registration": "ns1.example.net",
+            f"{domain}/history": "Imported a zone file",
             "/rollouts": "page-cache 1.5.0",
             f"/rollouts/{self.rollout}": "The home page answered 500.",
             "/threats": "Copyright of the publisher",
