@@ -38,7 +38,7 @@ def ours(folder, seconds):
         before = cpu_seconds(group)
         time.sleep(seconds)
         idle = (cpu_seconds(group) - before) / seconds
-        site = processes.enrol(lab.sshd, folder)
+        site = processes.enrol(lab.sshd, lab.new_wordpress().path)
         for _ in range(30):
             processes.api("POST", "/run/code", {"code": "true", "environments": [site["environment_id"]]})
             time.sleep(0.33)

@@ -40,20 +40,21 @@ def test_a_killed_worker_leaves_no_job_started_and_runs_no_code_twice(processes,
     assert processes.finished(start_code(processes, site, "true")["token"])["ok"]
 
 
-def test_a_worker_that_is_only_starved_keeps_its_task(processes, sshd, tmp_path):
+@pytest.mark.one_database
+def test_a_worker_that_is_only_starved_keeps_its_task(processes, sshd, wordpress):
     processes.settings["LEASE_SECONDS"] = 1
     processes.serve("--no-worker")
-    site = processes.enrol(sshd, tmp_path)
+    site = processes.enrol(sshd, wordpress.path)
     starved = processes.start("worker")
     code = start_code(processes, site, "touch began; until test -e go; do sleep 0.1; done; echo whole")
-    eventually((tmp_path / "began").exists, 60)
+    eventually((wordpress.path / "began").exists, 60)
     processes.start("worker")
     eventually(lambda: processes.log.read_text().count("worker started") == 2, 60)
 
     starved.send_signal(signal.SIGSTOP)
     time.sleep(4)  # Four leases, in which the other worker looks each second.
     starved.send_signal(signal.SIGCONT)
-    (tmp_path / "go").touch()
+    (wordpress.path / "go").touch()
 
     job = processes.finished(code["token"])
     assert (job["ok"], job["response"]) == (True, "whole\n")
