@@ -167,6 +167,16 @@ class Payments(Driver):
         raise NotImplementedError
 
     @ability
+    def refund_payment(self, payment_id: str, amount: Decimal, key: str) -> Payment:
+        """Pay that much back, at most once for a key however late it comes again. Returns the payment as it then is."""
+        raise NotImplementedError
+
+    @ability
+    def smallest_charge(self, currency: str) -> Decimal:
+        """A smaller balance is carried to the next invoice. It must not call the processor."""
+        raise NotImplementedError
+
+    @ability
     def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> PaymentNews:
         """Raise `CredentialsRefused` unless the processor signed it, lately."""
         raise NotImplementedError

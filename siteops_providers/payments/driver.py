@@ -1,17 +1,21 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import Field, SecretStr, ValidationError
 
 from siteops_core import sdk
 from siteops_providers.payments.replies import (
+    SMALLEST_CHARGES,
     STRIPE_TYPES,
     Customer,
     Identified,
     Listing,
     Method,
     PaymentIntent,
+    Refund,
+    Refunds,
     SetupIntent,
     decimals,
 )
@@ -25,7 +29,7 @@ Shape = TypeVar("Shape", bound=sdk.Values)
 
 class Keys(sdk.Values):
     secret_key: SecretStr
-    """A secret key, or a restricted one that may write customers, payment methods and both kinds of intent."""
+    """A secret key, or a restricted one that may write customers, payment methods, refunds and intents."""
     publishable_key: str = Field(default="", pattern=r"^(pk_\w+)?$")
     """The key for the payment form in a browser."""
     webhook_secret: SecretStr = SecretStr("")
@@ -91,6 +95,8 @@ class Payments(sdk.Payments):
         return self._call(SetupIntent, lambda api: api.setup_intents.verify_microdeposits(setup_id, proof)).as_setup()
 
     def prepare_payment(self, order: sdk.PaymentOrder, key: str) -> sdk.Payment:
+        if order.currency == "UGX":
+            raise self._refusal("Shillings cannot be charged, since Stripe describes their amounts in two ways.")
         fields: Any = {
             "amount": int(order.amount.scaleb(decimals(order.currency))),
             "currency": order.currency.lower(),
@@ -127,6 +133,21 @@ class Payments(sdk.Payments):
         with suppress(sdk.VendorRefused):
             return self._call(PaymentIntent, lambda api: api.payment_intents.cancel(payment_id)).as_payment()
         return self.payment(payment_id)
+
+    def refund_payment(self, payment_id: str, amount: Decimal, key: str) -> sdk.Payment:
+        # Stripe forgets an idempotency key after a day, so the refund itself carries it too.
+        made = self._call(Refunds, lambda api: api.refunds.list({"payment_intent": payment_id, "limit": 100})).data
+        if (refund := next((each for each in made if each.metadata.get("key") == key), None)) is None:
+            currency = self._call(PaymentIntent, lambda api: api.payment_intents.retrieve(payment_id)).currency
+            fields: Any = {"payment_intent": payment_id, "amount": int(amount.scaleb(decimals(currency)))}
+            fields["metadata"] = {"key": key}
+            refund = self._call(Refund, lambda api: api.refunds.create(fields, {"idempotency_key": key}))
+        if refund.status in ("failed", "canceled"):
+            raise self._refusal(f"The refund has {refund.status} ({refund.failure_reason or 'no reason given'}).")
+        return self.payment(payment_id)
+
+    def smallest_charge(self, currency: str) -> Decimal:
+        return Decimal(SMALLEST_CHARGES.get(currency, 0))
 
     def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> sdk.PaymentNews:
         import stripe

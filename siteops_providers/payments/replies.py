@@ -7,6 +7,15 @@ from siteops_core import sdk
 STRIPE_TYPES = {sdk.MethodKind.CARD: "card", sdk.MethodKind.BANK: "us_bank_account"}
 _WHOLE = "BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF UGX VND VUV XAF XOF XPF"
 _THOUSANDTHS = "BHD JOD KWD OMR TND"
+SMALLEST_CHARGES = {
+    **dict.fromkeys(("USD", "AUD", "CAD", "CHF", "EUR", "NZD", "SGD"), "0.50"),
+    "GBP": "0.30",
+    "DKK": "2.50",
+    "NOK": "3",
+    "SEK": "3",
+    "PLN": "2",
+    "JPY": "50",
+}
 _PAYMENT_STATES = {
     "requires_confirmation": sdk.PaymentState.PREPARED,
     "requires_action": sdk.PaymentState.NEEDS_ACTION,
@@ -81,6 +90,16 @@ class SetupIntent(Identified):
             client_secret=self.client_secret or "",
             method_id=self.payment_method or "",
         )
+
+
+class Refund(Identified):
+    status: str | None = None
+    failure_reason: str | None = None
+    metadata: dict[str, str] = {}
+
+
+class Refunds(sdk.Values):
+    data: list[Refund]
 
 
 class _Charge(sdk.Values):

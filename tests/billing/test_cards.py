@@ -127,7 +127,8 @@ def test_stripe_gets_each_currency_in_its_own_unit(siteops, stripe, customer, cu
     assert [(each["amount"], each["currency"]) for each in stripe.charges] == [(sent, currency.lower())]
 
 
-def test_an_amount_too_small_to_charge_says_so(stripe, customer):
+def test_an_amount_too_small_to_charge_says_so_where_the_minimum_is_not_known(siteops, stripe, customer):
+    siteops.configure(currency="HKD")
     customer.set_plan(price="0.30")
     customer.renew()
     assert "at least $0.50" in customer.pay(source_id=stripe.card(), expect=400)["message"]

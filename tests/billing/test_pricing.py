@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from siteops_core.billing.plans.money import rounded, written
+from siteops_core.billing.formats import Formats
+from siteops_core.billing.plans.money import rounded
 from siteops_core.billing.plans.pricing import GIB, PriceList, Use, renewed
 from siteops_core.billing.plans.schemas import Plan
 from siteops_core.organization.configuration.schemas import SharedConfiguration
@@ -62,7 +63,7 @@ def test_each_line_is_right_to_the_cent(use, terms, expected):
 
 
 def test_yen_are_whole():
-    assert written(rounded(Decimal("1250.5"), "JPY"), "JPY") == "¥1,251"
+    assert Formats().money(rounded(Decimal("1250.5"), "JPY"), "JPY") == "¥1,251"
 
 
 @some

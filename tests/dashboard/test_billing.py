@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.harness.billing import alerts
+
 pytestmark = pytest.mark.one_database
 
 # Stands in for Stripe.js, in the browser. What is typed is the id of a card at the fake processor.
@@ -101,3 +103,65 @@ def test_an_operator_changes_a_price_and_keeps_the_rest_of_the_plan(siteops, vis
 
     expect(dashboard.main).to_contain_text("$300.00 a year")
     assert customer.plan == before | {"price": customer.plan["price"]}
+
+
+def test_the_plan_dialog_shows_the_next_invoice_and_saves_what_it_shows(siteops, visit, customer):
+    offers = [{"name": "Basic", "price": "49.99", "interval": 1}]
+    siteops.admin.post("/configurations", {"configurations": {"hosting_plans": offers}})
+    customer.set_plan(price="49.99", interval=1)
+    dashboard = visit(siteops.admin)
+    dashboard.open(f"/accounts/{customer.account_id}")
+    dashboard.press("Edit plan")
+    dialog = dashboard.page.get_by_role("dialog")
+
+    dialog.get_by_label("For", exact=True).select_option("12")
+    expect(dialog.get_by_label("Price", exact=True)).to_have_value("599.88")
+    dialog.get_by_label("Price", exact=True).fill("49.99")
+    dashboard.press("Add an add-on, charge or credit")
+    dialog.get_by_label("Item", exact=True).fill("Mailboxes")
+    dialog.get_by_label("Item price").fill("3.06")
+    dialog.get_by_label("Item price").blur()
+    expect(dialog).to_contain_text("Total$53.05")
+    dashboard.submit("Save plan")
+    expect(dashboard.main).to_contain_text("Total$53.05")
+
+    dashboard.press("Edit plan")
+    assert customer.renew()["total"] == "53.05"
+    dashboard.submit("Save plan")
+    expect(dialog.get_by_role("alert")).to_contain_text("changed after you opened it")
+    dashboard.expect_refusal(409)
+
+
+def test_an_operator_sets_up_tax_and_refunds_part_of_an_invoice(siteops, visit, customer):
+    dashboard = visit(siteops.admin)
+    dashboard.open("/billing")
+    dashboard.press("Set up tax")
+    dashboard.submit("Save details", {"Country": "Ireland", "Your tax number": "IE6433435F"})
+    dashboard.press("Add rate")
+    dashboard.submit("Save rate", {"Name": "VAT", "Percent": 23})
+    expect(dashboard.row("VAT")).to_contain_text("23%")
+
+    dashboard.open(f"/invoices/{customer.renew()['order_id']}")
+    expect(dashboard.main).to_contain_text("VAT 23%$55.20")
+    dashboard.choose("Invoice actions", "Mark as paid")
+    dashboard.submit("Mark as paid")
+    dashboard.press("Refund")
+    dashboard.submit("Refund", {"Amount, with tax": "12.30", "Reason": "An hour offline"})
+
+    expect(dashboard.row("CN-1")).to_contain_text("$12.30")
+    assert customer.invoice["credit_notes"][0]["net"] == "10.00"
+
+
+def test_an_owner_asks_for_a_change_and_a_cancellation(siteops, visit, customer):
+    dashboard = visit(customer.owner)
+    dashboard.open("/billing")
+    dashboard.choose("Plan actions", "Ask for a change")
+    dashboard.submit("Send request", {"Plan": "Large"})
+    expect(dashboard.page.get_by_role("dialog")).to_have_count(0)
+    dashboard.choose("Plan actions", "Ask to cancel")
+    dashboard.submit("Send request")
+    expect(dashboard.page.get_by_role("dialog")).to_have_count(0)
+
+    assert [each["Subject"] for each in alerts(siteops)] == [
+        f"Acme asks to {verb} its plan" for verb in ("change", "cancel")
+    ]

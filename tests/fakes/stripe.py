@@ -40,6 +40,7 @@ class Stripe(RoutedFake):
     def __init__(self):
         super().__init__()
         self.customers, self.methods, self.setups, self.payments, self.charges, self.events = {}, {}, {}, {}, [], []
+        self.refunds = {}
         self.after_charging = lambda: None
         self._numbers, self._replies, self._keys, self._manner = itertools.count(1), {}, threading.Lock(), {}
         self.card(method_id="pm_card_visa")
@@ -205,6 +206,24 @@ class Stripe(RoutedFake):
         payment |= {"status": "canceled", "next_action": None, "last_payment_error": None}
         self._announce("payment_intent.canceled", payment)
         return payment
+
+    @route("GET", "/v1/refunds")
+    def _refunds(self, call):
+        own = [each for each in self.refunds.values() if each["payment_intent"] == call.query["payment_intent"]]
+        return {"object": "list", "data": own, "has_more": False}
+
+    @route("POST", "/v1/refunds")
+    def _refund(self, call):
+        payment_id, amount = call.form["payment_intent"], int(call.form["amount"])
+        [charge] = (each for each in self.charges if each["payment_intent"] == payment_id)
+        if refusal := _unknown(call, {"payment_intent", "amount", "metadata[key]"}):
+            return refusal
+        if charge["disputed"] or charge["amount_refunded"] + amount > charge["amount"]:
+            return error(400, "This charge cannot be refunded by that amount.")
+        charge["amount_refunded"] += amount
+        self._announce("charge.refunded", charge)
+        facts = {"payment_intent": payment_id, "amount": amount, "metadata": {"key": call.form["metadata[key]"]}}
+        return self._new(self.refunds, "re", "refund", status="succeeded", **facts)
 
     def _charge(self, payment):
         facts = {"amount": payment["amount"], "currency": payment["currency"], "payment_intent": payment["id"]}

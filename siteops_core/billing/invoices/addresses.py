@@ -9,6 +9,7 @@ from siteops_core.base.database import upsert
 from siteops_core.billing.invoices.models import BillingAddress
 from siteops_core.billing.invoices.schemas import Address
 from siteops_core.billing.plans.schemas import Plan
+from siteops_core.billing.tax.liability import tax_settings
 from siteops_core.organization.accounts.members import owner_id
 from siteops_core.organization.accounts.models import Account
 from siteops_core.organization.users.identity import current_user
@@ -20,6 +21,7 @@ POSTCODE_LAST = {"US", "CA", "AU", "NZ", "GB", "IE", "IN", "JP"}
 def address_of(ctx: Context, user: User) -> Address:
     stored = ctx.db.get(BillingAddress, user.user_id)
     usual = {"first_name": user.first_name, "last_name": user.last_name, "email": user.email}
+    usual |= {"country": (home := tax_settings(ctx)).country, "state": home.region}
     return Address.model_validate(stored.address if stored else usual)
 
 

@@ -106,7 +106,7 @@ class _Sheet(FPDF):
             self._row(row)
 
     def totals(self) -> None:
-        self._starts_page(32)
+        self._starts_page(18 + 7 * len(self.wording.sums))
         self.ln(4)
         *others, (label, due) = self.wording.sums.items()
         for name, amount in others:
@@ -154,5 +154,7 @@ class _Sheet(FPDF):
     def _sum(self, label: str, amount: str, *, bold: bool) -> None:
         top = self.y
         self.put(label, MIDDLE, 42, size=9.5, bold=bold, color=INK if bold else GREY)
+        bottom = self.y
         self.set_y(top)
         self.put(amount, MIDDLE + 38, RIGHT - MIDDLE - 40, size=9.5, bold=bold, align="R")
+        self.set_y(max(bottom, self.y))

@@ -8,22 +8,34 @@ from siteops_core.base.context import Context
 from siteops_core.base.database import upsert
 from siteops_core.base.errors import BadRequest
 from siteops_core.billing.invoices.addresses import postal_lines
-from siteops_core.billing.invoices.models import PAYABLE, Invoice, InvoiceCounter, InvoiceLine, Notice, Status
+from siteops_core.billing.invoices.models import (
+    PAYABLE,
+    CreditNote,
+    Invoice,
+    InvoiceCounter,
+    InvoiceLine,
+    Notice,
+    Status,
+)
 from siteops_core.billing.invoices.notices import announce
-from siteops_core.billing.plans.money import BillingSettings, written
-from siteops_core.billing.plans.pricing import Bill
-from siteops_core.organization.accounts.models import Account
+from siteops_core.billing.plans.drafts import Draft
+from siteops_core.billing.plans.money import BillingSettings
+from siteops_core.billing.plans.standing import Standing
+from siteops_core.billing.tax.amounts import refunded_part
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.organization.configuration.reading import configuration
 from siteops_core.organization.users.models import User
 
+INVOICES, CREDIT_NOTES = 1, 2
 
-def issue(ctx: Context, account: Account, payer: User, bill: Bill, renewal: date, next_renewal: date) -> Invoice:
+
+def issue(ctx: Context, standing: Standing, draft: Draft, renewal: date, next_renewal: date) -> Invoice:
+    account, payer, tax = standing.account, ctx.db.get_one(User, standing.owner_id), standing.liability
     settings = ctx.installation.configured(BillingSettings)
     issuer = filter(None, map(str.strip, settings.invoice_issuer.replace("|", "\n").splitlines()))
     invoice = Invoice(
-        number=_next_number(ctx),
+        number=_next_number(ctx, INVOICES),
         account_id=account.account_id,
         account_name=account.name,
         issuer=[configuration(ctx).name, *issuer],
@@ -32,7 +44,13 @@ def issue(ctx: Context, account: Account, payer: User, bill: Bill, renewal: date
         first_day=renewal,
         last_day=next_renewal - timedelta(days=1),
         currency=settings.currency,
-        total=bill.total,
+        total=draft.taxed.gross,
+        taxes=[each.model_dump(mode="json") for each in draft.taxed.taxes],
+        lines_include_tax=tax.is_included,
+        tax_note=tax.note,
+        issuer_tax_number=tax.issuer_number,
+        customer_tax_number=tax.customer_number,
+        locale=settings.locale,
         lines=[
             InvoiceLine(
                 name=line.name,
@@ -41,7 +59,7 @@ def issue(ctx: Context, account: Account, payer: User, bill: Bill, renewal: date
                 unit_price=str(line.unit_price),
                 total=line.total,
             )
-            for line in bill.lines
+            for line in draft.bill.lines
         ],
     )
     ctx.db.add(invoice)
@@ -82,12 +100,18 @@ def fail(ctx: Context, invoice: Invoice, reason: str) -> None:
     announce(ctx, invoice, Notice.FAILURE)
 
 
-def refund(ctx: Context, invoice: Invoice, in_all: Decimal) -> None:
-    if in_all > invoice.refunded:
-        invoice.refunded = in_all
-        if in_all >= invoice.total:
-            invoice.status = Status.REFUNDED
-        _note(ctx, invoice, Action.UPDATED, f"has had {written(in_all, invoice.currency)} refunded")
+def refund(ctx: Context, invoice: Invoice, in_all: Decimal, reason: str = "") -> None:
+    """What is new in `in_all` gets a credit note."""
+    if in_all <= invoice.refunded:
+        return
+    part = refunded_part(invoice.taxed, invoice.refunded, in_all, invoice.currency)
+    taxes = [each.model_dump(mode="json") for each in part.taxes]
+    note = CreditNote(number=_next_number(ctx, CREDIT_NOTES), total=part.gross, taxes=taxes, reason=reason)
+    note.mail_due_at, invoice.refunded = now(), in_all
+    invoice.credit_notes.append(note)
+    if in_all >= invoice.total:
+        invoice.status = Status.REFUNDED
+    _note(ctx, invoice, Action.UPDATED, f"has had {invoice.money(in_all)} refunded, with credit note {note.label}")
 
 
 def cancel(ctx: Context, invoice: Invoice) -> None:
@@ -95,8 +119,8 @@ def cancel(ctx: Context, invoice: Invoice) -> None:
     _note(ctx, invoice, Action.UPDATED, "was cancelled")
 
 
-def _next_number(ctx: Context) -> int:
-    first = upsert(ctx.db, InvoiceCounter).values(counter_id=1, last_number=1)
+def _next_number(ctx: Context, series: int) -> int:
+    first = upsert(ctx.db, InvoiceCounter).values(counter_id=series, last_number=1)
     step = {"last_number": InvoiceCounter.last_number + 1}
     counted = first.on_conflict_do_update(index_elements=["counter_id"], set_=step)
     return ctx.db.execute(counted.returning(InvoiceCounter.last_number)).scalar_one()

@@ -7,8 +7,11 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from siteops_core.base.caller import Right
+from siteops_core.base.clock import now
 from siteops_core.base.tables import Record, Timestamped
-from siteops_core.billing.plans.money import ZERO, Hundredths, written
+from siteops_core.billing.formats import Formats
+from siteops_core.billing.plans.money import ZERO, Hundredths
+from siteops_core.billing.tax.amounts import Tax, Taxed
 from siteops_core.organization.activity.recording import Subject
 
 
@@ -64,6 +67,13 @@ class Invoice(Timestamped, Record):
     currency: Mapped[str]
     total: Mapped[Decimal] = mapped_column(Hundredths)
     lines: Mapped[list[InvoiceLine]] = relationship(order_by=InvoiceLine.line_id)
+    taxes: Mapped[list[Any]] = mapped_column(default=list)
+    """`total` includes them."""
+    lines_include_tax: Mapped[bool] = mapped_column(default=False)
+    tax_note: Mapped[str] = mapped_column(default="")
+    issuer_tax_number: Mapped[str] = mapped_column(default="")
+    customer_tax_number: Mapped[str] = mapped_column(default="")
+    locale: Mapped[str] = mapped_column(default="en")
 
     settles: Mapped[date | None]
     """The renewal that it is the one invoice for. Cancelling frees that for a corrected invoice."""
@@ -76,6 +86,7 @@ class Invoice(Timestamped, Record):
     """It has been charged automatically, or else sent to the customer."""
     notice_due: Mapped[Notice | None] = mapped_column(index=True)
     reminded_at: Mapped[datetime | None]
+    credit_notes: Mapped[list["CreditNote"]] = relationship(back_populates="invoice", order_by="CreditNote.number")
 
     @property
     def title(self) -> str:
@@ -83,15 +94,55 @@ class Invoice(Timestamped, Record):
 
     @property
     def amount(self) -> str:
-        return written(self.total, self.currency)
+        return self.money(self.total)
+
+    @property
+    def formats(self) -> Formats:
+        return Formats(self.locale)
+
+    @property
+    def period(self) -> str:
+        return self.formats.span(self.first_day, self.last_day)
+
+    @property
+    def taxed(self) -> Taxed:
+        return Taxed(self.total, [Tax.model_validate(each) for each in self.taxes])
+
+    def money(self, amount: Decimal) -> str:
+        return self.formats.money(amount, self.currency)
 
     @property
     def subject(self) -> Subject:
         return Subject("invoice", self.invoice_id, self.title, Right.VIEW_BILLING, self.account_id)
 
 
+class CreditNote(Record):
+    """Money that was paid back. It never changes."""
+
+    __tablename__ = "credit_notes"
+
+    credit_note_id: Mapped[int] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(unique=True)
+    invoice_id: Mapped[int] = mapped_column(ForeignKey("invoices.invoice_id", ondelete="CASCADE"), index=True)
+    total: Mapped[Decimal] = mapped_column(Hundredths)
+    taxes: Mapped[list[Any]]
+    reason: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    mail_due_at: Mapped[datetime | None] = mapped_column(index=True)
+
+    invoice: Mapped[Invoice] = relationship(back_populates="credit_notes")
+
+    @property
+    def label(self) -> str:
+        return f"CN-{self.number}"
+
+    @property
+    def taxed(self) -> Taxed:
+        return Taxed(self.total, [Tax.model_validate(each) for each in self.taxes])
+
+
 class InvoiceCounter(Record):
-    """One row. A database sequence would leave a gap at each rollback."""
+    """A row for invoices and one for credit notes. A database sequence would leave a gap at each rollback."""
 
     __tablename__ = "invoice_counter"
 

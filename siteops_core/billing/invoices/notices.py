@@ -11,15 +11,16 @@ from sqlalchemy import ColumnElement, select, update
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.deferring import deferred
 from siteops_core.base.installation import Installation
+from siteops_core.base.leases import Lease
 from siteops_core.base.mail import Attachment, Button, Mail, send_mail
 from siteops_core.base.recurring import for_each
 from siteops_core.base.stored_values import public_url
 from siteops_core.billing.invoices.addresses import billing_recipients
 from siteops_core.billing.invoices.fonts import FontMissing
-from siteops_core.billing.invoices.models import PAYABLE, Invoice, Notice
-from siteops_core.billing.invoices.pdf import file_name, invoice_pdf, payment_note
-from siteops_core.billing.plans.periods import day_text, span_text
+from siteops_core.billing.invoices.models import PAYABLE, CreditNote, Invoice, Notice
+from siteops_core.billing.invoices.pdf import credit_note_pdf, file_name, invoice_pdf, payment_note
 from siteops_core.organization.accounts.models import Account
 from siteops_core.organization.users.operator import alert_operator
 
@@ -60,7 +61,7 @@ def _send(ctx: Context, invoice_id: int) -> None:
 def _mail(ctx: Context, invoice: Invoice, notice: Notice) -> Mail:
     facts = {
         "Account": invoice.account_name,
-        "Period": span_text(invoice.first_day, invoice.last_day),
+        "Period": invoice.period,
         "Total": invoice.amount,
     }
     which, page = f"invoice {invoice.number} from {invoice.issuer[0]}", invoice_page(ctx, invoice)
@@ -75,6 +76,22 @@ def _mail(ctx: Context, invoice: Invoice, notice: Notice) -> Mail:
         subject, paragraphs = f"New {which}", [f"{invoice.amount} is due for {invoice.account_name}."]
     paragraphs += filter(None, [payment_note(ctx)])
     return Mail(subject, paragraphs, facts, button=Button("View and pay", page))
+
+
+@deferred("credit-note", CreditNote.mail_due_at, by=CreditNote.credit_note_id)
+def mail_credit_note(lease: Lease, credit_note_id: int) -> None:
+    with lease.installation.calling_out() as ctx:
+        invoice = (note := ctx.db.get_one(CreditNote, credit_note_id)).invoice
+        said = [f"We have refunded {invoice.money(note.total)} of invoice {invoice.number}.", note.reason]
+        button = Button("View invoice", invoice_page(ctx, invoice))
+        mail = Mail(f"Credit note {note.label} from {invoice.issuer[0]}", list(filter(None, said)), button=button)
+        try:
+            pdf = Attachment(f"{note.label}.pdf", "application/pdf", credit_note_pdf(ctx, note))
+            mail = replace(mail, attachments=[pdf])
+        except FontMissing as missing:
+            alert_operator(ctx, Mail(f"Credit note {note.label} was mailed without its PDF", [missing.message]))
+        note.mail_due_at = None
+        send_mail(ctx, billing_recipients(ctx, invoice.account_id), mail)
 
 
 def send_reminders(installation: Installation) -> list[Exception]:
@@ -101,7 +118,7 @@ def _remind(ctx: Context, account_id: int) -> None:
     mail = Mail(
         f"Unpaid invoices for {unpaid[-1].account_name}",
         ["These invoices are still open.", *filter(None, [payment_note(ctx)])],
-        bullets=[f"{each.title} of {day_text(each.created_at)}: {each.amount}" for each in unpaid],
+        bullets=[f"{each.title} of {each.formats.day(each.created_at)}: {each.amount}" for each in unpaid],
         button=Button("View and pay", invoice_page(ctx, unpaid[0])),
     )
     send_mail(ctx, billing_recipients(ctx, account_id), mail)

@@ -5,6 +5,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from siteops_core.base.schemas import Email, Input, Line, NumberAsText, Reply, TimeText, UnixTime
 from siteops_core.billing.invoices.models import Status
 from siteops_core.billing.plans.money import TwoDecimals
+from siteops_core.billing.tax.amounts import Tax
 
 _NoneIsBlank = BeforeValidator(lambda value: "" if value is None else value)
 Part = Annotated[Line, NumberAsText, _NoneIsBlank]
@@ -56,6 +57,16 @@ class LineItem(Reply):
     description: list[Detail] = Field(default_factory=list)
 
 
+class ShownCreditNote(Reply):
+    credit_note_id: int
+    number: str
+    created_at: TimeText
+    reason: str
+    net: TwoDecimals
+    taxes: list[Tax]
+    total: TwoDecimals
+
+
 class ShownInvoice(Reply):
     order_id: int
     order_number: str
@@ -71,7 +82,14 @@ class ShownInvoice(Reply):
     line_items: list[LineItem]
     payment_method: str
     paid_on: TimeText | Literal[""]
+    net: TwoDecimals
+    taxes: list[Tax]
+    tax_note: str
+    """Why no tax is charged, such as the wording for a reverse charge."""
+    issuer_tax_number: str
+    customer_tax_number: str
+    credit_notes: list[ShownCreditNote]
     total: TwoDecimals
-    """As issued. A refund is a negative line, and is also in `refunded`."""
+    """With tax, as issued. A refund is a negative line, and is also in `refunded`."""
     refunded: TwoDecimals
     currency: str

@@ -10,10 +10,10 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Forbidden, NotFound
 from siteops_core.base.events import subscriber
 from siteops_core.base.web.endpoints import Lookup, finder
-from siteops_core.billing.invoices.models import PAYABLE, Invoice, Status
-from siteops_core.billing.invoices.schemas import Detail, InvoiceListing, LineItem, ShownInvoice
-from siteops_core.billing.plans.money import written
-from siteops_core.billing.plans.periods import span_text
+from siteops_core.billing.formats import Formats
+from siteops_core.billing.invoices.models import PAYABLE, CreditNote, Invoice, InvoiceLine, Status
+from siteops_core.billing.invoices.schemas import Detail, InvoiceListing, LineItem, ShownCreditNote, ShownInvoice
+from siteops_core.billing.plans.pricing import Line
 from siteops_core.organization.accounts.access import holds
 from siteops_core.organization.accounts.metrics import unpaid_counts
 from siteops_core.organization.accounts.models import Account
@@ -34,21 +34,40 @@ def find_invoice(ctx: Context, lookup: Lookup) -> Invoice:
     return reach_invoice(ctx, lookup.id, lookup.right)
 
 
+@finder("credit_note_id")
+def find_credit_note(ctx: Context, lookup: Lookup) -> CreditNote:
+    invoice, note = lookup.parent(Invoice), ctx.db.get(CreditNote, lookup.id)
+    if invoice and note and note.invoice_id == invoice.invoice_id:
+        return note
+    raise NotFound(f"This invoice has no credit note {lookup.id}.")
+
+
+def line_item(line: InvoiceLine | Line, currency: str, formats: Formats) -> LineItem:
+    return LineItem(
+        name=line.name,
+        quantity=int(quantity) if (quantity := Decimal(line.quantity)) % 1 == 0 else float(quantity),
+        total=formats.money(line.total, currency),
+        amount=line.total,
+        description=[Detail(value=line.details)],
+    )
+
+
+def _shown_note(note: CreditNote) -> ShownCreditNote:
+    return ShownCreditNote(
+        credit_note_id=note.credit_note_id,
+        number=note.label,
+        created_at=note.created_at,
+        reason=note.reason,
+        net=note.taxed.net,
+        taxes=list(note.taxed.taxes),
+        total=note.total,
+    )
+
+
 def shown(invoice: Invoice) -> ShownInvoice:
-    items = [
-        LineItem(
-            name=line.name,
-            quantity=int(quantity) if (quantity := Decimal(line.quantity)) % 1 == 0 else float(quantity),
-            total=written(line.total, invoice.currency),
-            amount=line.total,
-            description=[Detail(value=line.details)],
-        )
-        for line in invoice.lines
-    ]
+    items = [line_item(line, invoice.currency, invoice.formats) for line in invoice.lines]
     if invoice.refunded:
-        items.append(
-            LineItem(name="Refund", total=written(-invoice.refunded, invoice.currency), amount=-invoice.refunded)
-        )
+        items.append(LineItem(name="Refund", total=invoice.money(-invoice.refunded), amount=-invoice.refunded))
     return ShownInvoice(
         order_id=invoice.invoice_id,
         order_number=str(invoice.number),
@@ -56,13 +75,19 @@ def shown(invoice: Invoice) -> ShownInvoice:
         account_name=invoice.account_name,
         billed_to=invoice.billed_to,
         created_at=invoice.created_at,
-        period=span_text(invoice.first_day, invoice.last_day),
+        period=invoice.period,
         status=invoice.status,
         payable=invoice.status in PAYABLE,
         failure=invoice.failure,
         line_items=items,
         payment_method=invoice.paid_with,
         paid_on=invoice.paid_at or "",
+        net=invoice.taxed.net,
+        taxes=list(invoice.taxed.taxes),
+        tax_note=invoice.tax_note,
+        issuer_tax_number=invoice.issuer_tax_number,
+        customer_tax_number=invoice.customer_tax_number,
+        credit_notes=[_shown_note(each) for each in invoice.credit_notes],
         total=invoice.total,
         refunded=invoice.refunded,
         currency=invoice.currency,

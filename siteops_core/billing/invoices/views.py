@@ -1,3 +1,5 @@
+from datetime import date
+
 from pyramid.response import Response
 
 from siteops_core.base.caller import Right
@@ -6,8 +8,9 @@ from siteops_core.base.schemas import Done, Input, OptionalId
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.base.web.replies import download
 from siteops_core.billing.invoices.addresses import editable_address, set_address
-from siteops_core.billing.invoices.models import Invoice, Status
-from siteops_core.billing.invoices.pdf import file_name, invoice_pdf
+from siteops_core.billing.invoices.export import ledger_csv
+from siteops_core.billing.invoices.models import CreditNote, Invoice, Status
+from siteops_core.billing.invoices.pdf import credit_note_pdf, file_name, invoice_pdf
 from siteops_core.billing.invoices.schemas import AddressChange, InvoiceListing, ShownInvoice
 from siteops_core.billing.invoices.showing import listed, shown
 from siteops_core.organization.accounts.access import holds
@@ -17,6 +20,17 @@ from siteops_core.organization.users.models import User
 class InvoiceFilter(Input):
     account_id: OptionalId = None
     status: Status | None = None
+
+
+class Period(Input):
+    first_day: date | None = None
+    last_day: date | None = None
+
+
+@endpoint("GET", "/billing/export", needs=Right.ADMIN, media_type="text/csv")
+def export_invoices(ctx: Context, query: Period) -> Response:
+    """The invoices and credit notes that were issued on those days, or ever, as CSV."""
+    return download([ledger_csv(ctx, query.first_day, query.last_day)], "text/csv; charset=utf-8", "invoices.csv")
 
 
 @endpoint("GET", "/invoices", needs=Right.VIEW_BILLING)
@@ -36,6 +50,17 @@ def get_invoice(invoice: Invoice) -> ShownInvoice:
 def get_invoice_pdf(ctx: Context, invoice: Invoice) -> Response:
     """The invoice as a PDF. 409 `font_missing` if the server has no font for one of its characters."""
     return download([invoice_pdf(ctx, invoice)], "application/pdf", file_name(invoice))
+
+
+@endpoint(
+    "GET",
+    "/invoices/{invoice_id}/credit-notes/{credit_note_id}/pdf",
+    needs=Right.VIEW_BILLING,
+    media_type="application/pdf",
+)
+def get_credit_note_pdf(ctx: Context, note: CreditNote) -> Response:
+    """A credit note as a PDF."""
+    return download([credit_note_pdf(ctx, note)], "application/pdf", f"{note.label}.pdf")
 
 
 @endpoint("PUT", "/billing/update", needs=Right.LOGIN, versioned=editable_address)

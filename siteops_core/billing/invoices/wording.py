@@ -27,4 +27,5 @@ class Wording:
 
     def everything(self) -> str:
         cells = [cell for row in self.rows for cell in row]
-        return "".join([*self.issuer, *self.billed_to, *self.facts.values(), *cells, *self.sums.values(), self.note])
+        sums = [*self.sums, *self.sums.values()]
+        return "".join([*self.issuer, *self.billed_to, *self.facts.values(), *cells, *sums, self.note])

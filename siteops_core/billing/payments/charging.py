@@ -8,6 +8,7 @@ up after a crash, however much later: they all confirm the same payment, and tha
 from contextlib import suppress
 from datetime import timedelta
 
+import structlog
 from sqlalchemy import select
 
 from siteops_core.base.clock import now
@@ -17,7 +18,7 @@ from siteops_core.base.secrets import random_token
 from siteops_core.billing.invoices.ledger import require_payable
 from siteops_core.billing.invoices.models import PAYABLE, Invoice
 from siteops_core.billing.invoices.notices import invoice_page
-from siteops_core.billing.payments.methods import methods_of, require_verified
+from siteops_core.billing.payments.methods import forget, methods_of, require_verified
 from siteops_core.billing.payments.models import OPEN, Charge, SavedMethod, Stage
 from siteops_core.billing.payments.outcomes import apply, locked_invoice
 from siteops_core.billing.payments.schemas import PaymentResult
@@ -25,11 +26,12 @@ from siteops_core.organization.users.models import User
 from siteops_core.providers.drivers import find_operator_driver, operator_driver
 from siteops_core.sdk import Payment, PaymentOrder, Payments, PaymentState, ProviderError, VendorRefused
 
+log = structlog.get_logger()
 FRESH_KEY_EVERY = timedelta(minutes=10)
 """A processor answers a key with its first reply, even with an error, so a stuck confirmation needs a new one."""
 
 
-def pay(ctx: Context, invoice: Invoice, method: SavedMethod) -> PaymentResult:
+def pay(ctx: Context, invoice: Invoice, method: SavedMethod, *, is_new: bool = False) -> PaymentResult:
     """With the payer present."""
     require_verified(method)
     if (earlier := open_charge(ctx, invoice)) and earlier.method_ref != method.remote_id:
@@ -38,12 +40,16 @@ def pay(ctx: Context, invoice: Invoice, method: SavedMethod) -> PaymentResult:
     charge = open_charge(ctx, invoice) or _start(ctx, invoice, method, invoice_page(ctx, invoice))
     if charge.method_ref != method.remote_id:
         raise _in_progress(invoice)
+    charge.method_is_new |= is_new
     try:
         payment = advance(ctx, charge)
     except ProviderError as error:
         if charge.remote_id is None:
-            raise
-        said = f"{error} We will finish this payment or tell you that it failed. Trying again cannot charge you twice."
+            raise not_charged(error) from None
+        said = (
+            "The payment service has not told us yet whether you were charged. We will finish this payment or tell you "
+            "that it failed. Trying again cannot charge you twice."
+        )
         raise Problem(said, code="payment_unconfirmed", status=502) from None
     stage, reason, status = charge.stage, charge.reason, invoice.status
     ctx.call_out()  # A refusal commits nothing, and a decline must be kept.
@@ -61,6 +67,12 @@ def pay(ctx: Context, invoice: Invoice, method: SavedMethod) -> PaymentResult:
             client_secret=payment.client_secret or None,
         )
     raise BadRequest(reason or "The payment was not completed.", code="payment_failed", extra={"result": "fail"})
+
+
+def not_charged(error: ProviderError) -> Problem:
+    log.warning("a payment could not be begun", error=str(error))
+    said = "The payment service cannot take a payment at the moment. You have not been charged. Please try again later."
+    return Problem(said, code="provider_error", status=502)
 
 
 def pay_automatically(ctx: Context, invoice: Invoice, payer: User) -> None:
@@ -96,7 +108,16 @@ def advance(ctx: Context, charge: Charge) -> Payment:
         # A browser that holds its client secret could otherwise try it again, beside the next charge.
         with suppress(ProviderError):
             apply(ctx, charge, driver.cancel_payment(payment.id))
+    if charge.method_is_new and charge.stage is Stage.FAILED:
+        _drop_method(ctx, driver, charge)
     return payment
+
+
+def _drop_method(ctx: Context, driver: Payments, charge: Charge) -> None:
+    if method := ctx.db.scalar(select(SavedMethod).filter_by(provider=charge.provider, remote_id=charge.method_ref)):
+        with suppress(ProviderError):
+            driver.remove_method(method.remote_id)
+        forget(ctx, method)
 
 
 def withdraw(ctx: Context, charge: Charge) -> None:

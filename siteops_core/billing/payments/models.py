@@ -1,9 +1,12 @@
+from datetime import datetime
+from decimal import Decimal
 from enum import StrEnum
 
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from siteops_core.base.tables import Record, Timestamped
+from siteops_core.billing.plans.money import Hundredths
 from siteops_core.sdk import MethodKind, PaymentState
 
 
@@ -82,3 +85,22 @@ class Charge(Timestamped, Record):
     reason: Mapped[str] = mapped_column(default="")
     paid_the_invoice: Mapped[bool] = mapped_column(default=False)
     is_disputed: Mapped[bool] = mapped_column(default=False)
+    method_is_new: Mapped[bool] = mapped_column(default=False)
+    """The card was entered for this charge, and is kept only if it pays."""
+
+
+class Refund(Record):
+    """A request to pay money back. It is committed before the processor hears of it."""
+
+    __tablename__ = "refunds"
+    __table_args__ = (UniqueConstraint("invoice_id", "reference"),)
+
+    refund_id: Mapped[int] = mapped_column(primary_key=True)
+    invoice_id: Mapped[int] = mapped_column(ForeignKey("invoices.invoice_id", ondelete="CASCADE"))
+    reference: Mapped[str]
+    key: Mapped[str]
+    amount: Mapped[Decimal] = mapped_column(Hundredths)
+    reason: Mapped[str]
+    failures: Mapped[int] = mapped_column(default=0)
+    due_at: Mapped[datetime | None] = mapped_column(index=True)
+    """Set until the processor has confirmed it."""

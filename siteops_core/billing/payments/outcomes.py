@@ -7,7 +7,7 @@ from siteops_core.base.mail import Mail
 from siteops_core.billing.invoices import ledger
 from siteops_core.billing.invoices.models import PAYABLE, Invoice, Status
 from siteops_core.billing.payments.methods import make_default
-from siteops_core.billing.payments.models import OPEN, Charge, SavedMethod, Stage
+from siteops_core.billing.payments.models import OPEN, Charge, Refund, SavedMethod, Stage
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sdk import Payment, PaymentState
 
@@ -34,7 +34,9 @@ def apply(ctx: Context, charge: Charge, payment: Payment) -> None:
         elif _is_failure(stage, before) and invoice.status in (*PAYABLE, Status.ON_HOLD):
             ledger.fail(ctx, invoice, payment.reason or "The payment was not completed.")
     if charge.paid_the_invoice:
-        ledger.refund(ctx, invoice, payment.refunded)
+        asked = select(Refund.reason).filter_by(invoice_id=invoice.invoice_id).where(Refund.due_at.is_not(None))
+        reason = ctx.db.scalar(asked.where(Refund.amount == payment.refunded - invoice.refunded))
+        ledger.refund(ctx, invoice, payment.refunded, reason or "")
     if payment.disputed and not charge.is_disputed:
         charge.is_disputed = True
         said = f"The payment {payment.id} of {invoice.account_name} is disputed. Answer it at the payment processor."

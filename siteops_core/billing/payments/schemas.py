@@ -1,3 +1,4 @@
+from decimal import Decimal
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -93,3 +94,12 @@ class PendingBankAccount(Reply):
     account_type: str
     last4: str
     added_date: TimeText
+
+
+class WantedRefund(Input):
+    amount: Annotated[Decimal, Field(gt=0, lt=10**12)] | None = None
+    """With tax. Left out, it is all that has not been refunded yet."""
+    reason: Line = ""
+    """Printed on the credit note."""
+    reference: Line = ""
+    """Requests with the same reference are one refund. By default, so are those with the same amount and reason."""

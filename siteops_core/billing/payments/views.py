@@ -10,11 +10,13 @@ from siteops_core.billing.invoices import ledger
 from siteops_core.billing.invoices.models import Invoice
 from siteops_core.billing.invoices.schemas import ShownInvoice
 from siteops_core.billing.invoices.showing import reach_invoice, shown
-from siteops_core.billing.payments.charging import advance, lock_uncharged, open_charge, pay
+from siteops_core.billing.payments.charging import advance, lock_uncharged, not_charged, open_charge, pay
 from siteops_core.billing.payments.following import hear_webhook
-from siteops_core.billing.payments.methods import own_method, save_card
-from siteops_core.billing.payments.schemas import PaidElsewhere, PayInvoice, PaymentResult
+from siteops_core.billing.payments.methods import methods_of, own_method, save_card
+from siteops_core.billing.payments.refunding import refund
+from siteops_core.billing.payments.schemas import PaidElsewhere, PayInvoice, PaymentResult, WantedRefund
 from siteops_core.organization.users.models import User
+from siteops_core.sdk import ProviderError
 
 
 @endpoint("POST", "/billing/pay-invoice", needs=Right.MANAGE_BILLING, calls_out=True)
@@ -22,14 +24,18 @@ def pay_invoice(ctx: Context, body: PayInvoice) -> PaymentResult:
     """Pay with one of the caller's methods or a new card, which becomes the primary method if it works."""
     invoice = reach_invoice(ctx, body.value, Right.MANAGE_BILLING)
     ledger.require_payable(invoice)
+    saved = methods_of(ctx, ctx.caller.user_id)
     if body.source_id:
-        method = save_card(ctx, ctx.db.get_one(User, ctx.caller.user_id), body.source_id, refusal="payment_failed")
+        try:
+            method = save_card(ctx, ctx.db.get_one(User, ctx.caller.user_id), body.source_id, refusal="payment_failed")
+        except ProviderError as error:
+            raise not_charged(error) from None
         ctx.call_out()  # An invoice's lock comes before a user's, never after.
     elif body.payment_id:
         method = own_method(ctx, ctx.caller.user_id, body.payment_id)
     else:
         raise BadRequest("Send payment_id for a saved method, or source_id for a new card.", code="missing_param")
-    return pay(ctx, invoice, method)
+    return pay(ctx, invoice, method, is_new=method not in saved)
 
 
 @endpoint("POST", "/invoices/{invoice_id}/refresh", needs=Right.MANAGE_BILLING, calls_out=True)
@@ -53,6 +59,13 @@ def cancel_invoice(ctx: Context, invoice: Invoice) -> ShownInvoice:
     """Cancel an unpaid invoice. It keeps its number, and its period can be invoiced again."""
     lock_uncharged(ctx, invoice)
     ledger.cancel(ctx, invoice)
+    return shown(invoice)
+
+
+@endpoint("POST", "/invoices/{invoice_id}/refund", needs=Right.ADMIN, calls_out=True)
+def refund_invoice(ctx: Context, invoice: Invoice, body: WantedRefund) -> ShownInvoice:
+    """Pay all or part back, with a credit note. If no processor took the payment, you return the money yourself."""
+    refund(ctx, invoice, body)
     return shown(invoice)
 
 

@@ -12,7 +12,7 @@ from siteops_core.base.mail import Mail
 from siteops_core.billing.invoices.models import Invoice
 from siteops_core.billing.plans.schemas import Plan
 from siteops_core.billing.plans.standing import price_list
-from siteops_core.billing.plans.subscription_schemas import NewTerms, WantedSubscription
+from siteops_core.billing.plans.subscription_schemas import PlanChange, WantedSubscription
 from siteops_core.organization.accounts.access import reach_account
 from siteops_core.organization.accounts.managing import change_level, subject_of
 from siteops_core.organization.accounts.members import level_of
@@ -31,10 +31,11 @@ def editable_plan(account: Account) -> dict[str, Any]:
     return Plan.read(account.plan).stored()
 
 
-def set_plan(ctx: Context, account: Account, terms: NewTerms) -> None:
-    old = Plan.read(ctx.locked(account).plan)
+def changed_plan(ctx: Context, account: Account, change: PlanChange) -> Plan:
+    old, terms = Plan.read(account.plan), change.plan
     new = Plan.model_validate(terms.over(old.stored()) | {"renewal_day": None})
-    new.price = price_list(ctx).price_after_change(old, new)
+    if not change.exact_price:
+        new.price = price_list(ctx).price_after_change(old, new)
     if renewal := new.next_renewal:
         invoice = invoice_for(ctx, account, renewal)
         keeps_day = invoice or (old.next_renewal and old.next_renewal.date() == renewal.date())
@@ -43,6 +44,11 @@ def set_plan(ctx: Context, account: Account, terms: NewTerms) -> None:
         if (new.charges or new.credits) and invoice:
             said = f"{invoice.title} already covers {renewal:%Y-%m-%d}. Load the plan again, or cancel that invoice."
             raise Conflict(said, code="period_invoiced")
+    return new
+
+
+def set_plan(ctx: Context, account: Account, change: PlanChange) -> None:
+    new, terms = changed_plan(ctx, ctx.locked(account), change), change.plan
     if terms.billing_user_id:
         if (level := level_of(ctx, account.account_id, terms.billing_user_id)) is None:
             raise Invalid("plan.billing_user_id", "must be a member of the account")

@@ -3,7 +3,8 @@
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Annotated
 
-from babel.numbers import format_currency, get_currency_precision, is_currency
+from babel import Locale, UnknownLocaleError
+from babel.numbers import get_currency_precision, is_currency
 from pydantic import PlainSerializer, field_validator
 from sqlalchemy import BigInteger, Dialect, TypeDecorator
 
@@ -18,8 +19,10 @@ class BillingSettings(SettingsGroup):
 
     currency: str = "USD"
     """The ISO code of the currency of all prices. An invoice keeps the one that it was issued in."""
+    locale: str = "en"
+    """How amounts and dates are written on invoices and reports, such as `en_GB` or `de_DE`. The words stay English."""
     invoice_issuer: str = ""
-    """Your postal address and tax number, printed under your name on each invoice. `|` starts a new line."""
+    """Your postal address, printed under your name on each invoice. `|` starts a new line."""
     invoice_note: str = ""
     """Printed on unpaid invoices and in their mail, such as the account to transfer to. `|` starts a new line."""
 
@@ -29,6 +32,14 @@ class BillingSettings(SettingsGroup):
         if not is_currency(code.upper()):
             raise ValueError("must be an ISO 4217 code, such as USD or EUR")
         return code.upper()
+
+    @field_validator("locale")
+    @classmethod
+    def _known_locale(cls, name: str) -> str:
+        try:
+            return str(Locale.parse(name.replace("-", "_")))
+        except (UnknownLocaleError, ValueError):
+            raise ValueError("must be a locale such as en_GB or de_DE") from None
 
 
 class Hundredths(TypeDecorator[Decimal]):
@@ -46,12 +57,3 @@ def rounded(amount: Decimal, currency: str) -> Decimal:
     """Halves go away from zero. Yen are whole, and no currency gets more than two decimals."""
     step = Decimal(1).scaleb(-min(2, get_currency_precision(currency)))
     return amount.quantize(step, ROUND_HALF_UP) + ZERO  # The sum turns -0.00 into 0.00.
-
-
-def written(amount: Decimal, currency: str) -> str:
-    """As in `$1,250.00`. A unit price keeps its fractions of a cent."""
-    return format_currency(amount, currency, locale="en", decimal_quantization=False)
-
-
-def plain(number: Decimal) -> str:
-    return f"{number.normalize():,f}"

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
-from siteops_core.billing.plans.money import ZERO, plain, rounded
+from siteops_core.billing.formats import Formats
+from siteops_core.billing.plans.money import ZERO, rounded
 from siteops_core.billing.plans.schemas import Addon, BillingMode, Item, Plan, PlanLimits
 from siteops_core.organization.configuration.schemas import HostingPlan, SharedConfiguration, UnitPrice
 
 GIB = 1024**3
 CARRIED_FORWARD = "Credit carried forward"
+TOO_SMALL = "Balance carried forward"
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Line:
 class Bill:
     lines: Sequence[Line]
     credit_left: Decimal = ZERO
+    debt_left: Decimal = ZERO
 
     @property
     def total(self) -> Decimal:
@@ -49,6 +52,8 @@ def total_of(lines: Sequence[Line]) -> Decimal:
 class PriceList:
     configured: SharedConfiguration
     currency: str
+    formats: Formats = field(default_factory=Formats)
+    smallest_charge: Decimal = ZERO
 
     def bill(self, plan: Plan, use: Use) -> Bill:
         lines = [
@@ -57,6 +62,9 @@ class PriceList:
             *(self._line(each.name, "One-time charge", each.quantity, each.price) for each in plan.charges),
             *(self._line(each.name, "Credit", each.quantity, -each.price) for each in plan.credits),
         ]
+        if 0 < (debt := total_of(lines)) < self.smallest_charge:
+            said = "Too small to charge, so it is added to your next invoice"
+            return Bill([*lines, self._line(TOO_SMALL, said, Decimal(1), -debt)], debt_left=debt)
         if (left := -total_of(lines)) <= 0:
             return Bill(lines)
         return Bill([*lines, self._line(CARRIED_FORWARD, "Taken off your next invoice", Decimal(1), left)], left)
@@ -77,10 +85,9 @@ class PriceList:
     def overage(self, plan: Plan, use: Use) -> Iterator[Line]:
         if plan.billing_mode is BillingMode.PER_SITE:
             return
-        prices, limits = self.configured.usage_pricing, plan.limits
-        each_site = prices.sites.model_copy(update={"quantity": Decimal(1)})
+        prices, limits, plain = self.configured.usage_pricing, plan.limits, self.formats.number
         meters: list[tuple[str, str, Decimal, Decimal | None, UnitPrice]] = [
-            ("Extra sites", "sites", Decimal(use.sites), limits.sites, each_site),
+            ("Extra sites", "sites", Decimal(use.sites), limits.sites, prices.sites),
             ("Extra storage", "GB", Decimal(use.storage) / GIB, limits.storage, prices.storage),
             ("Extra traffic", "visits", Decimal(use.visits), limits.visits, prices.traffic),
         ]
@@ -122,7 +129,8 @@ class PriceList:
 def renewed(plan: Plan, bill: Bill) -> Plan:
     """The plan once `bill` is issued."""
     assert plan.next_renewal
+    charges = [Item(name=TOO_SMALL, price=bill.debt_left)] if bill.debt_left else []
     credits = [Item(name=CARRIED_FORWARD, price=bill.credit_left)] if bill.credit_left else []
     return plan.model_copy(
-        update={"next_renewal": plan.renewal_after(plan.next_renewal), "charges": [], "credits": credits}
+        update={"next_renewal": plan.renewal_after(plan.next_renewal), "charges": charges, "credits": credits}
     )

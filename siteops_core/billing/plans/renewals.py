@@ -18,7 +18,8 @@ from siteops_core.billing.invoices.notices import remind_again, send_due_notices
 from siteops_core.billing.payments.charging import pay_automatically
 from siteops_core.billing.payments.following import poll_charges
 from siteops_core.billing.plans.changing import invoice_for
-from siteops_core.billing.plans.pricing import Bill, PriceList, renewed
+from siteops_core.billing.plans.drafts import Draft, best_plan, draft_for
+from siteops_core.billing.plans.pricing import renewed
 from siteops_core.billing.plans.schemas import Plan
 from siteops_core.billing.plans.standing import Standing, price_list, standing_of, standings
 from siteops_core.jobs.scheduling.pausing import is_paused_by_restore
@@ -26,7 +27,6 @@ from siteops_core.organization.accounts.managing import subject_of
 from siteops_core.organization.accounts.models import Account
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
-from siteops_core.organization.users.models import User
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sdk import ProviderError
 
@@ -41,7 +41,9 @@ def run_renewals(installation: Installation) -> None:
             return
         prices = price_list(ctx)
         account_ids = [
-            each.account.account_id for each in standings(ctx) if _is_due(each.plan) or _best(prices, each) != each.plan
+            each.account.account_id
+            for each in standings(ctx)
+            if _is_due(each.plan) or best_plan(prices, each) != each.plan
         ]
     failures = for_each(installation, _renew, account_ids)
     with installation.reading() as ctx:
@@ -56,40 +58,38 @@ def _is_due(plan: Plan) -> bool:
     return plan.next_renewal is not None and plan.next_renewal <= now()
 
 
-def _best(prices: PriceList, standing: Standing) -> Plan:
-    return prices.cheapest(standing.plan, standing.use) if standing.plan.auto_switch else standing.plan
-
-
 def _renew(ctx: Context, account_id: int) -> None:
     account = ctx.locked(ctx.db.get_one(Account, account_id))
     standing, prices = standing_of(ctx, account), price_list(ctx)
-    plan = _best(prices, standing)
+    plan = (draft := draft_for(prices, standing)).plan
     if plan != standing.plan:
         said = f"Moved {account.name} to {plan.name}, the cheapest plan for its usage"
         record(ctx, subject_of(account), Action.UPDATED, said, old=standing.plan.name, new=plan.name)
     if _is_due(plan):
-        plan = _invoiced(ctx, standing, plan, prices.bill(plan, standing.use))
+        plan = _invoiced(ctx, standing, draft)
     account.plan = plan.stored()
 
 
-def _invoiced(ctx: Context, standing: Standing, plan: Plan, bill: Bill) -> Plan:
+def _invoiced(ctx: Context, standing: Standing, draft: Draft) -> Plan:
+    plan = draft.plan
     assert plan.next_renewal
     account, renewal, following = standing.account, plan.next_renewal, plan.renewal_after(plan.next_renewal)
     if covering := invoice_for(ctx, account, renewal):
         # Its own period counts, since the plan's interval may have changed since.
         uncovered = datetime.combine(covering.last_day + timedelta(days=1), renewal.timetz())
         return plan.model_copy(update={"next_renewal": uncovered})
-    if standing.owner_id is None:
+    if draft.obstacle:
         if stored_value(ctx, name := f"unbilled_renewal_{account.account_id}") != as_text(renewal):
             store_value(ctx, name, as_text(renewal))
-            said = f"Its plan was due on {renewal:%Y-%m-%d}. It will be invoiced once you make a member its owner."
-            alert_operator(ctx, Mail(f"{account.name} has no billing user", [said]))
+            said = f"Its plan was due on {renewal:%Y-%m-%d}. {draft.obstacle} It is invoiced once that is mended."
+            subject = "cannot be invoiced" if standing.owner_id else "has no billing user"
+            alert_operator(ctx, Mail(f"{account.name} {subject}", [said]))
         return plan
     if following <= now():
         _warn_of_arrears(ctx, account, renewal)
     remind_again(ctx, account.account_id)
-    ledger.issue(ctx, account, ctx.db.get_one(User, standing.owner_id), bill, renewal.date(), following.date())
-    return renewed(plan, bill)
+    ledger.issue(ctx, standing, draft, renewal.date(), following.date())
+    return renewed(plan, draft.bill)
 
 
 def _warn_of_arrears(ctx: Context, account: Account, renewal: datetime) -> None:

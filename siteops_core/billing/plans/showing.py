@@ -10,8 +10,9 @@ from siteops_core.base.context import Context
 from siteops_core.billing.invoices.addresses import address_of
 from siteops_core.billing.invoices.models import Invoice, Status
 from siteops_core.billing.invoices.notices import invoice_page
-from siteops_core.billing.invoices.showing import listed
+from siteops_core.billing.invoices.showing import line_item, listed
 from siteops_core.billing.payments.methods import methods_of, shown_method
+from siteops_core.billing.plans.drafts import draft_for
 from siteops_core.billing.plans.money import ZERO
 from siteops_core.billing.plans.periods import months_later
 from siteops_core.billing.plans.pricing import PriceList, total_of
@@ -21,6 +22,7 @@ from siteops_core.billing.plans.subscription_schemas import (
     ComingRenewal,
     Forecast,
     NamedAccount,
+    NextInvoice,
     OwnSubscription,
     ShownPlan,
     Stats,
@@ -46,6 +48,21 @@ def shown_plan(prices: PriceList, standing: Standing) -> ShownPlan:
     )
 
 
+def next_invoice(prices: PriceList, standing: Standing) -> NextInvoice:
+    draft = draft_for(prices, standing)
+    return NextInvoice(
+        date=draft.plan.next_renewal,
+        plan_price=draft.plan.price,
+        line_items=[line_item(line, prices.currency, prices.formats) for line in draft.bill.lines],
+        net=draft.taxed.net,
+        taxes=list(draft.taxed.taxes),
+        total=draft.taxed.gross,
+        currency=prices.currency,
+        tax_note=standing.liability.note,
+        obstacle=draft.obstacle if draft.plan.next_renewal else "",
+    )
+
+
 @account_plan.answer
 def show_plan(ctx: Context, account: Account) -> dict[str, Any]:
     return shown_plan(price_list(ctx), standing_of(ctx, account)).model_dump(mode="json")
@@ -58,7 +75,12 @@ def own_billing(ctx: Context, user: User) -> Billing:
     return Billing(
         address=address_of(ctx, user),
         subscriptions=[
-            OwnSubscription(account_id=each.account.account_id, name=each.account.name, plan=shown_plan(prices, each))
+            OwnSubscription(
+                account_id=each.account.account_id,
+                name=each.account.name,
+                plan=shown_plan(prices, each),
+                next_invoice=next_invoice(prices, each),
+            )
             for each in owned
             if each.plan.name or each.plan.next_renewal
         ],
@@ -84,7 +106,7 @@ def subscriptions(ctx: Context) -> list[SubscriptionListing]:
             billing_mode=each.plan.billing_mode,
             addons=prices.addons(each.plan, each.use),
             base_price=each.plan.price,
-            total=prices.bill(each.plan, each.use).total,
+            total=draft_for(prices, each).taxed.gross,
             billing_user_id=each.owner_id,
             status=each.plan.status,
         )
@@ -101,6 +123,7 @@ def subscription(ctx: Context, account: Account) -> Subscription:
     return Subscription(
         account=NamedAccount(id=account.account_id, name=account.name),
         plan=shown_plan(prices, standing),
+        next_invoice=next_invoice(prices, standing),
         stats=Stats(
             sites_count=standing.use.sites + standing.use.managed_sites,
             domains_count=account_metrics(ctx, [account.account_id])[account.account_id].domains,

@@ -5,11 +5,17 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, func, select
 
 from siteops_core.base.context import Context
-from siteops_core.billing.plans.money import BillingSettings
+from siteops_core.billing.formats import formats
+from siteops_core.billing.invoices.models import BillingAddress
+from siteops_core.billing.plans.money import ZERO, BillingSettings
 from siteops_core.billing.plans.pricing import PriceList, Use
 from siteops_core.billing.plans.schemas import Plan
+from siteops_core.billing.tax.liability import Liability, liability_of, tax_settings
+from siteops_core.billing.tax.models import AccountTax
 from siteops_core.organization.accounts.models import Account, Level, Membership
 from siteops_core.organization.configuration.reading import configuration
+from siteops_core.providers.drivers import find_operator_driver
+from siteops_core.sdk import Payments
 from siteops_core.sites.usage import usage_by_account
 
 
@@ -19,26 +25,37 @@ class Standing:
     plan: Plan
     use: Use
     owner_id: int | None
+    liability: Liability
 
 
 def price_list(ctx: Context) -> PriceList:
-    return PriceList(configuration(ctx), ctx.installation.configured(BillingSettings).currency)
+    currency, driver = ctx.installation.configured(BillingSettings).currency, find_operator_driver(ctx, Payments)
+    smallest = driver.smallest_charge(currency) if driver and driver.can("smallest_charge") else ZERO
+    return PriceList(configuration(ctx), currency, formats(ctx), smallest)
 
 
 def standings(ctx: Context, *conditions: ColumnElement[bool]) -> list[Standing]:
     """By name. `conditions` are on `Account` and on the `Membership` of its owner."""
     owned = (Membership.account_id == Account.account_id) & (Membership.level == Level.OWNER)
-    wanted = select(Account, Membership.user_id).outerjoin(Membership, owned).where(*conditions)
+    wanted = (
+        select(Account, Membership.user_id, AccountTax, BillingAddress.address)
+        .outerjoin(Membership, owned)
+        .outerjoin(AccountTax, AccountTax.account_id == Account.account_id)
+        .outerjoin(BillingAddress, BillingAddress.user_id == Membership.user_id)
+        .where(*conditions)
+    )
     rows = ctx.db.execute(wanted.order_by(func.lower(Account.name), Account.account_id)).all()
-    usage = usage_by_account(ctx, [account.account_id for account, _ in rows])
+    usage = usage_by_account(ctx, [account.account_id for account, *_ in rows])
+    tax = tax_settings(ctx)
     return [
         Standing(
             account,
             Plan.read(account.plan),
             Use(len(used.hosted), used.storage, used.visits, len(used.managed)),
             owner_id,
+            liability_of(tax, status, address),
         )
-        for account, owner_id in rows
+        for account, owner_id, status, address in rows
         for used in [usage[account.account_id]]
     ]
 

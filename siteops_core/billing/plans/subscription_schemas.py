@@ -1,13 +1,15 @@
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from siteops_core.base.schemas import Input, Line, NumberAsText, OptionalId, Reply, TimeText
 from siteops_core.billing.invoices.models import Status
-from siteops_core.billing.invoices.schemas import Address, InvoiceListing
+from siteops_core.billing.invoices.schemas import Address, InvoiceListing, LineItem
 from siteops_core.billing.payments.schemas import ShownMethod
 from siteops_core.billing.plans.money import TwoDecimals
 from siteops_core.billing.plans.schemas import Addon, BillingMode, Plan, Terms
+from siteops_core.billing.tax.amounts import Tax
 
 
 class NewTerms(Terms):
@@ -19,12 +21,30 @@ class NewTerms(Terms):
 
 class PlanChange(Input):
     plan: NewTerms
+    exact_price: bool = False
+    """Keep `price` as it is sent. Otherwise the price of a catalogue plan follows a change of its interval."""
 
 
 class ShownPlan(Plan):
     usage: dict[str, int]
     """`sites`, `storage` in bytes, and `visits`."""
     billing_user_id: int | None
+
+
+class NextInvoice(Reply):
+    """At today's usage."""
+
+    date: TimeText | None
+    """Null for an account that is not billed."""
+    plan_price: Decimal
+    line_items: list[LineItem]
+    net: TwoDecimals
+    taxes: list[Tax]
+    total: TwoDecimals
+    currency: str
+    tax_note: str
+    obstacle: str
+    """Why it will not be issued until somebody acts."""
 
 
 class WantedPlan(Input):
@@ -74,6 +94,7 @@ class OwnSubscription(Reply):
     account_id: int
     name: str
     plan: ShownPlan
+    next_invoice: NextInvoice
 
 
 class Billing(Reply):
@@ -97,7 +118,7 @@ class SubscriptionListing(Reply):
     addons: list[Addon]
     base_price: TwoDecimals
     total: TwoDecimals
-    """Of the next invoice, at today's usage."""
+    """Of the next invoice, with tax, at today's usage."""
     billing_user_id: int | None
     status: str
 
@@ -129,6 +150,7 @@ class SubscriptionInvoice(Reply):
 class Subscription(Reply):
     account: NamedAccount
     plan: ShownPlan
+    next_invoice: NextInvoice
     stats: Stats
     invoices: list[SubscriptionInvoice]
 

@@ -1,13 +1,17 @@
+from dataclasses import replace
+
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.billing.invoices.addresses import editable_address
-from siteops_core.billing.plans.changing import ask_operator, editable_plan, set_plan
-from siteops_core.billing.plans.showing import forecast, own_billing, subscription, subscriptions
+from siteops_core.billing.plans.changing import ask_operator, changed_plan, editable_plan, set_plan
+from siteops_core.billing.plans.showing import forecast, next_invoice, own_billing, subscription, subscriptions
+from siteops_core.billing.plans.standing import price_list, standing_of
 from siteops_core.billing.plans.subscription_schemas import (
     Billing,
     Forecast,
+    NextInvoice,
     PlanChange,
     PlanRequest,
     Subscription,
@@ -20,8 +24,14 @@ from siteops_core.organization.users.models import User
 @endpoint("PUT", "/accounts/{account_id}/plan", needs=Right.ADMIN, versioned=editable_plan)
 def update_plan(ctx: Context, account: Account, body: PlanChange) -> Done:
     """Change the account's plan. What is left out stays, and nothing is prorated."""
-    set_plan(ctx, account, body.plan)
+    set_plan(ctx, account, body)
     return Done()
+
+
+@endpoint("POST", "/accounts/{account_id}/plan/preview", needs=Right.ADMIN, writes=False)
+def preview_plan(ctx: Context, account: Account, body: PlanChange) -> NextInvoice:
+    """The account's next invoice if this change were saved."""
+    return next_invoice(price_list(ctx), replace(standing_of(ctx, account), plan=changed_plan(ctx, account, body)))
 
 
 @endpoint("GET", "/billing", needs=Right.LOGIN, versioned=editable_address)

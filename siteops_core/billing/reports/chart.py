@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
+from siteops_core.billing.formats import Formats
 from siteops_core.billing.reports.visitors import Visitors
 from siteops_core.sdk import Days
 
@@ -16,7 +17,7 @@ class Bar:
     pixels: int
 
 
-def bars_of(visitors: Visitors, days: Days) -> list[Bar]:
+def bars_of(visitors: Visitors, days: Days, formats: Formats) -> list[Bar]:
     """One for every day or month, also for those that nobody came in. There are none if nobody came at all."""
     if not (most := max(visitors.visits.values(), default=0)):
         return []
@@ -24,7 +25,7 @@ def bars_of(visitors: Visitors, days: Days) -> list[Bar]:
     if is_monthly := visitors.grouping == "month":
         starts = sorted({day.replace(day=1) for day in starts})
     return [
-        Bar(f"{start:%b} {start.year if is_monthly else start.day}", visits, max(1, round(HEIGHT * visits / most)))
+        Bar(formats.part_of_day(start, "yMMM" if is_monthly else "MMMd"), visits, max(1, round(HEIGHT * visits / most)))
         for start in starts
         for visits in [visitors.visits[start]]
     ]

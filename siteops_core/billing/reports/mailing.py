@@ -10,7 +10,6 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest
 from siteops_core.base.mail import Mail, send_mail
 from siteops_core.base.templates import render
-from siteops_core.billing.plans.periods import day_text, span_text
 from siteops_core.billing.reports import wording
 from siteops_core.billing.reports.chart import HEIGHT, bars_of
 from siteops_core.billing.reports.report import Report
@@ -28,7 +27,7 @@ SENDS_AN_HOUR = 60
 
 def as_mail(ctx: Context, report: Report) -> Mail:
     kind = "Account report" if report.is_of_account else "Maintenance report"
-    period, visitors = span_text(report.days.first, report.days.last), report.visitors
+    period, visitors = report.formats.span(report.days.first, report.days.last), report.visitors
     figures, assurances, changes = wording.headline(report), list(wording.assurances(report)), wording.changes(report)
     unread = f"Visits to {', '.join(visitors.unread)} could not be read, and are left out." if visitors.unread else ""
     page = render(
@@ -39,7 +38,7 @@ def as_mail(ctx: Context, report: Report) -> Mail:
         period=period,
         figures=figures,
         unread=unread,
-        bars=bars_of(visitors, report.days),
+        bars=bars_of(visitors, report.days, report.formats),
         chart_height=HEIGHT,
         rankings={
             "Top pages, by views": visitors.pages.most_common(RANKS),
@@ -49,10 +48,9 @@ def as_mail(ctx: Context, report: Report) -> Mail:
         assurances=assurances,
         lists={"Software changes": changes, "Outages": wording.outages(report)},
         most_items=MOST_ITEMS,
-        day_text=day_text,
     )
     bullets = [*assurances, *(f"{each.name} ({each.aside}): {each.value}" for each in changes[:MOST_ITEMS])]
-    bullets += [f"{day_text(each.created_at)}: {_plain(each.description)}" for each in report.timeline]
+    bullets += [f"{report.formats.day(each.created_at)}: {_plain(each.description)}" for each in report.timeline]
     subject = f"{kind} for {report.name}, {period}"
     page = "\n".join(map(str.strip, page.splitlines()))
     return Mail(subject, list(filter(None, [subject, unread])), figures, bullets, html=page)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from siteops_core.base.context import Context
+from siteops_core.billing.formats import Formats, formats
 from siteops_core.billing.reports.care import Care, care_of
 from siteops_core.billing.reports.periods import end_of, start_of
 from siteops_core.billing.reports.scope import Scope
@@ -23,6 +24,7 @@ class Report:
     sites: Sequence[Care]
     timeline: Sequence[Entry]
     visitors: Visitors
+    formats: Formats
 
 
 def gather(ctx: Context, scope: Scope, days: Days) -> Report:
@@ -37,4 +39,5 @@ def gather(ctx: Context, scope: Scope, days: Days) -> Report:
             ctx, site_ids, since=start_of(days), before=end_of(days), limit=MOST_ENTRIES, public_only=True
         ),
         visitors=visitors_of(ctx, () if scope.account else scope.sites, days),
+        formats=formats(ctx),
     )

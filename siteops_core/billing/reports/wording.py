@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from siteops_core.billing.plans.periods import day_text
+from siteops_core.billing.formats import Formats
 from siteops_core.billing.reports.care import Care
 from siteops_core.billing.reports.changes import Change
 from siteops_core.billing.reports.report import Report
@@ -20,22 +20,22 @@ class Item(NamedTuple):
     value: str
 
 
-def counted(number: int, one: str) -> str:
-    return f"{number:,} {one}{'s' * (number != 1)}"
+def counted(number: int, one: str, formats: Formats) -> str:
+    return f"{formats.number(number)} {one}{'s' * (number != 1)}"
 
 
 def headline(report: Report) -> dict[str, str]:
     """What was not measured is left out, never shown as zero."""
     sites, figures = report.sites, {}
-    if report.is_of_account:
-        figures["Storage"] = _size(sum(each.storage for each in sites))
+    if report.is_of_account and any(sizes := [each.storage for each in sites]):
+        figures["Storage"] = ("" if all(sizes) else "At least ") + _size(sum(sizes), report.formats)
     if report.visitors.by_site:
-        figures["Visits"] = f"{report.visitors.visits.total():,}"
-    if (uptime := _uptime(sites)) != UNKNOWN:
+        figures["Visits"] = report.formats.number(report.visitors.visits.total())
+    if (uptime := _uptime(sites, report.formats)) != UNKNOWN:
         figures["Uptime"] = uptime
     return figures | {
-        "Updates": f"{sum(each.updates for each in sites):,}",
-        "Backups": f"{sum(each.backups for each in sites):,}",
+        "Updates": report.formats.number(sum(each.updates for each in sites)),
+        "Backups": report.formats.number(sum(each.backups for each in sites)),
     }
 
 
@@ -44,11 +44,13 @@ def site_table(report: Report) -> list[list[str]]:
     visits = report.visitors.by_site
     columns = {
         "Site": [each.name for each in report.sites],
-        "Storage": [_size(each.storage) if each.storage else UNKNOWN for each in report.sites],
-        "Visits": [f"{visits[each.site_id]:,}" if each.site_id in visits else UNKNOWN for each in report.sites],
-        "Uptime": [_uptime([each]) for each in report.sites],
-        "Updates": [f"{each.updates:,}" for each in report.sites],
-        "Backups": [f"{each.backups:,}" for each in report.sites],
+        "Storage": [_size(each.storage, report.formats) if each.storage else UNKNOWN for each in report.sites],
+        "Visits": [
+            report.formats.number(visits[each.site_id]) if each.site_id in visits else UNKNOWN for each in report.sites
+        ],
+        "Uptime": [_uptime([each], report.formats) for each in report.sites],
+        "Updates": [report.formats.number(each.updates) for each in report.sites],
+        "Backups": [report.formats.number(each.backups) for each in report.sites],
     }
     shown = ([name, *columns[name]] for name in ("Site", *headline(report)))
     return [list(row) for row in zip(*shown, strict=True)]
@@ -64,7 +66,7 @@ def assurances(report: Report) -> Iterator[str]:
         ("Undid {} that did not pass our checks.", "update", sum(each.undone_updates for each in sites)),
         ("Ran {}.", "uptime check", sum(each.uptime.checks for each in sites)),
     ]
-    return (sentence.format(counted(number, what)) for sentence, what, number in sentences if number)
+    return (sentence.format(counted(number, what, report.formats)) for sentence, what, number in sentences if number)
 
 
 def changes(report: Report) -> list[Item]:
@@ -77,7 +79,7 @@ def changes(report: Report) -> list[Item]:
     for change in sorted(where, key=lambda each: (UPDATABLE.index(each.kind), each.title.casefold())):
         names, aside = where[change], change.kind.capitalize()
         if len(report.sites) > 1:
-            aside += f" · {names[0] if len(names) == 1 else counted(len(names), 'site')}"
+            aside += f" · {names[0] if len(names) == 1 else counted(len(names), 'site', report.formats)}"
         items.append(Item(change.title, aside, _versions(change)))
     return items
 
@@ -87,7 +89,7 @@ def outages(report: Report) -> list[Item]:
     found = [(outage, site.name) for site in report.sites for outage in site.uptime.outages]
     return [
         Item(
-            f"{day_text(outage.started_at)}, {outage.started_at:%H:%M} UTC",
+            f"{report.formats.day(outage.started_at)}, {outage.started_at:%H:%M} UTC",
             name if len(report.sites) > 1 else "",
             _length(outage.ended_at - outage.started_at) if outage.ended_at else "Not yet over",
         )
@@ -101,14 +103,16 @@ def _versions(change: Change) -> str:
     return f"Added {change.after}" if change.before is None else f"{change.before} → {change.after}"
 
 
-def _uptime(sites: Sequence[Care]) -> str:
+def _uptime(sites: Sequence[Care], formats: Formats) -> str:
     """Rounded down, so that 100% means no outage at all."""
     watched, down = (sum(getattr(each.uptime, name) for each in sites) for name in ("watched_seconds", "down_seconds"))
-    return f"{(watched - down) * 10_000 // watched / 100:g}%" if watched else UNKNOWN
+    return f"{formats.number((watched - down) * 10_000 // watched / 100)}%" if watched else UNKNOWN
 
 
-def _size(size: int) -> str:
-    return f"{size / 2**30:,.1f} GB" if size >= 2**30 else f"{size / 2**20:,.0f} MB"
+def _size(size: int, formats: Formats) -> str:
+    if size >= 2**30:
+        return f"{formats.number(round(size / 2**30, 1), decimals=1)} GB"
+    return f"{formats.number(max(1, round(size / 2**20)))} MB"
 
 
 def _length(span: timedelta) -> str:

@@ -9,6 +9,8 @@ from sqlalchemy import ColumnElement, Row, Select, case, exists, func, literal, 
 from siteops_core.backups.models import Backup, Repository
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.billing.plans.drafts import NO_OWNER
+from siteops_core.billing.plans.standing import standings
 from siteops_core.dashboard.attention.schemas import Attention, Concern, Kind
 from siteops_core.domains.access import reachable_domains
 from siteops_core.domains.models import Domain
@@ -16,6 +18,7 @@ from siteops_core.domains.registrar_sync import WARNING_DAYS
 from siteops_core.jobs.scheduling.schedules import Schedule
 from siteops_core.monitoring.uptime.history import current_state
 from siteops_core.monitoring.uptime.models import Monitor, State
+from siteops_core.organization.accounts.models import Account
 from siteops_core.security.vulnerabilities.feeds import feed_state
 from siteops_core.security.vulnerabilities.models import Exposure
 from siteops_core.sites.access import reachable
@@ -55,6 +58,7 @@ def attention(ctx: Context) -> Attention:
             *_not_backed_up(ctx, backups_since),
             *_certificates(ctx),
             *_domains(ctx),
+            *(_unbilled(ctx) if ctx.caller.is_admin else ()),
         ],
     )
 
@@ -139,3 +143,10 @@ def _domains(ctx: Context) -> Iterator[Concern]:
     for each in ctx.db.scalars(ending.order_by(Domain.expires_at)):
         detail = "It is set to renew by itself" if each.auto_renew else "It is not set to renew"
         yield Concern(kind=Kind.DOMAIN, name=each.name, detail=detail, at=each.expires_at, domain_id=each.domain_id)
+
+
+def _unbilled(ctx: Context) -> Iterator[Concern]:
+    for each in standings(ctx, Account.plan["next_renewal"].as_string() != ""):
+        if each.plan.next_renewal and (detail := each.liability.doubt if each.owner_id else NO_OWNER):
+            name, account_id, at = each.account.name, each.account.account_id, each.plan.next_renewal
+            yield Concern(kind=Kind.UNBILLED, name=name, detail=detail, at=at, account_id=account_id)

@@ -11,10 +11,11 @@ class Kind(StrEnum):
     BACKUP = "backup"
     CERTIFICATE = "certificate"
     DOMAIN = "domain"
+    UNBILLED = "unbilled"
 
 
 class Concern(Reply):
-    """It is about an environment, a rollout or a domain. The ids of the other two are null."""
+    """It is about an environment, a rollout, a domain or an account. The ids of the others are null."""
 
     kind: Kind
     name: str
@@ -26,6 +27,7 @@ class Concern(Reply):
     environment: str | None = None
     rollout_id: int | None = None
     domain_id: int | None = None
+    account_id: int | None = None
 
 
 class Attention(Reply):

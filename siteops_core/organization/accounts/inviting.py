@@ -7,12 +7,12 @@ from sqlalchemy import ColumnElement, delete, select
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
-from siteops_core.base.errors import BadRequest, NotFound
+from siteops_core.base.errors import BadRequest, Conflict, NotFound
 from siteops_core.base.mail import Button, Mail, send_mail
 from siteops_core.base.secrets import token_hash
 from siteops_core.base.stored_values import api_url
-from siteops_core.organization.accounts.managing import subject_of
-from siteops_core.organization.accounts.members import join
+from siteops_core.organization.accounts.managing import change_level, subject_of
+from siteops_core.organization.accounts.members import join, owner_id, set_level
 from siteops_core.organization.accounts.models import Account, Invite, Level
 from siteops_core.organization.accounts.schemas import InviteKey
 from siteops_core.organization.activity.models import Action
@@ -49,6 +49,16 @@ def invite(ctx: Context, account: Account, email: str, level: Level) -> str:
     return f"Sent an invite to {email}."
 
 
+def invite_owner(ctx: Context, account: Account, email: str) -> str:
+    if owner_id(ctx, ctx.locked(account).account_id):
+        raise Conflict(f"{account.name} has an owner. Make another member the owner instead.", code="has_owner")
+    if (user := holder_of(ctx, email)) is None:
+        return invite(ctx, account, email, Level.OWNER)
+    admit(ctx, account, user, Level.FULL)
+    change_level(ctx, account, user, Level.OWNER)
+    return f"{user.email} now owns {account.name}."
+
+
 def admit(ctx: Context, account: Account, user: User, level: Level) -> str:
     if not add_member(ctx, account, user, level):
         return f"{user.email} is already a member of {account.name}."
@@ -80,7 +90,10 @@ def accept(ctx: Context, offer: Invite, user: User) -> None:
     if ctx.db.scalar(used) is None:
         raise NotFound(NO_SUCH_INVITE)
     account = ctx.db.get_one(Account, offer.account_id)
-    if join(ctx, account.account_id, user.user_id, offer.level):
+    is_new = join(ctx, account.account_id, user.user_id, Level.FULL if offer.level is Level.OWNER else offer.level)
+    if offer.level is Level.OWNER and not owner_id(ctx, ctx.locked(account).account_id):
+        set_level(ctx, account, user.user_id, Level.OWNER)
+    if is_new:
         said = f"{user.name} accepted the invite to {account.name}"
         record(ctx, subject_of(account), Action.UPDATED, said, email=offer.email, level=offer.level)
 

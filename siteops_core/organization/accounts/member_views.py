@@ -12,6 +12,7 @@ from siteops_core.organization.accounts.schemas import (
     AccountChanged,
     AccountDefaults,
     ChangedAccount,
+    Invitee,
     InviteKey,
     LevelChoice,
     LevelSet,
@@ -88,6 +89,12 @@ def create_invite(ctx: Context, account: Account, body: NewInvite) -> Message:
     """Invite an email address. Someone who is a user already joins at once."""
     level = managing.named_level(body.level or Level.FULL, inviting.INVITABLE)
     return Message(message=inviting.invite(ctx, account, body.invite, level))
+
+
+@endpoint("POST", "/accounts/{account_id}/owner-invites", needs=Right.ADMIN)
+def invite_owner(ctx: Context, account: Account, body: Invitee) -> Message:
+    """Invite an owner for an account that has none. Someone who is a user already becomes the owner at once."""
+    return Message(message=inviting.invite_owner(ctx, account, body.invite))
 
 
 @endpoint("DELETE", "/accounts/{account_id}/invites/{invite_id}", needs=Right.MANAGE_USERS)

@@ -75,8 +75,11 @@ class LevelSet(Done):
     level: Level
 
 
-class NewInvite(Input):
+class Invitee(Input):
     invite: UserEmail
+
+
+class NewInvite(Invitee):
     level: Line = ""
     """`full` (the default), `sites-only` or `domains-only`."""
 

@@ -50,6 +50,14 @@ class PaymentsContract(DriverContract):
         states = [driver.confirm_payment(payment_id, order, key).state for key in ("first", "first", "second")]
         assert {*states, driver.cancel_payment(payment_id).state} == {PaymentState.SUCCEEDED}
 
+    def test_a_key_refunds_once(self, driver: Payments, order: PaymentOrder) -> None:
+        needs(driver, "refund_payment")
+        payment_id = driver.confirm_payment(driver.prepare_payment(order, "key").id, order, "confirm").id
+
+        refunded = [driver.refund_payment(payment_id, Decimal(2), key).refunded for key in ("one", "one", "two")]
+
+        assert refunded == [2, 2, 4]
+
     def test_a_cancelled_payment_cannot_be_charged(self, driver: Payments, order: PaymentOrder) -> None:
         payment_id = driver.prepare_payment(order, "key").id
         assert driver.cancel_payment(payment_id).state is PaymentState.CANCELLED

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from siteops_core.base.caller import Right
 from siteops_core.base.clock import now
+from siteops_core.billing.invoices.models import CreditNote
 from tests.access import OWNER_ONLY, Sample, record
 from tests.access.samples.providers import shared_fake
 from tests.fakes.stripe import KEY, WEBHOOK_SECRET, Stripe
@@ -21,6 +22,14 @@ def invoice(tenant):
     tenant.owner.put("/billing/update", {"address": {"phone": tenant.mark(OWNER_ONLY)}})
     tenant.siteops.run_recurring("renewals")
     return tenant.owner.get("/invoices")[0]["order_id"]
+
+
+@record("credit_note_id", Right.VIEW_BILLING)
+def credit_note(tenant):
+    invoice_id, reason = tenant["invoice_id"], tenant.mark(Right.VIEW_BILLING)
+    with tenant.siteops.installation.writing() as ctx:
+        ctx.db.add(note := CreditNote(number=invoice_id, invoice_id=invoice_id, total=1, taxes=[], reason=reason))
+    return note.credit_note_id
 
 
 @record("method_token", OWNER_ONLY)
@@ -50,6 +59,9 @@ def scheduled_report(tenant):
 _REPORT = {"site_ids": ["{site_id}"], "recipient": "guest@example.test"}
 _WANTED = {"subscription": {"account_id": "{account_id}", "plan": {"name": "Large"}}}
 SAMPLES = {
+    "PUT /billing/tax": Sample({"country": "DE"}),
+    "PUT /accounts/{account_id}/tax": Sample({"tax_number": "DE136695976"}),
+    "POST /accounts/{account_id}/plan/preview": Sample({"plan": {"price": "5"}}),
     "PUT /billing/update": Sample({"address": {"city": "Leeds"}}),
     "POST /billing/pay-invoice": Sample({"value": "{invoice_id}", "payment_id": "{method_token}"}),
     "POST /billing/payment-methods": Sample({"source_id": "pm_card_visa"}),

@@ -193,3 +193,17 @@ def test_a_customer_can_send_only_so_many(siteops, shop, owner, monkeypatch):
     body = {"site_ids": [shop.site_id], "recipient": "a@example.test"}
     for client, status in ((owner, 200), (owner, 429), (siteops.admin, 200), (siteops.admin, 200)):
         client.post("/report/send", body, expect=status)
+
+
+def test_storage_that_was_never_measured_is_left_out_and_days_follow_the_locale(siteops):
+    siteops.configure(locale="en_GB")
+    site = siteops.add_site()
+
+    def page():
+        days = {"start_date": "2024-02-01", "end_date": "2024-02-29"}
+        return siteops.admin.post("/account-report/preview", {"account_id": site.account_id, **days})["html"]
+
+    assert "Storage" not in page() and "1 Feb 2024 to 29 Feb 2024" in page()
+    siteops.ingest("usage-update", site.site_id, {"storage": 5 * 2**20}, environment="production")
+    siteops.add_site(account=site.account_id)
+    assert "At least 5 MB" in page()

@@ -23,7 +23,7 @@ export default async function accountPage({ accountId }) {
     pageHeader(account.name, { parent: ["Accounts", "#/accounts"], about, actions }),
     columns(
       (manages || overview.users.length > 0) && membersCard(overview, manages),
-      level.startsWith("full") && await planCard(account),
+      level.startsWith("full") && await planCard(account, overview.owner),
     ),
     columns(
       level !== "domains-only" && sitesCard(overview.sites),

@@ -11,4 +11,9 @@ export const CONCERNS = {
   backup: { title: "No recent good backup", status: "No recent backup", tone: "warn", path: onSite("backups") },
   certificate: { title: "Certificates expiring", status: "Certificate expiring", tone: "warn", path: onSite("uptime") },
   domain: { title: "Domains expiring", tone: "warn", path: (concern) => `/domains/${concern.domain_id}/registration` },
+  unbilled: {
+    title: "Accounts not being invoiced",
+    tone: "warn",
+    path: (concern) => `/accounts/${concern.account_id}`,
+  },
 };

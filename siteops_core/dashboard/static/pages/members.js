@@ -1,10 +1,13 @@
 import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { reload } from "../core/router.js";
+import { may } from "../core/session.js";
 import { iconButton, smallButton } from "../widgets/buttons.js";
 import { confirmDanger, formDialog } from "../widgets/dialogs.js";
 import { badge, card, titled } from "../widgets/layout.js";
 import { empty } from "../widgets/states.js";
 import { actionsColumn, table } from "../widgets/table.js";
+import { toast } from "../widgets/toasts.js";
 
 export const LEVELS = {
   "full-billing": "Owner",
@@ -17,15 +20,22 @@ export function membersCard({ account, users, invites }, manages) {
   const path = `/accounts/${account.account_id}`;
 
   function invite() {
+    const needsOwner = may("admin") && !users.some((each) => each.level === "full-billing");
     formDialog({
       title: `Invite someone to ${account.name}`,
       fields: [
         { name: "invite", label: "Email", type: "email", required: true },
-        { name: "level", label: "Level", options: Object.entries(LEVELS).slice(1) },
+        { name: "level", label: "Level", options: Object.entries(LEVELS).slice(needsOwner ? 0 : 1), value: "full" },
       ],
       submit: "Send invite",
-      done: "The invite is on its way.",
-      onSubmit: (values) => api.post(`${path}/invites`, values),
+      onSubmit: ({ invite, level }) =>
+        level === "full-billing"
+          ? api.post(`${path}/owner-invites`, { invite })
+          : api.post(`${path}/invites`, { invite, level }),
+      after: ({ message }) => {
+        toast(message);
+        return reload();
+      },
     });
   }
 
@@ -52,7 +62,7 @@ export function membersCard({ account, users, invites }, manages) {
     { label: "Person", cell: (each) => titled(each.name || each.email, each.name && each.email) },
     { label: "Level", cell: (each) => h("span.row", LEVELS[each.level], each.invite_id && badge("Invited", "warn")) },
     manages && actionsColumn((each) =>
-      each.level !== "full-billing" && [
+      (each.invite_id || each.level !== "full-billing") && [
         each.user_id && iconButton("pencil", `Change the level of ${each.email}`, () => changeLevel(each)),
         iconButton("trash", `Remove ${each.email}`, () => remove(each)),
       ]

@@ -31,7 +31,7 @@ export function form({ fields = [], submit, danger, onSubmit, beside }) {
   return element;
 }
 
-function valuesOf(element) {
+export function valuesOf(element) {
   const valueOf = (control) => control.type === "checkbox" ? control.checked : control.value;
   return Object.fromEntries([...element.querySelectorAll("[name]")].map((each) => [each.name, valueOf(each)]));
 }

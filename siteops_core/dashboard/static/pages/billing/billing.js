@@ -1,11 +1,15 @@
-import { api } from "../../core/api.js";
+import { api, download } from "../../core/api.js";
 import { day, money } from "../../core/format.js";
 import { may } from "../../core/session.js";
+import { button } from "../../widgets/buttons.js";
+import { formDialog } from "../../widgets/dialogs.js";
 import { badge, columns, link, pageHeader } from "../../widgets/layout.js";
 import { empty } from "../../widgets/states.js";
 import { searchableTable } from "../../widgets/table.js";
 import { addressCard } from "./address.js";
 import { methodsCard } from "./methods.js";
+import { planCard } from "./plan.js";
+import { taxCard } from "./tax.js";
 
 const TONES = { "Pending payment": "warn", "On hold": "info", "Failed": "bad", "Completed": "good" };
 
@@ -14,7 +18,7 @@ export default async function billingPage() {
   // An administrator holds every right, but pays only for accounts of their own.
   const pays = may("admin") ? billing.subscriptions.length > 0 : may("manage_billing");
   return [
-    pageHeader("Billing"),
+    pageHeader("Billing", { actions: may("admin") && button("Export", exportLedger, { icon: "download" }) }),
     searchableTable({
       noun: "invoice",
       rows: invoices,
@@ -32,6 +36,24 @@ export default async function billingPage() {
         { label: "Total", cell: (invoice) => money(invoice.total, invoice.currency), kind: "number" },
       ],
     }),
+    may("admin") ? await taxCard() : await Promise.all(billing.subscriptions.map(ownPlan)),
     pays && columns(billing.processor && methodsCard(billing), addressCard(billing)),
   ];
+}
+
+function ownPlan(account) {
+  return planCard(account, true, `Plan of ${account.name}`);
+}
+
+function exportLedger() {
+  formDialog({
+    title: "Export for the accountant",
+    intro: "A CSV of the invoices and credit notes that were issued on these days. Leave both blank for all.",
+    fields: [
+      { name: "first_day", label: "From", type: "date", half: true },
+      { name: "last_day", label: "To", type: "date", half: true },
+    ],
+    submit: "Download",
+    onSubmit: (days) => download("/billing/export", "invoices.csv", days),
+  });
 }

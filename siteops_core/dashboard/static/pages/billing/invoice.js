@@ -1,13 +1,14 @@
 import { api, download } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { day, money, number } from "../../core/format.js";
+import { day, money } from "../../core/format.js";
 import { reload } from "../../core/router.js";
 import { may } from "../../core/session.js";
-import { button, menu } from "../../widgets/buttons.js";
+import { button, iconButton, menu } from "../../widgets/buttons.js";
 import { confirmDanger, formDialog } from "../../widgets/dialogs.js";
 import { badge, card, facts, notice, pageHeader, titled } from "../../widgets/layout.js";
-import { table } from "../../widgets/table.js";
+import { actionsColumn, table } from "../../widgets/table.js";
 import { toast } from "../../widgets/toasts.js";
+import { invoiceLines } from "./lines.js";
 import { methodName } from "./methods.js";
 
 const STATUSES = {
@@ -26,9 +27,13 @@ export default async function invoicePage({ invoiceId }) {
   // The payer may have just come back from their bank.
   const invoice = isPayer && stored.payable ? await api.post(`${path}/refresh`).catch(() => stored) : stored;
   const total = money(invoice.total, invoice.currency);
+  // The API adds refunds as a last line, which the total does not count.
+  const issued = invoice.refunded > 0 ? invoice.line_items.slice(0, -1) : invoice.line_items;
   const actions = [
     button("PDF", () => download(`${path}/pdf`, `invoice-${invoice.order_number}.pdf`), { icon: "download" }),
     invoice.payable && isPayer && button(`Pay ${total}`, () => pay(invoice, billing, total), { kind: "primary" }),
+    invoice.status === "completed" && invoice.total > 0 && may("admin") &&
+    button("Refund", () => refund(invoice, path)),
     invoice.payable && may("admin") && operatorMenu(invoice, path),
   ];
   return [
@@ -38,12 +43,16 @@ export default async function invoicePage({ invoiceId }) {
       actions,
     }),
     invoice.payable && invoice.failure && notice("bad", `The last payment failed: ${invoice.failure}`),
-    card(null, [linesTable(invoice.line_items), h("div.entry.total", h("strong", "Total"), h("strong", total))]),
+    card(null, invoiceLines({ ...invoice, line_items: issued })),
+    invoice.credit_notes.length > 0 && creditNotesCard(invoice, path),
     card(
       null,
       facts({
         "Account": invoice.account_name,
         "Billed to": invoice.billed_to.map((line) => h("div", line)),
+        "Tax number": invoice.customer_tax_number || false,
+        "Our tax number": invoice.issuer_tax_number || false,
+        "Refunded": invoice.refunded > 0 && money(invoice.refunded, invoice.currency),
         "Issued": day(invoice.created_at),
         "Period": invoice.period,
         "Paid": Boolean(invoice.paid_on) && [day(invoice.paid_on), invoice.payment_method].filter(Boolean).join(", "),
@@ -52,12 +61,40 @@ export default async function invoicePage({ invoiceId }) {
   ];
 }
 
-function linesTable(lines) {
-  return table([
-    { label: "Item", cell: (line) => titled(line.name, line.description.map((each) => each.value).join(" ")) },
-    { label: "Quantity", cell: (line) => number(line.quantity), kind: "number" },
-    { label: "Amount", cell: (line) => line.total, kind: "number" },
-  ], lines);
+function creditNotesCard({ credit_notes: notes, currency }, path) {
+  const save = (note) => download(`${path}/credit-notes/${note.credit_note_id}/pdf`, `${note.number}.pdf`);
+  const columns = [
+    { label: "Credit note", cell: (note) => titled(note.number, note.reason) },
+    { label: "Date", cell: (note) => day(note.created_at), kind: "muted" },
+    { label: "Refunded", cell: (note) => money(note.total, currency), kind: "number" },
+    actionsColumn((note) => iconButton("download", `Download ${note.number}`, () => save(note))),
+  ];
+  return card("Refunds", table(columns, notes));
+}
+
+function refund(invoice, path) {
+  const left = (invoice.total - invoice.refunded).toFixed(2);
+  // However often the form is sent, it is one refund.
+  const reference = `after ${invoice.credit_notes.length} credit notes`;
+  confirmDanger({
+    title: `Refund invoice ${invoice.order_number} of ${invoice.account_name}?`,
+    intro: "A credit note is mailed. A payment by card or bank debit goes back the same way. " +
+      "If you marked the invoice as paid, you return the money yourself.",
+    fields: [
+      {
+        name: "amount",
+        label: "Amount, with tax",
+        type: "number",
+        step: "0.01",
+        value: left,
+        max: left,
+        required: true,
+      },
+      { name: "reason", label: "Reason", hint: "It is printed on the credit note." },
+    ],
+    submit: "Refund",
+    onSubmit: (values) => api.post(`${path}/refund`, { ...values, reference }),
+  });
 }
 
 function pay(invoice, { payment_methods: methods, processor }, total) {

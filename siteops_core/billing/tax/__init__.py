@@ -1,0 +1,1 @@
+"""Tax: the operator's rates, which of them a customer pays, and how they are rounded."""
