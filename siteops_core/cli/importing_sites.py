@@ -1,3 +1,4 @@
+import gc
 import sys
 from typing import BinaryIO
 
@@ -19,6 +20,10 @@ from siteops_core.sites.onboarding.tables import decoded
 def import_sites(file: BinaryIO, dry_run: bool, encoding: str) -> None:
     """Add the sites of a CSV, or of a saved reply to POST /cli/connect. If a row is wrong, nothing is stored."""
     text, installation = decoded(read_within(file, megabytes=64), encoding), open_installation()
+    # The plan is many small objects that all stay, which the collector would look through over and over.
+    usual = gc.get_threshold()
+    click.get_current_context().call_on_close(lambda: gc.set_threshold(*usual))
+    gc.set_threshold(200_000)
     with installation.reading() as ctx:
         plan = (plan_saved_reply if text.lstrip().startswith("{") else plan_spreadsheet)(ctx, text)
     plan.refuse_if_faulty()
