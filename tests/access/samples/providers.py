@@ -48,6 +48,8 @@ def site_at_the_operators_host(tenant):
 def started_action(tenant):
     site = {"name": tenant.mark(OWNER_ONLY), "datacenter": "here", "account_id": tenant.account_id}
     kinsta(tenant).holds = True
+    plan = {"name": tenant.mark(Right.VIEW_BILLING), "limits": {"sites": ""}}
+    tenant.siteops.admin.put(f"/accounts/{tenant.account_id}/plan", {"plan": plan})
     return tenant.owner.post("/providers/host_a/new-site", {"site": site})["provider_action_id"]
 
 
