@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from siteops_core.base.errors import SetupError
 from siteops_core.base.installation import Installation
-from siteops_core.base.stored_values import api_url, store_value
+from siteops_core.base.stored_values import StoredValue, api_url, store_value
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_app
 from siteops_core.cli.processes import run_service, run_worker, supervise
@@ -75,6 +75,7 @@ def _announce(installation: Installation, listener: socket.socket) -> None:
 
 def _add_first_administrator(installation: Installation) -> None:
     with installation.writing() as ctx:
+        ctx.db.execute(select(StoredValue.name).order_by(StoredValue.name).with_for_update())  # Others may start too.
         if ctx.db.scalar(select(User.user_id).limit(1)) is not None:
             return
         admin = add_user(ctx, NewUser(login="admin", email="admin@localhost"), is_admin=True)

@@ -44,7 +44,7 @@ def test_no_table_reuses_the_id_of_a_deleted_row(siteops):
 
 
 def test_processes_that_start_together_migrate_once_and_agree_on_the_key(processes):
-    command = [*processes.command, "tasks", "list"]
+    command = [*processes.command, "init"]
     started = [subprocess.Popen(command, env=processes.environment, stderr=subprocess.PIPE) for _ in range(3)]
 
     assert [(each.communicate()[1], each.returncode) for each in started] == [(b"", 0)] * 3

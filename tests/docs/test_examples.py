@@ -22,7 +22,7 @@ FIRST = ["README.md", "docs/sites.md"]
 LAST = "docs/deployment.md"
 """It stops the worker."""
 OTHER_PROGRAMS = {"./scripts/run", "./scripts/test", "apt", "cd", "cp", "export", "mysql", "pip", "python3", "restic"}
-OTHER_PROGRAMS |= {"systemctl", "useradd"}
+OTHER_PROGRAMS |= {"install", "systemctl", "useradd"}
 
 
 def blocks(page, language):
