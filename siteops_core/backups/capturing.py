@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from siteops_core.backups.contents import DATABASE_FILE, MAIN_PART, Contents, SavedDatabase, SavedPart
+from siteops_core.backups.contents import CONTENTS_FILE, DATABASE_FILE, MAIN_PART, Contents, SavedDatabase, SavedPart
 from siteops_core.backups.places import workshop
 from siteops_core.backups.repositories import last_good_backup
 from siteops_core.backups.settings import BackupsSettings
@@ -13,7 +13,7 @@ from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import SiteConnection, Step, StepFailed
 from siteops_core.sites.models import Environment
 from siteops_core.wordpress.php import Boot, WordPressNotFound, run_php
-from siteops_core.wordpress.transfer.dumping import DATABASE, dump_database
+from siteops_core.wordpress.transfer.dumping import DATABASE, Dump, dump_database
 from siteops_core.wordpress.transfer.frames import stream_php
 from siteops_core.wordpress.transfer.layout import Layout, Part, find_layout
 from siteops_core.wordpress.transfer.pulling import Progress, pull
@@ -48,12 +48,17 @@ def connection_to(work: Work, environment: Environment) -> SiteConnection:
     return work.connection if is_own else work.connect(environment.environment_id)
 
 
+def mirror_of(work: Work, environment: Environment) -> Path:
+    """While it has a list of contents, its files are those of that backup."""
+    return workshop(work, environment) / "mirror"
+
+
 @contextmanager
 def captured(
     work: Work, environment: Environment, *, salvage: bool = False, expected: dict[str, Part] | None = None
 ) -> Iterator[Capture]:
     """With `salvage`, a site that is broken gives what it has: the `expected` parts, or else its home folder."""
-    connection, folder = connection_to(work, environment), workshop(work, environment) / "mirror"
+    connection, folder = connection_to(work, environment), mirror_of(work, environment)
     layout, faults = _look(work, environment, connection, salvage)
     home = layout.home if layout else home_of(connection)
     capture = Capture(folder, Contents(home=home, layout=layout, parts={}), faults=faults)
@@ -63,6 +68,7 @@ def captured(
     try:
         with on_local_disk():
             folder.mkdir(parents=True, exist_ok=True)
+            (folder / CONTENTS_FILE).unlink(missing_ok=True)
             # The database comes first: a file that it does not know yet does less harm than a missing one that it does.
             if layout:
                 _dump(connection, capture, salvage)
@@ -114,9 +120,13 @@ def _dump(connection: SiteConnection, capture: Capture, salvage: bool) -> None:
         if not salvage:
             raise StepFailed(Step.DATABASE, fault)
         capture.faults.append(fault)
+    capture.contents.database = saved_database(dump, file)
+
+
+def saved_database(dump: Dump, file: Path) -> SavedDatabase:
     status = file.stat()
     saved = File(status.st_size, 0o600, int(status.st_mtime), sha256_of(file))
-    capture.contents.database = SavedDatabase(**dump.model_dump(), file=saved)
+    return SavedDatabase.model_validate({**dump.model_dump(), "file": saved})
 
 
 def _lost_folders(contents: Contents) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -78,12 +79,18 @@ class Backup(Record):
 
 
 class ChangeUnderWay(Record):
-    """Written before a task first touches a site, and deleted when the task ends."""
+    """Written before a task first touches a site. It goes once the task has ended and the change is settled."""
 
     __tablename__ = "changes_under_way"
 
     task_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     undo_point: Mapped[str]
+    """Empty while the live site is as it was."""
+    environment_id: Mapped[int | None] = mapped_column(index=True)
+    unsettled: Mapped[dict[str, Any] | None]
+    """What `settling.Unsettled` holds, for as long as anything is left to finish, undo, save or clear."""
+    settle_at: Mapped[datetime | None] = mapped_column(index=True)
+    attempts: Mapped[int] = mapped_column(default=0, server_default="0")
 
 
 class Drill(Record):

@@ -5,20 +5,17 @@ does anything change.
 """
 
 import posixpath
-import time
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from siteops_core.backups.capturing import REMOTE, SITE_IS_BROKEN, connection_to, home_of, progress_of
+from siteops_core.backups.capturing import SITE_IS_BROKEN, home_of
+from siteops_core.backups.changing import FOREIGN, Change
 from siteops_core.backups.contents import DATABASE_FILE, DATABASE_PATH, MAIN_PART, Contents
 from siteops_core.backups.extracting import extract_all, extract_paths, load_backup
-from siteops_core.backups.models import Reason
 from siteops_core.backups.places import scratch_folder
-from siteops_core.backups.schemas import Choice, RestoreOrder, Scope
-from siteops_core.backups.taking import save
-from siteops_core.backups.undoing import REPLACING, Change
+from siteops_core.backups.schemas import ChangeReport, Choice, RestoreOrder, Scope
+from siteops_core.backups.settling import REPLACING, Sequel
 from siteops_core.base.clock import as_text
 from siteops_core.jobs.models import Lane
 from siteops_core.jobs.operations import operation
@@ -28,45 +25,36 @@ from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import Cancelled, SiteError, StepFailed
 from siteops_core.sites.models import Environment
 from siteops_core.sites.timeline.entries import add_entry
+from siteops_core.wordpress.front_page import FrontPage
 from siteops_core.wordpress.inventory.operations import start_sync
 from siteops_core.wordpress.mu_plugins import purpose_of
-from siteops_core.wordpress.php import run_php
 from siteops_core.wordpress.transfer.layout import Layout, Part, find_layout
-from siteops_core.wordpress.transfer.loading import StagedDatabase, staged_database
-from siteops_core.wordpress.transfer.pushing import Changes, StagedFiles, staged_files
+from siteops_core.wordpress.transfer.loading import StagedDatabase, Tables
+from siteops_core.wordpress.transfer.ownership import foreign_paths
+from siteops_core.wordpress.transfer.pushing import StagedFiles, compare_files
 from siteops_core.wordpress.transfer.statements import read_dump
 from siteops_core.wordpress.transfer.trees import Selection, is_within, parent_of
 
-UNDO_POINT_IS_FRESH_FOR = 60
-"""Seconds. After a longer upload the site is saved once more, since it went on taking orders meanwhile."""
-
 
 @dataclass(frozen=True)
-class OwnPluginRemoved:
-    """A restore took one of our must-use plugins off a site, as the backup is from before it was placed."""
+class OwnPluginChanged:
+    """A restore took one of our must-use plugins off a site, or put an older one there."""
 
     environment: Environment
     purpose: str
 
 
-@operation("restore", lane=Lane.COMMAND, locks=REPLACING)
-def restore(work: Work, order: RestoreOrder) -> None:
-    restore_backup(work, order.backup_id, order)
-
-
-def restore_backup(
-    work: Work, backup_id: str, choice: Choice | None = None, environment: Environment | None = None
-) -> None:
-    """A step for an operation that holds the `REPLACING` locks. By default it restores everything."""
-    environment, choice = environment or work.environment, choice or Choice()
-    backup = load_backup(work, environment, backup_id)
+@operation("restore", lane=Lane.COMMAND, locks=REPLACING, reports=True)
+def restore(work: Work, order: RestoreOrder) -> ChangeReport:
+    environment = work.environment
+    backup = load_backup(work, environment, order.backup_id)
     with scratch_folder(work, environment) as folder:
-        if choice.scope in (Scope.EVERYTHING, Scope.FILES):
+        if order.scope in (Scope.EVERYTHING, Scope.FILES):
             contents = extract_all(work, backup, folder)
         else:
-            contents = extract_paths(work, backup, folder, choice.paths or [DATABASE_PATH])
-        _Restore(work, environment, contents, folder, choice).run()
-    what = ", ".join(choice.paths[:5]) or {Scope.DATABASE: "the database", Scope.FILES: "the files"}.get(choice.scope)
+            contents = extract_paths(work, backup, folder, order.paths or [DATABASE_PATH])
+        report = _Restore(work, contents, folder, order).run()
+    what = ", ".join(order.paths[:5]) or {Scope.DATABASE: "the database", Scope.FILES: "the files"}.get(order.scope)
     said = f"Restored {what or 'everything'} from backup {backup.short_id} of {as_text(backup.created_at)} UTC"
     work.say(f"{said}.")
     with work.writing() as ctx:
@@ -74,52 +62,52 @@ def restore_backup(
             record(ctx, current.site.subject, Action.RESTORED, f"{said} on {current.label}", backup_id=backup.backup_id)
             add_entry(ctx, [current.site_id], f"{said} ({current.environment})")
             start_sync(ctx, [current])
+    return report
+
+
+@operation("after-restore", repeatable=True)
+def announce_own_plugins(work: Work, purposes: list[str]) -> ChangeReport:
+    with work.writing() as ctx:
+        for purpose in purposes:
+            ctx.publish(OwnPluginChanged(ctx.db.get_one(Environment, work.environment.environment_id), purpose))
+    return ChangeReport()
 
 
 @dataclass
 class _Restore:
     work: Work
-    environment: Environment
     saved: Contents
     folder: Path
     choice: Choice
 
     def __post_init__(self) -> None:
-        self._connection = connection_to(self.work, self.environment)
-        self._steady = self.work.connect(self.environment.environment_id, cancellable=False)
-        self._undo_points: list[str] = []
-        self._saved_at = 0.0
-        self._undoable = Change(self.work, "")
+        self._connection = self.work.connection
 
-    def run(self) -> None:
+    def run(self) -> ChangeReport:
         with_files = self.choice.scope is not Scope.DATABASE
         with_database = self.choice.scope in (Scope.EVERYTHING, Scope.DATABASE) and self.saved.database is not None
+        change = Change(self.work)
         if with_files and with_database and not (self.saved.database and self.saved.database.has_wordpress):
-            self.work.say("The database was already damaged when this backup was taken, so it is left as it is.")
+            change.note("The database was already damaged when this backup was taken, so it is left as it is.")
             with_database = False
-        parts = self._parts_on_site()
         try:
-            live = self._take_undo_point(parts)
-            is_misconfigured = live.layout is None or (live.database is None and self._login_differs(live))
-            if with_files and with_database and is_misconfigured:
-                # Only the files can say where the database is, and it may hold newer data than any backup.
-                self._change(parts, live, with_files=True, with_database=False)
-                live, with_files = self._take_undo_point(parts), False
-            self._change(parts, live, with_files=with_files, with_database=with_database)
+            with change:
+                parts, page = self._parts_on_site(), FrontPage(self.work, self.work.environment.home_url)
+                live = change.take_undo_point(parts)
+                is_misconfigured = live.layout is None or (live.database is None and self._login_differs(live))
+                if with_files and with_database and is_misconfigured:
+                    # Only the files can say where the database is, and it may hold newer data than any backup.
+                    self._put(change, parts, live, with_files=True, with_database=False, is_last=False)
+                    live, with_files = change.take_undo_point(parts), False
+                self._put(change, parts, live, with_files=with_files, with_database=with_database)
         except SiteError as error:
-            if self._undoable.has_begun or isinstance(error, Cancelled):
+            if change.has_begun or isinstance(error, Cancelled):
                 raise
             raise Failed(f"{error} The site was not changed.", code=getattr(error, "code", None)) from error
-        if with_database:
-            self._check_site()
-
-    def _take_undo_point(self, parts: dict[str, Part]) -> Contents:
-        """One that is taken halfway has to be restored before the earlier one."""
-        backup, live = save(self.work, self.environment, Reason.UNDO, salvage=True, expected=parts)
-        self._undo_points = [backup.short_id, *(self._undo_points if self._undoable.has_begun else ())]
-        self._undoable.undo_point = f"backup {' and then '.join(self._undo_points)}"
-        self._saved_at = time.monotonic()
-        return live
+        # The backup may well be of a site that was broken, or that had another address.
+        if problem := page.look_again():
+            change.note(f"Everything is in place, but the front page does not work. {problem}")
+        return change.report
 
     def _parts_on_site(self) -> dict[str, Part]:
         """Where they were, unless the site has moved since: the old paths may now be another site's."""
@@ -142,51 +130,43 @@ class _Restore:
                 return None
             raise
 
-    def _change(self, parts: dict[str, Part], live: Contents, *, with_files: bool, with_database: bool) -> None:
-        with ExitStack() as stages:
-            database = self._stage_database(stages, live) if with_database else None
-            files = list(self._stage_files(stages, parts, live)) if with_files else []
-            if database and time.monotonic() - self._saved_at > UNDO_POINT_IS_FRESH_FOR:
-                self._require_saved_database(self._take_undo_point(parts))
-            self.work.stop_if_cancelled()
-            for staged in files:
-                self._undoable.apply(staged)
-                self._note_own_plugins(staged.changes)
-            if database:
-                self._undoable.swap(database)
+    def _put(
+        self,
+        change: Change,
+        parts: dict[str, Part],
+        live: Contents,
+        *,
+        with_files: bool,
+        with_database: bool,
+        is_last: bool = True,
+    ) -> None:
+        files = list(self._compare_files(change, parts, live)) if with_files else []
+        database = self._stage_database(change, live, files) if with_database else None
+        change.upload(files)
+        own = {path: purpose for each in files for path in each.changes.paths if (purpose := purpose_of(path))}
+        core = live.layout.core if live.layout else ""
+        sequel = Sequel.of(announce_own_plugins, list(own.values()))
+        change.cut_over(files, database, core=core, sequel=sequel, is_last=is_last)
+        # They are restored like any file, since malware may have got into them too.
+        for path in own:
+            is_written = any(path in each.changes.written for each in files)
+            fate = "is as it was then" if is_written else "is gone, as the backup lacks it"
+            change.note(f"SiteOps's own {posixpath.basename(path)} {fate}. Check that it is what you want today.")
 
-    def _note_own_plugins(self, changes: Changes) -> None:
-        """They are restored like any file, since malware may have got into them too."""
-        for path in (*changes.removed, *changes.written):
-            if (purpose := purpose_of(path)) is None:
-                continue
-            fate = "is as it was then" if path in changes.written else "is gone, as the backup lacks it"
-            self.work.say(f"SiteOps's own {posixpath.basename(path)} {fate}. Check that it is what you want today.")
-            if path not in changes.written:
-                with self.work.writing() as ctx:
-                    ctx.publish(OwnPluginRemoved(ctx.db.get_one(Environment, self.environment.environment_id), purpose))
-
-    def _require_saved_database(self, live: Contents) -> None:
+    def _stage_database(self, change: Change, live: Contents, files: list[StagedFiles]) -> StagedDatabase:
+        saved = self.saved.database
+        assert saved
+        if live.layout is None:
+            raise Failed("The site's files do not say where its database is. Restore everything, or the files first.")
         if live.database is None and not self.choice.force:
             reason = "The live database could not be saved, so this could not be undone. To go on, send force: true."
             raise Failed(reason, code="no_undo_point")
+        written = (f"{each.folder}/{path}" for each in files for path in each.changes.written)
+        charset = None if live.layout.config_file in written else saved.charset
+        tables = Tables(read_dump(self.folder / DATABASE_FILE), saved.table_prefix, saved.rows, charset, is_exact=True)
+        return change.stage_database(tables, live.layout.table_prefix)
 
-    def _stage_database(self, stages: ExitStack, live: Contents) -> StagedDatabase:
-        assert self.saved.database
-        if live.layout is None:
-            raise Failed("The site's files do not say where its database is. Restore everything, or the files first.")
-        self._require_saved_database(live)
-        staging = staged_database(
-            self._connection,
-            read_dump(self.folder / DATABASE_FILE),
-            source_prefix=self.saved.database.table_prefix,
-            prefix=live.layout.table_prefix,
-            rows=self.saved.database.rows,
-            steady=self._steady,
-        )
-        return stages.enter_context(staging)
-
-    def _stage_files(self, stages: ExitStack, parts: dict[str, Part], live: Contents) -> Iterator[StagedFiles]:
+    def _compare_files(self, change: Change, parts: dict[str, Part], live: Contents) -> Iterator[StagedFiles]:
         chosen = [self.saved.place_of(path) for path in self.choice.paths]
         for name, part in self.saved.parts.items():
             include = tuple(path for holder, path in chosen if holder == name) if chosen else ("",)
@@ -194,17 +174,20 @@ class _Restore:
                 continue
             include = part.selection.include if "" in include else include
             exclude = (*part.selection.exclude, *self._left_alone(name, include, live))
-            staging = staged_files(
+            files = compare_files(
                 self._connection,
                 self.folder / name,
                 parts[name].folder,
                 replace(part.selection, include=include, exclude=exclude),
                 manifest=part.manifest,
                 make_links=live.home == self.saved.home,
-                steady=self._steady,
-                progress=progress_of(self.work, "uploading"),
             )
-            yield stages.enter_context(staging)
+            if self.saved.layout and not chosen:
+                foreign = foreign_paths(self.saved.layout, part.folder, files.present, files.changes.removed)
+                # A break-in leaves its PHP beside WordPress's, and a restore is how a site is rid of it.
+                change.leave(files, (path for path in foreign if "/" in path or not path.endswith(".php")), FOREIGN)
+            files.present = live.parts[name].manifest
+            yield files
 
     def _left_alone(self, name: str, include: tuple[str, ...], live: Contents) -> Iterator[str]:
         """What a restore could only break, or would remove with no way back, unless it is asked for by name."""
@@ -231,9 +214,3 @@ class _Restore:
     def _login_differs(self, live: Contents) -> bool:
         old, new = self.saved.layout, live.layout
         return bool(old and new and (old.database_login, old.table_prefix) != (new.database_login, new.table_prefix))
-
-    def _check_site(self) -> None:
-        try:
-            run_php(self._steady, REMOTE / "flush_cache.php")
-        except SiteError as error:
-            self.work.say(f"Everything is in place, but WordPress does not start. {error}")

@@ -1,5 +1,6 @@
 import base64
 import binascii
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal, Self
@@ -151,3 +152,32 @@ class DrillRecord(Reply):
     detail: str
     seconds: float
     created_at: TimeText
+
+
+class Listed(Reply):
+    count: int = 0
+    first: list[str] = []
+    """At most 200 of them."""
+
+    def add(self, names: Sequence[str]) -> None:
+        self.count += len(names)
+        self.first = [*self.first, *names[:200]][:200]
+
+
+class ChangeReport(Reply):
+    """What a restore, copy or move did, and what it left. After a dry run, what it would do."""
+
+    dry_run: bool = False
+    tables: list[str] = []
+    """Those that are replaced or added."""
+    written: Listed = Listed()
+    removed: Listed = Listed()
+    left: dict[str, Listed] = {}
+    """Files that stay as they are, by the reason."""
+    lost: dict[str, int] = {}
+    """The rows of each table, and the `uploads`, that were written on the target and that the source lacks."""
+    old_address: Listed = Listed()
+    """The columns and files in which the old address remains, each with the reason."""
+    notes: list[str] = []
+    undo_point: str | None = None
+    """The id of the backup that holds the site as it was."""

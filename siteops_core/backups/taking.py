@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import func
 
@@ -72,12 +72,19 @@ def save(
 ) -> tuple[Backup, Contents]:
     began = now()
     with captured(work, environment, salvage=salvage, expected=expected) as capture:
-        repository, contents = _ready_repository(work, environment), capture.contents
-        text = contents.model_dump_json().encode()
-        (capture.folder / CONTENTS_FILE).write_bytes(text)
-        names = [CONTENTS_FILE, *contents.parts, *([DATABASE_FILE] if contents.database else [])]
-        tags = [reason, "incomplete" if capture.faults else "complete"]
-        stored = Restic(work, repository).store(capture.folder, names, tags)
+        backup = store(work, environment, capture, reason, began)
+    if capture.faults and not salvage:
+        raise Failed(f"Backup {backup.short_id} is incomplete. {' '.join(capture.faults)}", code="incomplete_backup")
+    return backup, capture.contents
+
+
+def store(work: Work, environment: Environment, capture: Capture, reason: Reason, began: datetime) -> Backup:
+    repository, contents = _ready_repository(work, environment), capture.contents
+    text = contents.model_dump_json().encode()
+    (capture.folder / CONTENTS_FILE).write_bytes(text)
+    names = [CONTENTS_FILE, *contents.parts, *([DATABASE_FILE] if contents.database else [])]
+    tags = [reason, "incomplete" if capture.faults else "complete"]
+    stored = Restic(work, repository).store(capture.folder, names, tags)
     _prove_if_in_doubt(work, repository, stored.snapshot_id)
     manifests = [part.manifest for part in contents.parts.values()]
     with work.writing() as ctx:
@@ -104,9 +111,7 @@ def save(
         if backup.is_complete:
             repository.error, repository.is_reported = "", False
     _tell(work, backup, capture)
-    if capture.faults and not salvage:
-        raise Failed(f"Backup {backup.short_id} is incomplete. {' '.join(capture.faults)}", code="incomplete_backup")
-    return backup, contents
+    return backup
 
 
 def _ready_repository(work: Work, environment: Environment) -> Repository:

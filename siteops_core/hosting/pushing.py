@@ -45,18 +45,14 @@ def can_deploy_to_staging(ctx: Context, site: Site) -> bool:
     return _able_host(ctx, site, STAGE) is not None
 
 
-def start_push(ctx: Context, source: Environment, target: Environment, command: str = "push_environment") -> Started:
+def start_push(ctx: Context, source: Environment, target: Environment) -> Started:
     host = host_of(ctx, target.site, *PUSH)
     remote_id(target.site)
     if not can_push(ctx, source, target):
         raise BadRequest("The two environments are not on one provider connection.", code="provider_mismatch")
-    return _start(ctx, host, command, source, target.site, target.environment, [*_undo_point(host), "push", "pushed"])
-
-
-def start_deploy_to_production(ctx: Context, site: Site) -> Started:
-    if (staging := site.environment(STAGING)) is None:
-        raise NotFound(f"{site.name} has no Staging environment to deploy.")
-    return start_push(ctx, staging, site.production, "deploy-to-production")
+    return _start(
+        ctx, host, "push_environment", source, target.site, target.environment, [*_undo_point(host), "push", "pushed"]
+    )
 
 
 def start_deploy_to_staging(ctx: Context, site: Site) -> Started:

@@ -71,6 +71,8 @@ class NewHostedSite(Input):
 
 class Deploy(Input):
     site_id: Id
+    force: Flag = False
+    """Go on although production has newer data."""
 
 
 class RemoteSync(Input):

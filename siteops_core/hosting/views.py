@@ -1,6 +1,6 @@
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
-from siteops_core.base.errors import BadRequest
+from siteops_core.base.errors import BadRequest, NotFound
 from siteops_core.base.schemas import Link
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.hosting import importing, provisioning, pushing, remote_sync
@@ -17,8 +17,9 @@ from siteops_core.hosting.schemas import (
     Started,
     SyncReport,
 )
+from siteops_core.hosting.staging.deploying import start_deploy
 from siteops_core.providers.models import Provider
-from siteops_core.sites.models import Environment, Site
+from siteops_core.sites.models import STAGING, Environment, Site
 
 
 def require_hosted_at(ctx: Context, site: Site, provider: str) -> None:
@@ -55,6 +56,8 @@ def order_new_site(ctx: Context, provider: str, body: NewHostedSite) -> Started:
 def deploy_to_staging_at_host(ctx: Context, provider: str, site: Site, body: Deploy) -> Started:
     """Have the host copy production to staging, which it makes if there is none."""
     require_hosted_at(ctx, site, provider)
+    if staging := site.environment(STAGING):
+        return start_deploy(ctx, "deploy-to-staging", site.production, staging, force=body.force)
     return pushing.start_deploy_to_staging(ctx, site)
 
 
@@ -67,9 +70,11 @@ def deploy_to_staging_at_host(ctx: Context, provider: str, site: Site, body: Dep
     refusal="token_invalid",
 )
 def deploy_to_production_at_host(ctx: Context, provider: str, site: Site, body: Deploy) -> Started:
-    """Have the host back production up, and replace it with staging."""
+    """Back production up and replace it with staging, unless it has newer data."""
     require_hosted_at(ctx, site, provider)
-    return pushing.start_deploy_to_production(ctx, site)
+    if (staging := site.environment(STAGING)) is None:
+        raise NotFound(f"{site.name} has no Staging environment to deploy.")
+    return start_deploy(ctx, "deploy-to-production", staging, site.production, force=body.force)
 
 
 @endpoint("POST", "/sites/{site_id}/remote-sync", needs=Right.ADMIN, calls_out=True)

@@ -25,6 +25,7 @@ class Operation(Generic[Arguments, Result]):
     lane: Lane
     locks: Sequence[str]
     repeatable: bool
+    reports: bool = False
 
     def __call__(self, work: Work, arguments: Arguments) -> Result:
         """Run it as a step of another operation, under that one's locks."""
@@ -40,16 +41,22 @@ class Operation(Generic[Arguments, Result]):
 
 
 def operation(
-    name: str, *, lane: Lane = Lane.BACKGROUND, locks: Sequence[str] = (CHANGING,), repeatable: bool = False
+    name: str,
+    *,
+    lane: Lane = Lane.BACKGROUND,
+    locks: Sequence[str] = (CHANGING,),
+    repeatable: bool = False,
+    reports: bool = False,
 ) -> Callable[[Callable[[Work, Arguments], Result]], Operation[Arguments, Result]]:
     """Declare `function(work, arguments) -> result`. Both types are stored as JSON; either may be None.
 
     Operations that share a name in `locks` never run on one environment at the same time. One that is `repeatable`
-    starts again when its worker dies; any other ends as interrupted.
+    starts again when its worker dies; any other ends as interrupted. The result of one that `reports` is shown with
+    its job.
     """
 
     def decorate(function: Callable[[Work, Arguments], Result]) -> Operation[Arguments, Result]:
-        declare(function, name, declared := Operation(name, function, lane, locks, repeatable))
+        declare(function, name, declared := Operation(name, function, lane, locks, repeatable, reports))
         return declared
 
     return decorate

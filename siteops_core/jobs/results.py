@@ -33,7 +33,9 @@ def job_state(ctx: Context, job: Job) -> JobState:
     else:
         state.response = "\n".join(_part(task, "".join(printed[task.task_id])) for task in tasks)
     state.results = [TargetResult.model_validate(task) for task in tasks]
+    operation = ctx.installation.declared.find(Operation, job.operation)
     for task, result in zip(tasks, state.results, strict=True):
+        result.report = task.result if operation and operation.reports else None
         result.error = result.error if task.state is TaskState.DONE else "Cancelled."
     state.ok = all(task.ok for task in tasks)
     return state

@@ -24,6 +24,8 @@ class TargetResult(Reply):
     ok: bool
     exit_code: int | None
     error: str | None
+    report: dict[str, Any] | None = if_given()
+    """What a restore, a copy or a move did, and what it left."""
 
 
 class JobState(Reply):

@@ -148,6 +148,11 @@ class Hosting(Driver):
         raise NotImplementedError
 
     @ability
+    def purge_cache(self, environment: RemoteEnvironment) -> str | None:
+        """Start to empty the vendor's own page cache. SiteOps asks for this after it has changed a site."""
+        raise NotImplementedError
+
+    @ability
     def hostnames(self, environment: RemoteEnvironment) -> Sequence[Hostname]:
         """The names that the environment answers to, without wildcards, each checked anew."""
         raise NotImplementedError

@@ -33,9 +33,15 @@ class Visit:
 
 
 def visit(
-    url: str, *, allowed_hosts: Iterable[str], login: tuple[str, str] | None = None, timeout: float = 30
+    url: str,
+    *,
+    allowed_hosts: Iterable[str],
+    login: tuple[str, str] | None = None,
+    timeout: float = 30,
+    cached: bool = False,
 ) -> Visit:
-    headers = {"Accept": "text/html,*/*", "Cache-Control": "no-cache"}
+    """Unless a `cached` page will do, caches are asked to stand aside."""
+    headers = {"Accept": "text/html,*/*"} | ({} if cached else {"Cache-Control": "no-cache"})
     if login:
         headers["Authorization"] = "Basic " + base64.b64encode(":".join(login).encode()).decode()
     began = time.monotonic()

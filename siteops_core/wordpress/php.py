@@ -63,6 +63,11 @@ class ScriptFailed(SiteError):
         self.code = code
 
 
+def may_pass(error: StepFailed) -> bool:
+    """Whether the site or its database was out of reach. One that answers with an error would only answer so again."""
+    return error.step not in (Step.PHP, Step.WORDPRESS) and "WordPress is not installed" not in str(error)
+
+
 def run_php(
     connection: SiteConnection,
     script: Path,

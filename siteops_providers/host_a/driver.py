@@ -137,6 +137,9 @@ class HostA(Hosting):
     def back_up(self, environment: RemoteEnvironment, label: str) -> str:
         return self._start("POST", f"/sites/environments/{environment.id}/manual-backups", tag=label)
 
+    def purge_cache(self, environment: RemoteEnvironment) -> str:
+        return self._start("POST", "/sites/tools/clear-cache", environment_id=environment.id)
+
     def push(self, source: RemoteEnvironment, target: RemoteEnvironment) -> str:
         return self._start(
             "PUT",

@@ -4,7 +4,7 @@ import pytest
 
 from siteops_core.backups import restoring
 from siteops_core.sdk import SiteError
-from siteops_core.wordpress.transfer.loading import StagedDatabase
+from siteops_core.wordpress.transfer.cutover import Cutover
 from tests.harness.trees import AWKWARD_NAMES, AWKWARD_TABLES, contents, tables, write
 
 pytestmark = pytest.mark.one_database
@@ -84,16 +84,13 @@ def test_a_restore_changes_only_what_was_chosen_and_can_be_undone(small_wordpres
     assert "Left wp-config.php as it is" in said
     assert (path / "shop/wp-config.php").exists()
 
-    def lose_connection(_):
+    def lose_connection(*_, **__):
         raise SiteError("The connection was lost.")
 
-    monkeypatch.setattr(StagedDatabase, "swap", lose_connection)
-    monkeypatch.setattr(restoring, "UNDO_POINT_IS_FRESH_FOR", 0)
-    count = len(backups.listed())
-    error = backups.restore(backup, ok=False)
-    assert len(backups.listed()) == count + 2, "after a long upload the site is saved again"
-    assert error.endswith(f"partly changed. The undo point is backup {backups.listed()[0]['short_id']}.")
-    assert not wordpress.sql("SHOW TABLES LIKE 'siteops%'")
+    monkeypatch.setattr(Cutover, "run", lose_connection)
+    assert backups.restore(backup, ok=False) == "The connection was lost. The site was not changed."
+    assert state() == ("new", "new", "new")
+    assert not wordpress.sql("SHOW TABLES LIKE 'siteops%'") and not list(path.glob(".siteops*"))
 
 
 def test_a_database_that_cannot_be_loaded_leaves_files_and_tables_alone(small_wordpress, backups, lab):

@@ -153,6 +153,10 @@ class Kinsta(RoutedFake):
         target = self.environments[call.json.pop("environment_id")]
         return self._start(call, "", lambda: target.settings.update(call.json))
 
+    @route("POST", "/sites/tools/clear-cache")
+    def _clear_cache(self, call):
+        return self._start(call, "", self.environments[call.json["environment_id"]].settings.copy)
+
     @route("POST", "/company/{}/site-invites")
     def _invite(self, call, company):
         return self._start(call, "emails site_capabilities", self.invited.append(call.json))

@@ -22,8 +22,8 @@ def order(hosted, expect=200, **fields):
     return hosted.member.post("/providers/host-a/new-site", {"site": site | fields}, expect=expect)
 
 
-def deploy(hosted, to, expect=200):
-    return hosted.member.post(f"/providers/host_a/deploy-to-{to}", {"site_id": hosted.site_id}, expect=expect)
+def deploy(hosted, to, expect=200, **fields):
+    return hosted.member.post(f"/providers/host_a/deploy-to-{to}", {"site_id": hosted.site_id, **fields}, expect=expect)
 
 
 def names(kinsta):
@@ -109,14 +109,20 @@ def test_staging_is_made_refreshed_and_deployed_after_a_backup(siteops, kinsta, 
     live, staging = (kinsta.environment(hosted.remote_id, name) for name in ("live", "staging"))
     assert (staging.content, siteops.environment(hosted, 1)["environment"]) == ("orders", "Staging")
 
+    def deployed_to(name, **fields):
+        action_id = deploy(hosted, name, **fields)["provider_action_id"]
+        eventually(lambda: not hosted.member.get("/provider-actions"), 120)
+        ended = hosted.member.get("/provider-actions?finished=true")
+        return next(each["action"]["message"] for each in ended if each["provider_action_id"] == action_id)
+
+    siteops.start_worker()
     live.content = "more orders"
-    deploy(hosted, "staging")
-    drive(hosted.member)
+    deployed_to("staging")
     assert (staging.content, staging.backups) == ("more orders", ["orders"])
 
     staging.content = "redesign"
-    deploy(hosted, "production")
-    drive(hosted.member)
+    assert "Could not check" in deployed_to("production") and live.content == "more orders"
+    deployed_to("production", force=True)
     assert (live.content, live.backups) == ("redesign", ["more orders"])
     deployed = siteops.activity("action=deployed")[-1]
     assert deployed["description"] == "Deployed Acme Shop (Staging) to Acme Shop (Production)"

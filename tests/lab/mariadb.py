@@ -6,6 +6,7 @@ import json
 import os
 import secrets
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from tests.lab.processes import HOST, Daemon, Port, find_program, run
@@ -40,7 +41,7 @@ class MariaDB:
             f"--tmpdir={folder}",
             "--innodb-log-file-size=16M",
             "--innodb-flush-method=nosync",
-            "--innodb-flush-log-at-trx-commit=0",
+            "--innodb-flush-log-at-trx-commit=2",
             "--innodb-doublewrite=0",
             "--innodb-use-native-aio=0",
             "--debug-no-sync",
@@ -53,7 +54,8 @@ class MariaDB:
         startup.write_text(
             "DELETE FROM mysql.global_priv WHERE User = 'root' AND Host <> 'localhost';\nFLUSH PRIVILEGES;\n"
         )
-        self._daemon = Daemon(
+        self._start = partial(
+            Daemon,
             [
                 server,
                 *options,
@@ -66,6 +68,12 @@ class MariaDB:
             log=folder / "log",
             ready_text="ready for connections",
         )
+        self._daemon = self._start()
+
+    def restart(self) -> None:
+        """As after a crash: every connection is cut, and the server recovers from its log."""
+        self._daemon.stop()
+        self._daemon = self._start()
 
     def new_database(self, *, password: str | None = None) -> Database:
         name = f"site_{next(self._numbers)}"

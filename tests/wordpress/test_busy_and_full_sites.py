@@ -8,10 +8,10 @@ from siteops_core.sdk import SiteError
 from siteops_core.wordpress.transfer import trees
 from siteops_core.wordpress.transfer.dumping import dump_database
 from siteops_core.wordpress.transfer.pulling import pull
-from siteops_core.wordpress.transfer.pushing import push
 from siteops_core.wordpress.transfer.statements import DumpWriter
 from siteops_core.worker.ssh import ConnectionPool, Login
 from tests.fakes.connection import LocalConnection
+from tests.harness.transfers import push
 from tests.harness.trees import contents, write
 
 pytestmark = pytest.mark.usefixtures("lab")

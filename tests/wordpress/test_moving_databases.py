@@ -6,9 +6,11 @@ import pytest
 from siteops_core.sdk import SiteError
 from siteops_core.wordpress.transfer.dumping import dump_database
 from siteops_core.wordpress.transfer.layout import find_layout
-from siteops_core.wordpress.transfer.loading import load_database, staged_database
+from siteops_core.wordpress.transfer.loading import Tables
 from siteops_core.wordpress.transfer.statements import Kind, read_dump
 from tests.fakes.connection import LocalConnection
+from tests.harness import transfers
+from tests.harness.transfers import load_database
 from tests.harness.trees import AWKWARD_TABLES, tables
 
 
@@ -32,11 +34,7 @@ def test_a_database_comes_back_byte_for_byte_or_is_left_alone(lab, new_wordpress
     assert tables(lab, wordpress) == before
 
     def staged(statements, **options):
-        return staged_database(connection, statements, source_prefix="wp_", prefix="wp_", **options)
-
-    with staged(read_dump(file), rewrite=lambda _, row: row) as same:
-        same.swap()
-    assert tables(lab, wordpress) == before
+        return transfers.staged(connection, Tables(statements, "wp_", **options))
 
     def changed(old, new):
         return (replace(each, sql=each.sql.replace(old, new)) for each in read_dump(file))

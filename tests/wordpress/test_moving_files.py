@@ -7,10 +7,11 @@ import pytest
 from siteops_core.sdk import SiteError
 from siteops_core.wordpress.transfer import listing
 from siteops_core.wordpress.transfer.pulling import pull
-from siteops_core.wordpress.transfer.pushing import push, staged_files
+from siteops_core.wordpress.transfer.pushing import compare_files, uploaded
 from siteops_core.wordpress.transfer.trees import Selection
 from siteops_core.wordpress.transfer.zips import BadZip, unpack_zip
 from tests.fakes.connection import LocalConnection
+from tests.harness.transfers import push
 from tests.harness.trees import AWKWARD_NAMES, contents, write
 
 pytestmark = pytest.mark.usefixtures("lab")
@@ -101,7 +102,7 @@ def test_a_push_that_fails_or_is_abandoned_changes_nothing(home, connection, mir
         push(connection, mirror, ".", Selection(exclude_names=("*.log",)))
     assert contents(home) == before
 
-    with staged_files(connection, mirror, "."):
+    with uploaded(connection, compare_files(connection, mirror, "."), connection):
         pass
     (mirror / "123").write_text("rotten")
     with pytest.raises(SiteError, match="copy of 123 is damaged"):

@@ -27,8 +27,9 @@ from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import SiteConnection
 from siteops_core.sites.models import Environment
+from siteops_core.wordpress.caches import purge_caches
 from siteops_core.wordpress.text import decode_name, encode_name
-from siteops_core.wordpress.transfer.pushing import Changes, staged_files
+from siteops_core.wordpress.transfer.pushing import Changes, compare_files, uploaded
 from siteops_core.wordpress.transfer.trees import is_within, local_path, on_local_disk
 
 
@@ -95,6 +96,7 @@ def roll_back(work: Work, rollback: Rollback) -> None:
     with work.writing() as ctx:
         said = f"Rolled back {what} on {environment.label}"
         record(ctx, environment.site.subject, Action.RESTORED, said, hash=wanted.hash, undo=undo_point.hash)
+    purge_caches(work)
     save_and_sync(work)
 
 
@@ -112,10 +114,10 @@ def put_back(work: Work, connection: SiteConnection, quicksave: Quicksave, path:
         staged = []
         for top in [named_top] if path else TOPS:
             selection = replace(selection_of(top), include=(inside,)) if inside else selection_of(top)
-            upload = staged_files(connection, scratch / top, folders[top], selection, steady=steady)
-            staged.append(stack.enter_context(upload))
+            upload = compare_files(connection, scratch / top, folders[top], selection)
+            staged.append(stack.enter_context(uploaded(connection, upload, steady)))
         for each in staged:
-            each.apply()
+            each.apply(steady)
     return [each.changes for each in staged]
 
 

@@ -4,14 +4,16 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
-from siteops_core.backups.taking import take_undo_point
-from siteops_core.backups.undoing import REPLACING, Change
+from siteops_core.backups.changing import Change
+from siteops_core.backups.schemas import ChangeReport
+from siteops_core.backups.settling import REPLACING, Sequel
 from siteops_core.hosting.staging.recording import announce
-from siteops_core.hosting.staging.rewriting import front_page, rewrite, verify, verify_front_page
+from siteops_core.hosting.staging.rewriting import rewrite, rewrite_files, verify, verify_front_page
 from siteops_core.hosting.staging.surveys import Side, look_at
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.organization.activity.models import Action
+from siteops_core.wordpress.front_page import FrontPage
 
 
 class Https(BaseModel):
@@ -19,33 +21,52 @@ class Https(BaseModel):
     force: bool
 
 
-@operation("launch", locks=REPLACING)
-def launch(work: Work, address: str) -> None:
+class Move(BaseModel):
+    addresses: list[tuple[str, str]]
+    options: dict[str, str]
+
+
+@operation("launch", locks=REPLACING, reports=True)
+def launch(work: Work, address: str) -> ChangeReport:
     """The new address is not visited: its DNS may change only after this."""
-    site = _installed(work)
-    home = address if "://" in address else f"{urlsplit(site.home).scheme}://{address}"
-    _move(work, site, home)
+    with Change(work) as change:
+        site = _installed(work)
+        home = address if "://" in address else f"{urlsplit(site.home).scheme}://{address}"
+        _move(change, site, home)
+    verify(change.steady, home)
     if site.environment.is_production and site.survey.blog_public == "0":
-        work.say("The site still asks search engines to stay away. Change that under Settings, Reading.")
+        change.note("The site still asks search engines to stay away. Change that under Settings, Reading.")
     announce(work, f"Launched {site.environment.label} at {home}", Action.UPDATED, old=site.home, new=home)
+    return change.report
 
 
-@operation("apply-https", locks=REPLACING)
-def apply_https(work: Work, https: Https) -> None:
-    site = _installed(work)
-    name = site.home.partition("://")[2]
-    home = f"https://www.{name.removeprefix('www.')}" if https.www else f"https://{name}"
-    before = None if https.force else front_page(work, home)
-    if before and before.page is None and not before.refused:
-        raise Failed(
-            f"{home} does not answer, so the site would be out of reach. {before.problem}"
-            " Nothing was changed. To go on all the same, send force: true.",
-            code="https_unavailable",
-        )
-    _move(work, site, home)
-    if before:
-        verify_front_page(work, home, worked_before=not before.problem)
+@operation("apply-https", locks=REPLACING, reports=True)
+def apply_https(work: Work, https: Https) -> ChangeReport:
+    with Change(work) as change:
+        site = _installed(work)
+        name = site.home.partition("://")[2]
+        home = f"https://www.{name.removeprefix('www.')}" if https.www else f"https://{name}"
+        page = None if https.force else FrontPage(work, home)
+        if page and page.before.page is None and not page.before.refused:
+            raise Failed(
+                f"{home} does not answer, so the site would be out of reach. {page.before.problem}"
+                " Nothing was changed. To go on all the same, send force: true.",
+                code="https_unavailable",
+            )
+        _move(change, site, home)
+    verify(change.steady, home)
+    if page:
+        verify_front_page(page)
     announce(work, f"Applied HTTPS to {site.environment.label} at {home}", Action.UPDATED, old=site.home, new=home)
+    return change.report
+
+
+@operation("move-address", repeatable=True)
+def move_address(work: Work, move: Move) -> ChangeReport:
+    report = ChangeReport()
+    report.old_address.add(rewrite(work, work.connection, addresses=move.addresses, options=move.options))
+    report.old_address.add(rewrite_files(work, move.addresses, is_copy=False))
+    return report
 
 
 def _installed(work: Work) -> Side:
@@ -55,7 +76,7 @@ def _installed(work: Work) -> Side:
     return site
 
 
-def _move(work: Work, site: Side, home: str) -> None:
+def _move(change: Change, site: Side, home: str) -> None:
     survey = site.survey
     olds = (survey.stored_home, survey.home)
     # WordPress may have a folder of its own below the address, or another host altogether.
@@ -74,6 +95,7 @@ def _move(work: Work, site: Side, home: str) -> None:
             f"wp-config.php fixes the address, so nothing was changed. Set {' and '.join(edits)} there, and repeat.",
             code="fixed_address",
         )
-    Change(work, f"backup {take_undo_point(work)[:8]}").begin()
-    rewrite(work, site.connection, addresses=[(old, home) for old in olds], options={"home": home, "siteurl": siteurl})
-    verify(work.connect(site.environment.environment_id, cancellable=False), home)
+    if change.take_undo_point().database is None:
+        raise Failed("The database could not be saved first, so nothing was changed.", code="no_undo_point")
+    move = Move(addresses=[(old, home) for old in olds], options={"home": home, "siteurl": siteurl})
+    change.finish_with(Sequel.of(move_address, move))

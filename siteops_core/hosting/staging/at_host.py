@@ -1,22 +1,23 @@
-"""A copy that the host makes. It knows nothing of newer data or of our own plugins, so we see to those over SSH."""
+"""A copy that the host makes. It knows nothing of our own plugins, so we see to those over SSH."""
 
+import secrets
 import time
 from collections.abc import Callable
-from dataclasses import replace
 
 from sqlalchemy import select
 
-from siteops_core.backups.undoing import Change
+from siteops_core.backups.changing import Change
+from siteops_core.backups.settling import Sequel
 from siteops_core.base.context import Context
 from siteops_core.base.events import subscriber
 from siteops_core.hosting.connections import host_of
 from siteops_core.hosting.models import UNFINISHED, ProviderAction, Status
 from siteops_core.hosting.pushing import PushedAtHost, start_push
 from siteops_core.hosting.schemas import Started
-from siteops_core.hosting.staging.newer_data import refuse_to_lose_data, shared_past
+from siteops_core.hosting.staging.baselines import Baselines, baseline_of
 from siteops_core.hosting.staging.own_plugins import read_own_plugins, remove_own_plugins, safeguard
-from siteops_core.hosting.staging.replacing import own_options, undoable_change
-from siteops_core.hosting.staging.rewriting import front_page, rewrite, verify, verify_front_page
+from siteops_core.hosting.staging.replacing import finish_copy, own_options, take_undo_point
+from siteops_core.hosting.staging.rewriting import rewrite, verify, verify_front_page
 from siteops_core.hosting.staging.surveys import look_at, survey_of
 from siteops_core.jobs.models import Job, JobStatus, Task, TaskState
 from siteops_core.jobs.operations import operation
@@ -24,45 +25,46 @@ from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import SiteError, StepFailed
 from siteops_core.sites.models import Environment
+from siteops_core.wordpress.front_page import FrontPage
 
 COPYING = "copy-environment"
 _POLL_SECONDS = 0.5
 
 
-def copy_at_host(work: Work, origin: Environment, destination: Environment, *, force: bool) -> None:
+def copy_at_host(work: Work, change: Change, origin: Environment, destination: Environment, *, force: bool) -> bool:
+    """Returns False, having done nothing, if the copy has to be made over SSH."""
+
     def push(ctx: Context) -> Started:
         sender, receiver = (ctx.db.get_one(Environment, each.environment_id) for each in (origin, destination))
         return start_push(ctx, sender, receiver)
 
-    must_check = destination.is_production and not force
     try:
         source, target = look_at(work, origin), look_at(work, destination)
     except StepFailed as error:
-        _require_no_check(work, destination, error, must_check=must_check)
-        Change(work, "the backup that the host takes before a push, in its own panel").begin()
+        _require_no_check(work, destination, error, must_check=destination.is_production and not force)
+        change.begin_elsewhere("the backup that the host takes before a push, in its own panel")
         follow(work, push)
-        work.say("Our own plugins came along, and mail and indexing are as in the source. Repeat this once SSH works.")
-        return
-    marks = shared_past(source, target)
-    if must_check:
-        refuse_to_lose_data(target, source.connection, None, marks)
-    worked_before = bool(target.home) and not front_page(work, target.home).problem
+        change.note("Our own plugins came along, and the site acts as its source does. Repeat this once SSH works.")
+        return True
+    # A host takes minutes, and overwrites whatever the site is sent in that time.
+    if destination.is_production:
+        return False
+    page, copy_id = FrontPage(work, target.home), secrets.token_hex(8)
     own, foreign = read_own_plugins(target.connection), read_own_plugins(source.connection)
-    change = undoable_change(work)
-    if must_check:  # A backup can take long enough for an order to arrive.
-        refuse_to_lose_data(target, source.connection, None, marks)
-    work.stop_if_cancelled()
-    change.begin()
+    take_undo_point(change)
+    if origin.is_production:
+        Baselines(work, origin, target).write(baseline_of(source), None, copy_id)
+    change.finish_with(Sequel.of(finish_copy, [(source.home, target.home)]))
     follow(work, push)
-    steady = work.connect(destination.environment_id, cancellable=False)
-    remove_own_plugins(steady, foreign, put_back=own)
-    rewrite(work, steady, options=own_options(target, source))
-    safeguard(work, replace(target, connection=steady))
-    arrived = survey_of(steady)
+    remove_own_plugins(change.steady, foreign, put_back=own)
+    rewrite(work, change.steady, options=own_options(target, source, copy_id))
+    change.finish()
+    arrived = survey_of(change.steady)
     if target.home and arrived.home.partition("//")[2] != target.home.partition("//")[2]:
         raise Failed(f"The host left the site at {arrived.home}, and not at {target.home}.", code="not_verified")
-    verify(steady, arrived.stored_home)
-    verify_front_page(work, arrived.home, worked_before=worked_before)
+    verify(change.steady, arrived.stored_home)
+    verify_front_page(page)
+    return True
 
 
 def follow(work: Work, start: Callable[[Context], Started]) -> None:

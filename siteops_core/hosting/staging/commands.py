@@ -11,34 +11,50 @@ from siteops_core.hosting.pushing import can_deploy_to_staging
 from siteops_core.hosting.staging.addresses import Https, apply_https, launch
 from siteops_core.hosting.staging.copying import create_staging, start_copies
 from siteops_core.hosting.staging.migrating import Migration, migrate
-from siteops_core.hosting.staging.schemas import CopyInputs, DeployInputs, Forceable, LaunchInputs, MigrateInputs
+from siteops_core.hosting.staging.own_plugins import ALLOWED_HOSTS, safeguard_again
+from siteops_core.hosting.staging.schemas import (
+    AllowedHosts,
+    CopyInputs,
+    DeployInputs,
+    Forceable,
+    LaunchInputs,
+    MigrateInputs,
+)
 from siteops_core.jobs.commands.named import site_command
 from siteops_core.jobs.commands.targets import site_targets
 from siteops_core.jobs.models import Job
 from siteops_core.jobs.starting import start_job
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.organization.users.identity import current_user
+from siteops_core.sites.details import merge_details
 from siteops_core.sites.models import PRODUCTION, STAGING, Environment, Site
 
 
 @site_command("production-to-staging")
 def start_deploy_to_staging(ctx: Context, targets: Sequence[Environment], inputs: DeployInputs) -> Job:
     sites = _sites(ctx, targets)
-    if len(sites) == 1 and not sites[0].environment(STAGING) and can_deploy_to_staging(ctx, sites[0]):
+    if (
+        inputs.is_plain
+        and len(sites) == 1
+        and not sites[0].environment(STAGING)
+        and can_deploy_to_staging(ctx, sites[0])
+    ):
         return start_job(ctx, create_staging, inputs.value or "", [sites[0].production])
     sources = {_staging(site): site.production for site in sites}
-    return start_copies(ctx, sources, force=inputs.force, email=inputs.value or "")
+    return start_copies(ctx, sources, inputs, inputs.value or "")
 
 
 @site_command("staging-to-production")
 def start_deploy_to_production(ctx: Context, targets: Sequence[Environment], inputs: DeployInputs) -> Job:
     sources = {site.production: _staging(site) for site in _sites(ctx, targets)}
-    return start_copies(ctx, sources, force=inputs.force, email=inputs.value or "")
+    return start_copies(ctx, sources, inputs, inputs.value or "")
 
 
 @site_command("copy")
 def start_copy(ctx: Context, targets: Sequence[Environment], inputs: CopyInputs) -> Job:
     [destination] = site_targets(ctx, [inputs.value], PRODUCTION)
-    return start_copies(ctx, {destination: _only(targets)}, force=inputs.force, email=current_user(ctx).email)
+    return start_copies(ctx, {destination: _only(targets)}, inputs, current_user(ctx).email)
 
 
 @site_command("migrate")
@@ -60,6 +76,18 @@ def start_https(ctx: Context, targets: Sequence[Environment], inputs: Forceable)
 @site_command("apply-https-with-www")
 def start_https_with_www(ctx: Context, targets: Sequence[Environment], inputs: Forceable) -> Job:
     return start_job(ctx, apply_https, Https(www=True, force=inputs.force), targets)
+
+
+@site_command("allow-hosts")
+def start_allowing_hosts(ctx: Context, targets: Sequence[Environment], inputs: AllowedHosts) -> Job:
+    for target in targets:
+        if target.is_production:
+            raise Invalid("environment", "Production may call any host. Name Staging")
+        merge_details(ctx, target, {ALLOWED_HOSTS: inputs.value})
+        record(
+            ctx, target.site.subject, Action.UPDATED, f"Let {target.label} call {', '.join(inputs.value) or 'no host'}"
+        )
+    return start_job(ctx, safeguard_again, None, targets)
 
 
 def _sites(ctx: Context, targets: Sequence[Environment]) -> Sequence[Site]:

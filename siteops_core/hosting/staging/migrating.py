@@ -8,9 +8,11 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
+from siteops_core.backups.changing import Change
 from siteops_core.backups.contents import DATABASE_FILE, DATABASE_PATH, ZipFolders
 from siteops_core.backups.places import scratch_folder
-from siteops_core.backups.undoing import REPLACING
+from siteops_core.backups.schemas import ChangeReport
+from siteops_core.backups.settling import REPLACING
 from siteops_core.base.fetching import FetchFailed, fetch
 from siteops_core.hosting.staging.files import Files
 from siteops_core.hosting.staging.recording import announce
@@ -20,10 +22,12 @@ from siteops_core.hosting.staging.surveys import look_at
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.wordpress.transfer.frames import TIMEOUT
+from siteops_core.wordpress.transfer.loading import Tables
 from siteops_core.wordpress.transfer.trees import DiskBudget, local_path
 from siteops_core.wordpress.transfer.zips import MOST_BYTES, BadZip, unpack_zip
 
 _DEPTHS = ("", "*/", "*/*/", "*/*/*/")
+_CHARSET = re.compile(rb"""(?m)^\s*define\s*\(\s*['"]DB_CHARSET['"]\s*,\s*['"](\w{1,32})['"]""")
 _OPTIONS_TABLE = re.compile(rb"CREATE TABLE [^(]{0,100}options`?\s*\(\s*`?option_id")
 
 
@@ -33,30 +37,38 @@ class Migration(BaseModel):
     force: bool
 
 
-@operation("migrate", locks=REPLACING)
-def migrate(work: Work, migration: Migration) -> None:
+@operation("migrate", locks=REPLACING, reports=True)
+def migrate(work: Work, migration: Migration) -> ChangeReport:
+    with Change(work) as change:
+        _migrate(work, change, migration)
+    # The rest of the URL may be its secret.
+    announce(work, f"Migrated a zip from {urlsplit(migration.url).hostname} to {work.environment.label}")
+    return change.report
+
+
+def _migrate(work: Work, change: Change, migration: Migration) -> None:
     target = look_at(work, work.environment)
     # Staging under the zip's address would send its visitors to the live site.
     update_urls = not target.environment.is_production if migration.update_urls is None else migration.update_urls
     with scratch_folder(work, work.environment) as scratch:
         _download(work, migration.url, scratch / "site.zip")
         for link in list(unpack_zip(scratch / "site.zip", scratch / "zip"))[:50]:
-            work.say(f"The link {link} is left out.")
+            change.note(f"The link {link} is left out.")
         places = _places_in_snapshot(scratch / "site.zip")
         (scratch / "site.zip").unlink()
+        charset = _charset_in(scratch / "zip")
         files = (
             _find_files(scratch / "zip") if places is None else _files_at(scratch / "zip", places, scratch / "parts")
         )
         sql, prefix = _find_database(scratch / "zip", scratch / "database", is_snapshot=places is not None)
         require_same_kind(all(prefix + name in sql.tables for name in ("blogs", "site")), target)
         if others := [name for name in sql.tables if not name.startswith(prefix)]:
-            work.say(f"Tables without the prefix {prefix} are left out: {', '.join(others[:50])}.")
+            change.note(f"Tables without the prefix {prefix} are left out: {', '.join(others[:50])}.")
         if sql.has_programs:
-            work.say("Views, triggers, routines and events are left out.")
-        new = Replacement(files, sql.statements(prefix), prefix, keeps_address=not update_urls)
-        replace_site(work, target, new, scratch, force=migration.force)
-    # The rest of the URL may be its secret.
-    announce(work, f"Migrated a zip from {urlsplit(migration.url).hostname} to {target.environment.label}")
+            change.note("Views, triggers, routines and events are left out.")
+        tables = Tables(sql.statements(prefix), prefix, charset=charset, left_out=others)
+        new = Replacement(files, tables, keeps_address=not update_urls)
+        replace_site(work, change, target, new, scratch, force=migration.force)
 
 
 def _download(work: Work, url: str, file: Path) -> None:
@@ -114,6 +126,13 @@ def _files_at(tree: Path, places: dict[str, str], apart: Path) -> Files:
     if core and root and _is_core(core) and core.is_relative_to(root):
         return Files({"root": root, **local}, posixpath.relpath(core, root))
     return Files(local, None)
+
+
+def _charset_in(tree: Path) -> str:
+    """What the zip's WordPress read its database as."""
+    configs = (path.read_bytes() for path in _nearest(tree, "wp-config.php")[:1] if path.is_file())
+    found = next((_CHARSET.search(config) for config in configs), None)
+    return found[1].decode().lower() if found and not found[1].lower().startswith(b"utf8") else "utf8mb4"
 
 
 def _is_core(folder: Path) -> bool:

@@ -4,45 +4,45 @@ Everything is uploaded, loaded and rewritten beside the live site first. Until t
 kind leaves the site as it was.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from siteops_core.backups.capturing import never_saved
-from siteops_core.backups.models import Reason
-from siteops_core.backups.taking import save
-from siteops_core.backups.undoing import Change
+from siteops_core.backups.changing import Change
+from siteops_core.backups.schemas import ChangeReport
+from siteops_core.backups.settling import Sequel
+from siteops_core.hosting.staging.baselines import Baseline, Baselines, file_hashes
 from siteops_core.hosting.staging.files import Files, core_of, deliveries
-from siteops_core.hosting.staging.newer_data import refuse_to_lose_data
+from siteops_core.hosting.staging.newer_data import Losses, lost_rows, spare_newer_files
 from siteops_core.hosting.staging.own_plugins import safeguard
-from siteops_core.hosting.staging.rewriting import Moves, front_page, rewrite, verify, verify_front_page
-from siteops_core.hosting.staging.surveys import ORIGIN_OPTION, Mark, Side, Survey, survey_of
+from siteops_core.hosting.staging.rewriting import Moves, rewrite, rewrite_files, verify, verify_front_page
+from siteops_core.hosting.staging.surveys import ORIGIN_OPTION, Origin, Side, Survey, look_at, survey_of
+from siteops_core.jobs.operations import operation
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import SiteError
-from siteops_core.wordpress.transfer.loading import staged_database
-from siteops_core.wordpress.transfer.pushing import staged_files
-from siteops_core.wordpress.transfer.statements import Statement
+from siteops_core.wordpress.front_page import FrontPage
+from siteops_core.wordpress.transfer.digests import Digests, read_digests
+from siteops_core.wordpress.transfer.loading import Tables
+from siteops_core.wordpress.transfer.pushing import StagedFiles, compare_files
 
 
 @dataclass(frozen=True)
 class Replacement:
-    files: Files
-    statements: Iterable[Statement]
-    table_prefix: str
-    rows: Mapping[str, int] | None = None
+    files: Files | None
+    tables: Tables | None
     source: Side | None = None
     """None for a zip."""
     keeps_address: bool = False
     """The target takes the address that comes with the database."""
+    copy_id: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
-def undoable_change(work: Work) -> Change:
-    """Back the target up. It may well be empty or broken: that can be the reason for replacing it."""
-    backup, saved = save(work, work.environment, Reason.UNDO, salvage=True)
-    if saved.database is None:
+def take_undo_point(change: Change) -> None:
+    if change.take_undo_point().database is None:
         raise Failed("The target's database could not be saved first, so nothing was changed.", code="no_undo_point")
-    return Change(work, f"backup {backup.short_id}")
 
 
 def require_same_kind(is_network: bool, target: Side) -> None:
@@ -54,74 +54,102 @@ def require_same_kind(is_network: bool, target: Side) -> None:
 
 
 def replace_site(
-    work: Work, target: Side, new: Replacement, scratch: Path, *, force: bool, marks: Sequence[Mark] = ()
+    work: Work, change: Change, target: Side, new: Replacement, scratch: Path, *, force: bool, dry_run: bool = False
 ) -> None:
     if not (target.home or new.keeps_address):
         raise Failed(
             f"{target.environment.label} has no address. Install WordPress there, or set WP_HOME in its wp-config.php.",
             code="invalid_target",
         )
-    connection, steady = target.connection, work.connect(target.environment.environment_id, cancellable=False)
-    worked_before = bool(target.home) and not front_page(work, target.home).problem
-    if new.files.core is None or new.files.core != core_of(target.layout):
-        work.say("The target keeps its own WordPress core, as the source has none in the same place.")
-    with ExitStack() as staging:
-        work.show_progress(step="Uploading files")
-        uploads, unsaved = [], never_saved(work, target.layout.home, target.layout)
-        for each in deliveries(new.files, target, scratch):
-            uploading = staged_files(
-                connection, each.tree, each.folder, each.selection, steady=steady, irreplaceable=each.inside(unsaved)
-            )
-            uploads.append(staging.enter_context(uploading))
-        work.show_progress(step="Loading the database")
-        database = staging.enter_context(
-            staged_database(
-                connection,
-                new.statements,
-                source_prefix=new.table_prefix,
-                prefix=target.layout.table_prefix,
-                rows=new.rows,
-                steady=steady,
-            )
-        )
-        home = _adapt(work, target, new, database.tables)
-        # This late, the undo point also holds what the site gained during the upload.
-        change = undoable_change(work)
-        with suppress(SiteError):  # A target that is broken or empty gets it below.
-            safeguard(work, target)
-        if target.environment.is_production and not force:
-            refuse_to_lose_data(target, connection, database.tables, marks)
-        work.stop_if_cancelled()
-        change.swap(database)  # First, so that no order has the time to arrive after that check.
-        for upload in uploads:
-            change.apply(upload)
-    verify(steady, home)
-    safeguard(work, replace(target, connection=steady))
+    connection, is_live = target.connection, target.environment.is_production
+    baselines = Baselines(work, target.environment, new.source)
+    known = baselines.read() if is_live else None
+    database = change.stage_database(new.tables, target.layout.table_prefix) if new.tables else None
+    home, moves, left = _adapt(work, target, new, database.tables if database else {})
+    files, losses, guard = list(_compare_files(work, change, target, new, scratch)), Losses(), None
+    for each in files:
+        losses.uploads += spare_newer_files(change, each, target, known, force=force)
+    arriving = read_digests(connection, database.tables) if database and is_live else Digests()
+    if database and is_live and (dry_run or not force):
+        live = read_digests(connection)
+        guard = live.fingerprints(target.layout.table_prefix)
+        lost_rows(losses, live, arriving, known, database)
+    change.report.lost, change.report.dry_run = losses.counts, dry_run
+    if dry_run:
+        change.describe(files, database)
+        change.report.old_address.add(left)
+        return _tell_plan(work, change.report, losses)
+    if losses.counts and not force:
+        raise losses.refusal(target, has_baseline=known is not None)
+    page = FrontPage(work, target.home)
+    change.upload(files)
+    take_undo_point(change)
+    with suppress(SiteError):  # A target that is broken or empty gets it afterwards.
+        safeguard(work, target)
+    sequel = Sequel.of(finish_copy, list(moves) if files else [])
+    change.cut_over(files, database, core=target.layout.core, guard=guard, sequel=sequel)
+    change.report.old_address.add(left)
+    if is_live:
+        hashes = (file_hashes(target.layout, each.folder, each.source.files) for each in files)
+        baselines.write(Baseline(arriving.tables, {path: sha for each in hashes for path, sha in each.items()}), known)
+    if database and f"{database.prefix}options" in database.tables:
+        verify(change.steady, home)
     if home == target.home:
-        verify_front_page(work, home, worked_before=worked_before)
+        verify_front_page(page)
+    return None
 
 
-def own_options(target: Side, source: Side | None) -> dict[str, str]:
+@operation("finish-copy", repeatable=True)
+def finish_copy(work: Work, moves: list[tuple[str, str]]) -> ChangeReport:
+    safeguard(work, look_at(work, work.environment))
+    report = ChangeReport()
+    report.old_address.add(rewrite_files(work, moves, is_copy=True))
+    return report
+
+
+def own_options(target: Side, source: Side | None, copy_id: str) -> dict[str, str]:
     """The target's choice about search engines stays its own."""
     indexing = {} if target.survey.blog_public is None else {"blog_public": target.survey.blog_public}
-    return {**indexing, ORIGIN_OPTION: source.as_origin if source else ""}
+    origin = Origin(environment_id=source.environment.environment_id, copy_id=copy_id) if source else None
+    return {**indexing, ORIGIN_OPTION: origin.model_dump_json() if origin else ""}
 
 
-def _adapt(work: Work, target: Side, new: Replacement, tables: Mapping[str, str]) -> str:
-    """Make the waiting tables the target's own. Returns the address that they then hold."""
-    arrived = survey_of(target.connection, tables)
+def _compare_files(work: Work, change: Change, target: Side, new: Replacement, scratch: Path) -> Iterator[StagedFiles]:
+    if new.files is None:
+        return
+    if new.files.core is None or new.files.core != core_of(target.layout):
+        change.note("The target keeps its own WordPress core, as the source has none in the same place.")
+    unsaved = never_saved(work, target.layout.home, target.layout)
+    for each in deliveries(new.files, target, scratch):
+        files = compare_files(target.connection, each.tree, each.folder, each.selection)
+        change.leave(files, files.irreplaceable(each.inside(unsaved)), "no backup holds them")
+        yield files
+
+
+def _tell_plan(work: Work, report: ChangeReport, losses: Losses) -> None:
+    work.say(f"Would replace {len(report.tables):,} tables: {', '.join(report.tables) or 'none'}.")
+    for verb, paths in (("write", report.written), ("remove", report.removed)):
+        work.say(f"Would {verb} {paths.count:,} paths: {', '.join(paths.first[:50]) or 'none'}.")
+    work.say(f"Would lose {losses}." if losses.counts else "No newer data would be lost.")
+    work.say("This was a dry run. Nothing was changed.")
+
+
+def _adapt(work: Work, target: Side, new: Replacement, tables: Mapping[str, str]) -> tuple[str, Moves, list[str]]:
+    """Make the waiting tables the target's own. Returns its address then, the moves, and where an old one remains."""
+    arrived = new.source.survey if new.source else survey_of(target.connection, tables)
     require_same_kind(arrived.is_network, target)
-    options = own_options(target, new.source)
+    options = own_options(target, new.source, new.copy_id)
     if not (new.source.home if new.source else arrived.stored_home):
         raise Failed("The source's database holds no valid address, so nothing was changed.", code="invalid_source")
     if new.keeps_address:
         _refuse_fixed_address(target, arrived.stored_home)
-        rewrite(work, target.connection, tables, options=options)
-        return arrived.stored_home
+        return arrived.stored_home, [], rewrite(work, target.connection, tables, options=options)
     options |= {"home": target.home, "siteurl": _siteurl(target)}
     addresses, folders = _addresses(arrived, new.source, target), _folders(new.source, target)
-    rewrite(work, target.connection, tables, addresses=addresses, folders=folders, options=options)
-    return target.home
+    if not tables:
+        return target.home, addresses, []
+    left = rewrite(work, target.connection, tables, addresses=addresses, folders=folders, options=options)
+    return target.home, addresses, left
 
 
 def _refuse_fixed_address(target: Side, home: str) -> None:

@@ -1,9 +1,10 @@
 import re
-from typing import Annotated
+from enum import StrEnum
+from typing import Annotated, Self
 from urllib.parse import unquote
 
 import idna
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from siteops_core.base.schemas import BlankIsNone, Email, Flag, Id, Input, Line, Reply
 
@@ -26,12 +27,67 @@ def _zip_url(text: str) -> str:
     return url
 
 
+def _listed(value: object) -> object:
+    return [] if value is None else re.findall(r"[^\s,]+", value) if isinstance(value, str) else value
+
+
+def _host(text: str) -> str:
+    found = re.fullmatch(
+        r"(?:https?://)?((?:\*\.)?[a-z0-9-]+(?:\.[a-z0-9-]+)+)(?::\d+)?(?:/\S*)?", text.strip().lower()
+    )
+    if not found:
+        raise ValueError("must be a host name such as api.example.com or *.example.com")
+    return found[1]
+
+
+TableName = Annotated[str, Field(min_length=1, max_length=64), AfterValidator(str.strip)]
+
+
 class Forceable(Input):
     force: Flag = False
     """Go on although production has newer data, or although HTTPS does not answer."""
 
 
-class DeployInputs(Forceable):
+class Scope(StrEnum):
+    ALL = "all"
+    CODE = "code"
+    FILES = "files"
+    DATABASE = "database"
+
+
+class Selecting(Forceable):
+    scope: Scope = Scope.ALL
+    """`code` is all files but uploads."""
+    tables: Annotated[list[TableName], Field(max_length=1000), BeforeValidator(_listed)] = []
+    """Only these tables, with or without their prefix. Sent without a scope, they are all that is copied."""
+    dry_run: Flag = False
+    """Change nothing, and report what would be replaced and what Production would lose."""
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.tables and "scope" not in self.model_fields_set:
+            self.scope = Scope.DATABASE
+        if self.tables and self.scope in (Scope.CODE, Scope.FILES):
+            raise ValueError(f"the scope {self.scope} takes no tables. For files and some tables, use the scope all")
+        return self
+
+    @property
+    def is_plain(self) -> bool:
+        return self.scope is Scope.ALL and not self.tables and not self.dry_run
+
+    @property
+    def described(self) -> str:
+        if not self.tables:
+            return f"the {self.scope}"
+        return ("the files and " if self.scope is Scope.ALL else "") + f"the tables {', '.join(self.tables[:10])}"
+
+
+class AllowedHosts(Input):
+    value: Annotated[list[Annotated[str, AfterValidator(_host)]], Field(max_length=100), BeforeValidator(_listed)]
+    """Host names, such as `api.example.com` or `*.example.com`. They replace those allowed so far."""
+
+
+class DeployInputs(Selecting):
     value: Annotated[Email | None, BeforeValidator(lambda value: value or None)] = None
     """Whom to mail when it is done."""
 
@@ -50,7 +106,7 @@ class LaunchInputs(Input):
     value: Annotated[Line, AfterValidator(_address)]
 
 
-class Push(Forceable):
+class Push(Selecting):
     source_environment_id: Id
     target_environment_id: Id
 

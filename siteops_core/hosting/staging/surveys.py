@@ -1,4 +1,4 @@
-"""What a copy has to know of each side: addresses, folders that must stay where they are, and how far content goes."""
+"""What a copy has to know of each side: addresses, and folders that must stay where they are."""
 
 import re
 from collections.abc import Mapping
@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
-from siteops_core.base.schemas import Count
 from siteops_core.jobs.work import Work
 from siteops_core.sdk import SiteConnection
 from siteops_core.sites.models import Environment
@@ -20,7 +19,7 @@ from siteops_core.wordpress.transfer.layout import Layout, find_layout
 
 REMOTE = Path(__file__).parent / "remote"
 ORIGIN_OPTION = "siteops_copied_from"
-_SHARED = (*DATABASE, REMOTE / "tables.php", REMOTE / "content.php", REMOTE / "replacer.php")
+_SHARED = (*DATABASE, *(REMOTE / name for name in ("tables.php", "replacer.php", "replace_file.php")))
 _ADDRESS = re.compile(r"https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?(?:/[\w.~%+-]+)*", re.IGNORECASE)
 
 StagedTables = Mapping[str, str] | None
@@ -29,17 +28,11 @@ Address = Annotated[str, AfterValidator(lambda text: text if len(text) < 300 and
 """Empty unless it is fit to be written into a site, as it is."""
 
 
-class Mark(BaseModel):
-    """How far a site's content went at one moment."""
-
-    time: Count
-    last_ids: dict[str, Count]
-
-
-class Origin(Mark):
+class Origin(BaseModel):
     """Kept in a copy's own database, so that it goes back in time with a restore."""
 
     environment_id: int
+    copy_id: Annotated[str, Field(pattern=r"^[0-9a-f]{0,32}$")] = ""
 
 
 class Survey(BaseModel):
@@ -54,7 +47,6 @@ class Survey(BaseModel):
     is_network: bool
     blog_public: str | None
     identity: str
-    now: Mark
     origin: str | None
     own_plugins: list[Annotated[str, Field(pattern=r"^[^/]+$")]]
     private_paths: list[str]
@@ -90,10 +82,6 @@ class Side:
         """A site that is not installed yet may have its address only in our records."""
         recorded = self.environment.home_url.rstrip("/")
         return self.survey.home or (recorded if _ADDRESS.fullmatch(recorded) else "")
-
-    @property
-    def as_origin(self) -> str:
-        return Origin(environment_id=self.environment.environment_id, **vars(self.survey.now)).model_dump_json()
 
 
 def look_at(work: Work, environment: Environment) -> Side:

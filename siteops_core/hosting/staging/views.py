@@ -21,11 +21,12 @@ def list_push_targets(ctx: Context, site: Site, environment: Environment) -> Jso
 
 @endpoint("POST", "/sites/environments/push", needs=Right.SITES, writes=True, status=202)
 def push_environment(ctx: Context, body: Push) -> PushStarted:
-    """Replace one environment's files and database with another's."""
+    """Replace one environment's files and database, or a part of them, with another's."""
     source = _reached(ctx, body.source_environment_id, "source")
     target = _reached(ctx, body.target_environment_id, "target")
-    token = start_copies(ctx, {target: source}, force=body.force).token
-    return PushStarted(operation_id=token, token=token, message=f"Copying {source.label} to {target.label}.")
+    token = start_copies(ctx, {target: source}, body).token
+    verb = "Trying a copy of" if body.dry_run else "Copying"
+    return PushStarted(operation_id=token, token=token, message=f"{verb} {source.label} to {target.label}.")
 
 
 def _reached(ctx: Context, environment_id: int, role: str) -> Environment:

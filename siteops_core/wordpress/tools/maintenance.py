@@ -14,10 +14,12 @@ from siteops_core.jobs.models import Job, Lane
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.timeline import note_on_timeline
-from siteops_core.jobs.work import Work
+from siteops_core.jobs.work import Failed, Work
 from siteops_core.sites.details import merge_details
 from siteops_core.sites.fields import HomeUrl
 from siteops_core.sites.models import Environment
+from siteops_core.wordpress.caches import purge_caches
+from siteops_core.wordpress.front_page import STALE, FrontPage
 from siteops_core.wordpress.mu_plugins import place_mu_plugin, remove_mu_plugin
 
 PLUGIN = Path(__file__).parent / "remote" / "deactivated.php"
@@ -53,7 +55,10 @@ def deactivate(work: Work, notice: Notice) -> None:
         work.connection, PURPOSE, PLUGIN, {"page": render("wordpress/tools/deactivated.html", notice=notice)}
     )
     _note_state(work, is_deactivated=True)
+    purge_caches(work)
     note_on_timeline(work, "Deactivated the site")
+    if FrontPage(work, work.environment.home_url).works:
+        raise Failed(f"The maintenance page is in place, but visitors still get the site. {STALE}", code="stale_cache")
     work.say("Visitors now get the maintenance page.")
 
 
@@ -61,6 +66,7 @@ def deactivate(work: Work, notice: Notice) -> None:
 def activate(work: Work, _: None) -> None:
     was_deactivated = remove_mu_plugin(work.connection, PURPOSE)
     _note_state(work, is_deactivated=False)
+    purge_caches(work)
     note_on_timeline(work, "Activated the site")
     work.say("The site is back." if was_deactivated else "The site was not deactivated.")
 

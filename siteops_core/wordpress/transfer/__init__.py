@@ -4,9 +4,12 @@
 |---|---|
 | Learn where a site's folders are | `layout.find_layout` |
 | Mirror a folder, or a whole site | `pulling.pull`, `pulling.pull_site` |
-| Make a site's paths equal to a local tree | `pushing.push`, or `pushing.staged_files` to choose the moment |
+| Find and upload what makes a folder equal to a local tree | `pushing.compare_files` |
 | Dump a database | `dumping.dump_database` |
-| Load one | `loading.load_database`, or `loading.staged_database` |
+| Load one beside the live tables | `loading.stage_database` |
+| Put both in place as one change | `cutover.Cutover`, which operations use through `backups.changing.Change` |
+| Tell which rows have changed | `digests.read_digests` |
+| Tell WordPress's files from a neighbour's | `ownership.foreign_paths` |
 | Unpack an untrusted zip | `zips.unpack_zip` |
 
 A path on a site is text as `wordpress.text.encode_name` writes it. Every failure is a `SiteError`.

@@ -1,8 +1,10 @@
 """Dumping a site's database to a file on the worker: one consistent reading, streamed, leaving nothing there."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
 from siteops_core.sdk import SiteConnection
 from siteops_core.wordpress.transfer.frames import REMOTE, BadAnswer, checking_answer, stream_php
@@ -21,16 +23,23 @@ class Dump(BaseModel):
     server: str
     rows: dict[str, int]
     """The number of rows in each table."""
+    charset: Annotated[str, Field(pattern=r"^\w{1,32}$")] | None = None
+    """What WordPress read it as."""
+    left_out: list[str] = []
+    """With `prefixed_only`, the other tables and the routines."""
 
     @property
     def has_wordpress(self) -> bool:
         return f"{self.table_prefix}options" in self.rows
 
 
-def dump_database(connection: SiteConnection, file: Path, *, prefixed_only: bool = False) -> Dump:
+def dump_database(
+    connection: SiteConnection, file: Path, *, prefixed_only: bool = False, instead: Sequence[tuple[str, str]] = ()
+) -> Dump:
     """Write the file whole or not at all. The tables of another WordPress in the same database are left out.
 
-    `prefixed_only` also leaves out tables that lack the site's prefix, and stored routines and events.
+    `prefixed_only` also leaves out tables that lack the site's prefix, and stored routines and events. `instead`
+    lists the only tables to read, each as the name to give it and the name that it has.
     """
     partial = file.with_name(f"{file.name}.partial")
     budget = DiskBudget(file.parent)
@@ -51,7 +60,7 @@ def dump_database(connection: SiteConnection, file: Path, *, prefixed_only: bool
                     raise BadAnswer("too many constraints")
                 return writer.write(table)
 
-            arguments = {"prefixed_only": prefixed_only}
+            arguments = {"prefixed_only": prefixed_only, "instead": list(instead)}
             result = stream_php(connection, REMOTE / "dump.php", arguments, includes=DATABASE, receive=receive)
             dump = Dump.model_validate(result)
             for constraint in constraints:

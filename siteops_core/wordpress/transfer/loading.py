@@ -1,23 +1,36 @@
-"""Loading a database into a site. It is loaded beside the live tables and counted; one rename then swaps them all."""
+"""Loading a database beside a site's live tables, where it waits for a cutover."""
 
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from pydantic import BaseModel
 
 from siteops_core.sdk import SiteConnection, SiteError
-from siteops_core.wordpress.transfer.dumping import DATABASE, Dump
+from siteops_core.wordpress.transfer.dumping import DATABASE
 from siteops_core.wordpress.transfer.frames import REMOTE, Frame, checking_answer, stream_php
-from siteops_core.wordpress.transfer.statements import Kind, Row, Statement, quoted, read_dump, rows_in, with_rows
+from siteops_core.wordpress.transfer.statements import Kind, Statement, quoted
 from siteops_core.wordpress.transfer.trees import on_local_disk
 
-Rewrite = Callable[[str, Row], Row | None]
-"""Is given a table's name on the target and a row, and returns the row to load, or None."""
+
+@dataclass(frozen=True)
+class Tables:
+    """A database, or some of its tables, on the worker."""
+
+    statements: Iterable[Statement]
+    prefix: str
+    rows: Mapping[str, int] = field(default_factory=dict)
+    """The counts to expect."""
+    charset: str | None = None
+    """What its WordPress read it as. The site's will read the same. None leaves the text as it is."""
+    left_out: Sequence[str] = ()
+    """Other tables and routines of its database. What needs one that the site lacks is left out too."""
+    is_whole: bool = True
+    """The site's tables that it lacks are removed."""
+    is_exact: bool = False
+    """Its tables get only the triggers and keys that it has, and not also those that the live ones have."""
 
 
 class _Loaded(BaseModel):
@@ -27,72 +40,39 @@ class _Loaded(BaseModel):
 
 @dataclass
 class StagedDatabase:
-    _connection: SiteConnection
-    _prefix: str
+    source: Tables
+    prefix: str
     tables: dict[str, str] = field(default_factory=dict)
     """Each table's final name, with the name that it has until the swap. A script may change them until then."""
-    rows: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """What had to be changed or left out. Show these to the user."""
-    _afterwards: list[Statement] = field(default_factory=list)
-    _is_swapped: bool = False
-
-    def swap(self) -> None:
-        """Replace the live tables, and drop those with the site's prefix that the dump lacks."""
-        arguments = {"prefix": self._prefix, "tables": list(self.tables.items())}
-        frames = (_frame(each.kind, each.name, each.sql) for each in self._afterwards)
-        stream_php(self._connection, REMOTE / "swap.php", arguments, includes=DATABASE, send=frames, to_the_end=True)
-        self._is_swapped = True
+    afterwards: list[Statement] = field(default_factory=list)
+    """What cannot stand beside the live tables: constraints, views, triggers, routines and events."""
 
 
-def load_database(
-    connection: SiteConnection, file: Path, dump: Dump, *, prefix: str, steady: SiteConnection | None = None
-) -> list[str]:
-    """Load one of our dumps into a site whose table prefix is `prefix`. Returns the notes."""
-    with staged_database(
-        connection, read_dump(file), source_prefix=dump.table_prefix, prefix=prefix, rows=dump.rows, steady=steady
-    ) as staged:
-        staged.swap()
-        return staged.notes
-
-
-@contextmanager
-def staged_database(
-    connection: SiteConnection,
-    statements: Iterable[Statement],
-    *,
-    source_prefix: str,
-    prefix: str,
-    rows: Mapping[str, int] | None = None,
-    rewrite: Rewrite | None = None,
-    steady: SiteConnection | None = None,
-) -> Iterator[StagedDatabase]:
-    """Load beside the live tables. The site changes only at `swap()`, which checks that `prefix` is the site's.
+def stage_database(connection: SiteConnection, source: Tables, prefix: str) -> StagedDatabase:
+    """`prefix` is the site's. Clear the cutover afterwards, however this ends.
 
     Under another prefix, tables and prefixed keys are renamed, and views, triggers, routines and events are left out.
-    `rows` are the counts to expect, by the source's names; a `rewrite` that drops rows goes without them. `steady` is
-    a connection that a cancel does not end, for swapping and cleaning up.
     """
-    steady = steady or connection
-    staged = StagedDatabase(steady, prefix)
-    renaming = _Renaming(source_prefix, prefix)
-    arguments = {"prefix": prefix}
-    try:
-        with on_local_disk(), checking_answer():
-            frames = _frames(statements, staged, renaming, rewrite)
-            result = stream_php(connection, REMOTE / "load.php", arguments, includes=DATABASE, send=frames)
-            loaded = _Loaded.model_validate(result)
-        staged.notes += loaded.notes
-        staged.rows = {name: loaded.rows.get(beside, -1) for name, beside in staged.tables.items()}
-        _check(staged, {renaming.table(name): count for name, count in (rows or {}).items()}, prefix)
-        if source_prefix != prefix:
-            keys = {"from": source_prefix, "prefix": prefix, "tables": list(staged.tables.items())}
-            stream_php(connection, REMOTE / "rename_keys.php", keys, includes=DATABASE)
-        yield staged
-    finally:
-        if not staged._is_swapped:
-            with suppress(SiteError):  # Loading nothing clears what is left, as the next load will if this fails.
-                stream_php(steady, REMOTE / "load.php", arguments, includes=DATABASE)
+    staged, renaming = StagedDatabase(source, prefix), _Renaming(source.prefix, prefix)
+    with on_local_disk(), checking_answer():
+        frames = _frames(source.statements, staged, renaming)
+        result = stream_php(connection, REMOTE / "load.php", {"prefix": prefix}, includes=DATABASE, send=frames)
+        loaded = _Loaded.model_validate(result)
+    staged.notes += loaded.notes
+    if source.is_whole and f"{prefix}options" not in staged.tables:
+        raise SiteError("The dump has no WordPress options table, so it was not loaded.")
+    for name, count in source.rows.items():
+        if (found := loaded.rows.get(staged.tables.get(renaming.table(name), ""))) != count:
+            arrived = f"{found or 0:,} arrived"
+            raise SiteError(f"{name} should have {count:,} rows, but {arrived}. The live tables are unchanged.")
+    arguments = {"prefix": prefix, "tables": list(staged.tables.items())}
+    if source.charset:
+        stream_php(connection, REMOTE / "recode.php", {**arguments, "from": source.charset}, includes=DATABASE)
+    if source.prefix != prefix:
+        stream_php(connection, REMOTE / "rename_keys.php", {**arguments, "from": source.prefix}, includes=DATABASE)
+    return staged
 
 
 @dataclass(frozen=True)
@@ -111,9 +91,7 @@ class _Renaming:
         return nameless.replace(b"REFERENCES " + quoted(self.old)[:-1], b"REFERENCES " + quoted(self.new)[:-1])
 
 
-def _frames(
-    statements: Iterable[Statement], staged: StagedDatabase, renaming: _Renaming, rewrite: Rewrite | None
-) -> Iterator[Frame]:
+def _frames(statements: Iterable[Statement], staged: StagedDatabase, renaming: _Renaming) -> Iterator[Frame]:
     # `beside_stem` in remote/database.php knows these names.
     stem = f"siteops_{hashlib.sha256(renaming.new.encode()).hexdigest()[:8]}_new"
     for statement in statements:
@@ -122,30 +100,19 @@ def _frames(
             if name in staged.tables or len(name) > 64:
                 raise SiteError(f"The table {statement.name} cannot be loaded as {name}: it is taken or too long.")
             staged.tables[name] = f"{stem}{len(staged.tables)}"
-            yield _frame(kind, name, statement.sql, staged.tables[name])
+            yield statement_frame(kind, name, statement.sql, staged.tables[name])
         elif kind in (Kind.ROWS, Kind.CONSTRAINT) and name not in staged.tables:
             raise SiteError(f"The dump fills the table {statement.name}, but does not create it.")
         elif kind is Kind.ROWS:
-            kept = with_rows(statement, [rewrite(name, row) for row in rows_in(statement)]) if rewrite else statement
-            if kept:
-                yield _frame(kind, name, kept.sql, staged.tables[name])
+            yield statement_frame(kind, name, statement.sql, staged.tables[name])
         elif kind is Kind.CONSTRAINT:
-            staged._afterwards.append(Statement(kind, name, renaming.constraint(statement.sql)))
+            staged.afterwards.append(Statement(kind, name, renaming.constraint(statement.sql)))
         elif renaming.old == renaming.new:
-            staged._afterwards.append(statement)
-            yield _frame(kind, name, b"")
+            staged.afterwards.append(statement)
+            yield statement_frame(kind, name, b"")
         else:
             staged.notes.append(f"The {kind} {statement.name} was left out, because it names the source's tables.")
 
 
-def _frame(kind: Kind, name: str, sql: bytes, beside: str = "") -> Frame:
+def statement_frame(kind: Kind, name: str, sql: bytes, beside: str = "") -> Frame:
     return b"S", b"%b\n%b" % (json.dumps([kind, name, beside]).encode(), sql)
-
-
-def _check(staged: StagedDatabase, expected: Mapping[str, int], prefix: str) -> None:
-    if f"{prefix}options" not in staged.tables:
-        raise SiteError("The dump has no WordPress options table, so it was not loaded.")
-    for name, count in expected.items():
-        if staged.rows.get(name) != count:
-            found = staged.rows.get(name, 0)
-            raise SiteError(f"{name} should have {count:,} rows, but {found:,} arrived. The live tables are unchanged.")

@@ -8,7 +8,7 @@ A link to a folder on the site stays a link: files are written behind it, and no
 
 import json
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,7 +30,8 @@ from siteops_core.wordpress.transfer.trees import (
     walk,
 )
 
-_STAGE = [REMOTE / "stage.php"]
+STAGE = REMOTE / "stage.php"
+APPLIER = REMOTE / "applier.php"
 
 
 @dataclass
@@ -44,8 +45,10 @@ class Changes:
     modes: dict[str, int] = field(default_factory=dict)
     left_behind_links: list[str] = field(default_factory=list)
     """Files that would have been removed, had they not been behind a link."""
-    spared: list[str] = field(default_factory=list)
-    """Files that would have been removed or overwritten, had they not been irreplaceable."""
+
+    @property
+    def paths(self) -> list[str]:
+        return [*self.removed, *self.written]
 
     def __bool__(self) -> bool:
         return bool(self.removed or self.folders or self.links or self.written or self.modes)
@@ -53,35 +56,68 @@ class Changes:
 
 @dataclass
 class StagedFiles:
+    """The changes to one folder. They can be narrowed until they are uploaded."""
+
+    folder: str
     changes: Changes
-    _connection: SiteConnection
-    _arguments: dict[str, str]
-    _source: Manifest
-    _is_applied: bool = False
+    source: Manifest
+    present: Manifest
+    """As the folder was last seen. A cutover leaves a file that differs from this when its turn comes."""
+    tree: Path
+    token: str = ""
 
-    def apply(self) -> None:
-        """Raises `ScriptFailed` with the code `unchanged` if it failed and took everything back."""
+    def leave(self, paths: Iterable[str]) -> list[str]:
+        """Take paths out of the changes. Returns those of them that are files or links on the site."""
+        changes, present, left = self.changes, self.present, set(paths)
+        changes.removed = [path for path in changes.removed if path not in left]
+        changes.written = {path: file for path, file in changes.written.items() if path not in left}
+        return sorted(path for path in left if path in present.files or path in present.links)
+
+    def irreplaceable(self, tops: Sequence[str]) -> list[str]:
+        """What would be removed or overwritten within these paths."""
+        present, unreadable = self.present, set(self.present.unreadable)
+        overwritten = (path for path in self.changes.written if path in present.files or path in unreadable)
+        return [path for path in (*self.changes.removed, *overwritten) if any(is_within(path, top) for top in tops)]
+
+    def upload(self, connection: SiteConnection, token: str, progress: Progress | None = None) -> None:
+        """One upload at a time may wait in a folder."""
+        self.token = token
         if self.changes:
-            script, steps = REMOTE / "apply.php", self._steps()
-            stream_php(self._connection, script, self._arguments, includes=_STAGE, send=steps, to_the_end=True)
-        self._is_applied = True
+            with on_local_disk():
+                uploads = _uploads(self.tree, self.changes, progress)
+                stream_php(connection, REMOTE / "receive.php", self.place, includes=[STAGE], send=uploads)
 
-    def _steps(self) -> Iterator[Frame]:
-        changes, source = self.changes, self._source
-        steps: list[tuple[object, ...]] = [("remove", path) for path in changes.removed]
+    @property
+    def place(self) -> dict[str, str]:
+        return {"folder": self.folder, "stage": self.token}
+
+    def apply(self, connection: SiteConnection) -> None:
+        """By itself, outside a cutover. Raises `ScriptFailed` with the code `unchanged` if it took everything back."""
+        if self.changes:
+            steps, includes = ((b"S", batch) for batch in self.steps()), [STAGE, APPLIER]
+            stream_php(connection, REMOTE / "apply.php", self.place, includes=includes, send=steps, to_the_end=True)
+
+    def steps(self, *, keeps_newer: bool = False) -> Iterator[bytes]:
+        """In batches, for `remote/applier.php`."""
+        changes, source = self.changes, self.source
+
+        def known(path: str) -> str | None:
+            return (file.sha256 if (file := self.present.files.get(path)) else "") if keeps_newer else None
+
+        steps: list[tuple[object, ...]] = [("remove", path, known(path)) for path in changes.removed]
         for path in sorted({*changes.folders, *changes.links}):
             if path in changes.links:
                 steps.append(("link", path, changes.links[path], path in source.folders, path in source.files))
             if path in changes.folders:
                 steps.append(("folder", path))
         for number, (path, file) in enumerate(changes.written.items()):
-            steps.append(("file", path, number, file.mode, file.mtime, path in source.links))
+            steps.append(("file", path, number, file.mode, file.mtime, path in source.links, known(path)))
         steps += [("mode", path, mode) for path, mode in reversed((changes.folders | changes.modes).items())]
         for start in range(0, len(steps), 500):
-            yield b"S", json.dumps(steps[start : start + 500]).encode()
+            yield json.dumps(steps[start : start + 500]).encode()
 
 
-def push(
+def compare_files(
     connection: SiteConnection,
     tree: Path,
     folder: str,
@@ -89,54 +125,28 @@ def push(
     *,
     manifest: Manifest | None = None,
     make_links: bool = False,
-    steady: SiteConnection | None = None,
-) -> Changes:
-    """`staged_files`, applied at once."""
-    with staged_files(
-        connection, tree, folder, selection, manifest=manifest, make_links=make_links, steady=steady
-    ) as staged:
-        staged.apply()
-        return staged.changes
+) -> StagedFiles:
+    """Find what would make the folder equal to `tree`. A selected path that `tree` lacks is removed.
 
-
-@contextmanager
-def staged_files(
-    connection: SiteConnection,
-    tree: Path,
-    folder: str,
-    selection: Selection = EVERYTHING,
-    *,
-    manifest: Manifest | None = None,
-    make_links: bool = False,
-    steady: SiteConnection | None = None,
-    progress: Progress | None = None,
-    irreplaceable: Sequence[str] = (),
-) -> Iterator[StagedFiles]:
-    """Upload what differs. The site changes only at `apply()`. One push at a time may be staged in a folder.
-
-    A selected path that `tree` lacks is removed. With the `manifest` of the pull that made `tree`, files are checked
-    against it and get its modes and times; without one, a file keeps the mode that it has on the site. `make_links`
-    brings back the manifest's links, which is right only on the site that it came from. `steady` is a connection that
-    a cancel does not end, for applying and cleaning up. Within the `irreplaceable` paths, files are only ever added.
+    With the `manifest` of the pull that made `tree`, files are checked against it and get its modes and times; without
+    one, a file keeps the mode that it has on the site. `make_links` brings back the manifest's links, which is right
+    only on the site that it came from.
     """
-    steady = steady or connection
     present = list_folder(connection, folder, selection, hashes=True)
     with on_local_disk():
         source = _read_tree(tree, selection, present) if manifest is None else _narrow(manifest, selection, make_links)
-    changes = _compare(source, present, selection)
-    _spare(changes, present, irreplaceable)
-    arguments = {"folder": folder, "stage": secrets.token_hex(16)}
-    staged = StagedFiles(changes, steady, arguments, source)
+    return StagedFiles(folder, _compare(source, present, selection), source, present, tree)
+
+
+@contextmanager
+def uploaded(connection: SiteConnection, files: StagedFiles, steady: SiteConnection) -> Iterator[StagedFiles]:
+    """For `apply`. `steady` is a connection that a cancel does not end, for cleaning up."""
     try:
-        if changes:
-            with on_local_disk():
-                uploads = _uploads(tree, changes, progress)
-                stream_php(connection, REMOTE / "receive.php", arguments, includes=_STAGE, send=uploads)
-        yield staged
+        files.upload(connection, secrets.token_hex(16))
+        yield files
     finally:
-        if not (changes and staged._is_applied):
-            with suppress(SiteError):  # The next push to this folder clears what is left.
-                stream_php(steady, REMOTE / "discard.php", arguments, includes=_STAGE)
+        with suppress(SiteError):  # The next push to this folder clears what is left.
+            stream_php(steady, REMOTE / "discard.php", files.place, includes=[STAGE])
 
 
 def _read_tree(tree: Path, selection: Selection, present: Manifest) -> Manifest:
@@ -191,14 +201,6 @@ def _compare(source: Manifest, present: Manifest, selection: Selection) -> Chang
         elif file.mode != present.files[path].mode:
             changes.modes[path] = file.mode
     return changes
-
-
-def _spare(changes: Changes, present: Manifest, tops: Sequence[str]) -> None:
-    touched = (path for path in (*changes.removed, *changes.written) if any(is_within(path, top) for top in tops))
-    there = {*present.files, *present.folders, *present.links, *present.unreadable}.intersection(touched)
-    changes.spared = sorted(there.difference(present.folders))
-    changes.removed = [path for path in changes.removed if path not in there]
-    changes.written = {path: file for path, file in changes.written.items() if path not in there}
 
 
 def _may_stay(path: str, source: Manifest, present: Manifest) -> bool:

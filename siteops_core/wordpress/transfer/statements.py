@@ -7,7 +7,7 @@ column holds, so no character set is ever converted.
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -21,13 +21,6 @@ SET time_zone = '+00:00', foreign_key_checks = 0, sql_mode = 'NO_AUTO_VALUE_ON_Z
 """
 _CLOSING = b"-- The dump is complete.\n"
 _LONGEST_HEADING = 4096
-_TOKEN = re.compile(rb"(_\w+|)'((?:[^'\\]++|\\.)*+)'|(NULL|[-+.\deE]+)|\)", re.DOTALL)
-_ESCAPES = {b"\\": b"\\\\", b"'": b"\\'", b"\0": b"\\0", b"\n": b"\\n", b"\r": b"\\r", b"\x1a": b"\\Z"}
-_UNESCAPES = {escaped: byte for byte, escaped in _ESCAPES.items()}
-_ESCAPED = re.compile(rb"\\.", re.DOTALL)
-_IDENTIFIER = re.compile(rb"`((?:[^`]|``)+)`")
-
-Row = dict[str, bytes | None]
 
 
 class Kind(StrEnum):
@@ -109,47 +102,3 @@ def _wrapping(kind: Kind, name: str) -> tuple[bytes, bytes]:
     if kind in _LEADS:
         return _LEADS[kind] % quoted(name), b";\n"
     return b"DELIMITER ;;\n", b"\n;;\nDELIMITER ;\n"
-
-
-def rows_in(statement: Statement) -> list[Row]:
-    """The rows of a statement from one of our dumps. A number comes as its digits."""
-    return [{column: value for column, (_, value) in row.items()} for row in _parse(statement.sql)]
-
-
-def with_rows(statement: Statement, rows: Sequence[Row | None]) -> Statement | None:
-    """The statement with other values: one entry for each of `rows_in`, and None to leave that row out."""
-    tuples = [
-        b"(%b)" % b",".join(_literal(introducer, new[column]) for column, (introducer, _) in old.items())
-        for old, new in zip(_parse(statement.sql), rows, strict=True)
-        if new is not None
-    ]
-    columns = statement.sql.partition(b"`) VALUES ")[0]
-    return Statement(Kind.ROWS, statement.name, b"%b`) VALUES %b" % (columns, b",".join(tuples))) if tuples else None
-
-
-def _parse(sql: bytes) -> Iterator[dict[str, tuple[bytes | None, bytes | None]]]:
-    """Each value with what stood before its quote, which is None for a number."""
-    head, _, values = sql.partition(b"`) VALUES ")
-    columns = [name.replace(b"``", b"`").decode(errors="replace") for name in _IDENTIFIER.findall(head + b"`")]
-    row: list[tuple[bytes | None, bytes | None]] = []
-    for token in _TOKEN.finditer(values):
-        introducer, text, bare = token.groups()
-        if text is not None:
-            row.append((introducer, _ESCAPED.sub(lambda match: _UNESCAPES.get(match[0], match[0][1:]), text)))
-        elif bare is not None:
-            row.append((b"_binary", None) if bare == b"NULL" else (None, bare))
-        elif len(row) == len(columns):
-            yield dict(zip(columns, row, strict=True))
-            row = []
-        else:
-            raise DamagedDump
-
-
-def _literal(introducer: bytes | None, value: bytes | None) -> bytes:
-    if value is None:
-        return b"NULL"
-    if introducer is None and re.fullmatch(rb"[-+.\deE]+", value):
-        return value
-    for byte, escaped in _ESCAPES.items():
-        value = value.replace(byte, escaped)
-    return b"%b'%b'" % (introducer or b"", value)

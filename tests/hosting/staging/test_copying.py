@@ -5,9 +5,10 @@ import shutil
 import pytest
 from sqlalchemy import select
 
-from siteops_core.backups.undoing import Change
+from siteops_core.backups.changing import Change
+from siteops_core.base.leases import Lease
 from siteops_core.hosting.staging import replacing
-from siteops_core.jobs.claims import interrupt
+from siteops_core.jobs.claims import LEASED_AS, interrupt
 from siteops_core.jobs.models import Job, Task
 from siteops_core.worker.running import RunningTask
 from tests.harness.clients import eventually
@@ -65,7 +66,6 @@ def test_staging_serves_productions_content_and_is_pushed_back_only_while_nothin
 
     staging.php("wp_delete_post(5, true); update_option('blog_public', 0, 'yes');")
     staging.sql("UPDATE stage_options SET option_value = '0' WHERE option_name = 'blog_public'")
-    live.sql("UPDATE wp_posts SET post_modified_gmt = post_modified_gmt - INTERVAL 1 MINUTE WHERE ID = 5")
     add_post(live, "News")
     add_post(staging, "Redesign")  # It is later than the news, and has the same id.
     live.php("wp_insert_comment(['comment_post_ID' => 1]); wp_create_user('customer', 'secret');")
@@ -134,7 +134,7 @@ def test_a_copy_spares_what_no_backup_holds_and_a_restore_leaves_staging_unable_
     assert "no backup holds them (2): wp-content/updraft/a.zip, wp-content/uploads/videos/a" in said
 
     write(staging, "wp-content/mu-plugins/siteops-smtp.php", "<?php")
-    [before] = siteops.admin.get(f"/site/{site.site_id}/staging/backups")
+    before = siteops.admin.get(f"/site/{site.site_id}/staging/backups")[-1]
     restore = f"/sites/{site.site_id}/staging/backups/{before['id']}/restore"
     assert "siteops-smtp.php is gone" in succeeded(siteops.admin.post(restore, {"scope": "files"}))
     eventually(lambda: not sends_mail(staging), 60)
@@ -193,10 +193,9 @@ def test_a_killed_worker_leaves_the_undo_point_in_the_error(siteops):
     token = siteops.admin.command("production-to-staging", site.site_id, **{"async": True})["token"]
     with siteops.installation.reading() as ctx:
         task_id = ctx.db.scalar(select(Task.task_id).join(Job).where(Job.token == token))
-    work = RunningTask.claim(siteops.installation, task_id, connect=None).work
-
-    Change(work, "backup 1a2b").begin()
-    with siteops.installation.writing() as ctx:
-        interrupt(ctx, ctx.db.get(Task, task_id))
+    with Lease(siteops.installation, LEASED_AS, task_id) as lease:
+        Change(RunningTask.claim(lease, task_id, connect=None).work).begin_elsewhere("backup 1a2b")
+        with siteops.installation.writing() as ctx:
+            interrupt(ctx, ctx.db.get(Task, task_id), "its worker was killed")
 
     assert re.fullmatch("Interrupted: .* The undo point is backup 1a2b.", error_of(siteops.admin.finished(token)))

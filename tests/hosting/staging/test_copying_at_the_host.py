@@ -18,9 +18,7 @@ def kinsta(siteops):
         yield fake
 
 
-def test_the_host_pushes_only_when_nothing_is_lost_and_our_plugins_stay_where_they_belong(
-    siteops, kinsta, worker, lab, sshd, new_wordpress
-):
+def test_the_host_copies_down_and_every_road_up_is_guarded(siteops, kinsta, worker, lab, sshd, new_wordpress):
     live, staging = new_wordpress(), new_wordpress()
     remote = kinsta.add_site("Shop")
     sites = {kinsta.environment(remote).id: live, kinsta.add_environment(remote, "staging").id: staging}
@@ -53,14 +51,19 @@ def test_the_host_pushes_only_when_nothing_is_lost_and_our_plugins_stay_where_th
 
     add_post(live, "News")
     assert "1 post" in error_of(siteops.admin.command("staging-to-production", site.site_id))
-    assert pushes == [staging]
+    siteops.admin.post("/providers/host_a/deploy-to-production", {"site_id": site.site_id})
+    eventually(lambda: not siteops.admin.get("/provider-actions"), 120)
+    assert "1 post" in siteops.admin.get("/provider-actions?finished=true")[-1]["action"]["message"]
+    assert titles(live) == ["News"]
 
     succeeded(siteops.admin.command("staging-to-production", site.site_id, force=True))
     assert titles(live) == [] and plugins_of(live) == ["siteops-mail.php"] and sends_mail(live)
     assert len(siteops.activity("action=deployed")) == 2
+    assert pushes == [staging], "a host would overwrite the orders that arrive while it works"
+    assert kinsta.count("POST", "/sites/tools/clear-cache") == 2
 
     siteops.admin.post("/providers/host_a/deploy-to-staging", {"site_id": site.site_id})
-    eventually(lambda: len(pushes) == 3 and plugins_of(staging) == ["siteops-staging.php"], 60)
+    eventually(lambda: len(pushes) == 2 and plugins_of(staging) == ["siteops-staging.php"], 60)
 
 
 @pytest.mark.slow

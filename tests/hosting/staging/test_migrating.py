@@ -53,7 +53,7 @@ def test_a_zip_with_a_mysqldump_replaces_the_site_and_a_bad_one_changes_nothing(
         for name, reason in reasons.items():
             assert reason in error_of(migrate(name))
         assert stale.exists()
-        assert "triggers" in succeeded(migrate("good", update_urls=True))
+        assert "triggers" in succeeded(migrate("good", update_urls=True, force=True))
 
         assert titles(new) == ["Moved; 🎉"] and f"{new.url}/a;" in page(new).text
         assert page(new, "/wp-content/uploads/a.txt").text == "moved" and not stale.exists()

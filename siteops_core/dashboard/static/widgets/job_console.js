@@ -3,6 +3,7 @@ import { fill, h } from "../core/dom.js";
 import { count, number, words } from "../core/format.js";
 import { reload } from "../core/router.js";
 import { smallButton } from "./buttons.js";
+import { changeReport } from "./change_report.js";
 import { dialog } from "./dialogs.js";
 import { badge, meter } from "./layout.js";
 import { failed } from "./states.js";
@@ -58,7 +59,7 @@ export function jobConsole(token, { labelOf, signal }) {
       let last;
       for await (last of events(`/my-jobs/${token}/stream`, signal)) {
         if (last.output) paneOf(last.environment_id).write(last.output);
-        if (last.progress) fill(progress, words(last.progress.phase ?? ""));
+        if (last.progress) fill(progress, words(last.progress.phase ?? last.progress.step ?? ""));
       }
       if (!last?.results) throw new Error("The connection was lost. The job goes on.");
       finish(last);
@@ -83,21 +84,22 @@ function pane(label) {
     write(text) {
       output.append(text.replace(COLOUR_CODES, ""));
     },
-    finish({ ok, exit_code: exitCode, error }) {
+    finish({ ok, exit_code: exitCode, error, report }) {
       summary.append(ok ? badge("OK", "good") : badge(exitCode ? `Exit ${exitCode}` : "Failed", "bad"));
       element.classList.toggle("ok", ok);
       if (error) element.append(h("p.notice.bad", error));
+      if (report) element.append(changeReport(report));
     },
   };
 }
 
 /** Follow a job on one environment in a dialog. Closing it leaves the job running, and draws the page again. */
-export function watchJob(title, label, { token }) {
+export function watchJob(title, label, { token }, afterClosing = reload) {
   const watching = new AbortController();
   const content = jobConsole(token, { labelOf: () => label, signal: watching.signal });
   dialog(title, content, { wide: true }).addEventListener("close", () => {
     watching.abort();
-    reload();
+    afterClosing();
   });
   // Otherwise the focus would start on the button that cancels.
   document.querySelector("dialog[open]:last-of-type > header button").focus();

@@ -4,60 +4,91 @@
 
 namespace SiteOps;
 
-const DOES_NOT_FIT = [1062, 1406];
+const DOES_NOT_FIT = [1062, 1366, 1406, 3140, 3988, 4025];
+const MAY_PASS = [1053, 1205, 1213, 1317, 1927, 2006, 2013];
 
 final class Rewriter
 {
     public int $changed = 0;
+    // By the place and the reason.
     public array $left = [];
     private Replacer $replacer;
+    private array $addresses;
 
-    public function __construct(Replacer $replacer)
+    public function __construct(array $addresses, array $folders)
     {
-        $this->replacer = $replacer;
+        $this->replacer = new Replacer($addresses, $folders);
+        $this->addresses = $addresses;
     }
 
-    public function rewrite(string $name, string $table): void
+    // With a reason to `$spare` the table, it is only searched.
+    public function rewrite(string $name, string $table, ?string $spare = null): void
     {
-        $columns = rows("SHOW COLUMNS FROM $table", "read the columns of $name");
+        $columns = rows("SHOW FULL COLUMNS FROM $table", "read the columns of $name");
         $keys = array_filter($columns, fn ($column) => $column['Key'] === 'PRI');
         $stamps = array_filter($columns, fn ($column) => stripos($column['Extra'], 'on update') !== false);
         $unmoved = implode(array_map(fn ($column) => sprintf(', %1$s = %1$s', quoted($column['Field'])), $stamps));
         foreach ($columns as $column) {
-            // Feed readers know a post by its guid, and would show every post anew.
-            $is_guid = $column['Field'] === 'guid' && preg_match('/^(\d+_)?posts$/', $name);
-            if (preg_match('/^\w*(char|text|blob|json)/i', $column['Type']) && !preg_match('/VIRTUAL|STORED|PERSISTENT/i', $column['Extra']) && !$is_guid) {
-                $this->rewrite_column($name, $table, $column, array_values($keys), $unmoved);
+            $is_guid = $column['Field'] === 'guid' && preg_match('/^' . preg_quote(table_prefix(), '/') . '(\d+_)?posts$/', $name);
+            if (preg_match('/^\w*(char|text|blob|json|varbinary)/i', $column['Type']) && !preg_match('/VIRTUAL|STORED|PERSISTENT/i', $column['Extra'])) {
+                $reason = $spare ?? ($is_guid ? 'feed readers know a post by it' : null);
+                $this->rewrite_column($name, $table, $column, array_values($keys), $unmoved, $reason);
             }
         }
     }
 
+    // Lengths in serialized values count the bytes that WordPress reads, which need not be those that a column holds.
     // In a table without a key, the value itself says which rows are meant.
-    private function rewrite_column(string $name, string $table, array $column, array $keys, string $unmoved): void
+    private function rewrite_column(string $name, string $table, array $column, array $keys, string $unmoved, ?string $spare): void
     {
-        $field = quoted($column['Field']);
-        $holds = fn ($needle) => "INSTR(CONVERT(CAST($field AS BINARY) USING latin1), CONVERT(" . literal($needle) . ' USING latin1))';
+        [$field, $charset] = [quoted($column['Field']), strtok((string) $column['Collation'], '_')];
+        $read = $charset ? "CONVERT($field USING " . site_charset() . ')' : $field;
+        $is_whole = $charset ? "CAST(CONVERT($read USING $charset) AS BINARY) = CAST($field AS BINARY)" : 'TRUE';
+        $holds = fn ($needle) => "INSTR(CONVERT(CAST($read AS BINARY) USING latin1), CONVERT(" . literal($needle) . ' USING latin1))';
         $selected = $keys ? implode(', ', array_map(fn ($key) => quoted($key['Field']), $keys)) : "DISTINCT CAST($field AS BINARY)";
         $found = query("SELECT $selected FROM $table WHERE " . implode(' OR ', array_map($holds, $this->replacer->needles())), "search $name");
         while ($row = $found->fetch_row()) {
-            if ($keys) {
-                $where = implode(' AND ', array_map(fn ($key, $value) => quoted($key['Field']) . ' = ' . typed($key, $value), $keys, $row));
-                $old = rows("SELECT $field AS value FROM $table WHERE $where FOR UPDATE", "read $name")[0]['value'] ?? '';
-            } else {
-                [$where, $old] = ["CAST($field AS BINARY) = " . literal($row[0]), $row[0]];
+            $conditions = array_map(fn ($key, $value) => quoted($key['Field']) . ' = ' . typed($key, $value), $keys, $keys ? $row : []);
+            $where = $keys ? implode(' AND ', $conditions) : "CAST($field AS BINARY) = " . literal($row[0]);
+            $sql = "SELECT CAST($read AS BINARY) AS value, $is_whole AS is_whole FROM $table WHERE $where LIMIT 1";
+            $stored = rows($sql . ($spare ? '' : ' FOR UPDATE'), "read $name")[0] ?? ['value' => ''];
+            $old = (string) $stored['value'];
+            $new = $this->replacer->replace($old);
+            $reason = $new === $old ? null : $spare ?? $this->objection($old, $new, !$charset, (bool) $stored['is_whole']);
+            if ($new !== $old && !$reason) {
+                $value = $charset ? 'CONVERT(' . literal($new) . ' USING ' . site_charset() . ')' : typed($column, $new);
+                $reason = $this->update("UPDATE $table SET $field = $value$unmoved WHERE $where", $name);
             }
-            $new = stripos($column['Type'], 'blob') !== false && is_opaque($old) ? $old : $this->replacer->replace($old);
-            if ($new === $old) {
-                continue;
+            if ($reason ??= names_old_host($new, $this->addresses) ? 'it is not written as the address of this site' : null) {
+                $this->left["$name.$column[Field]: $reason"] = true;
             }
-            if (@database()->query("UPDATE $table SET $field = " . typed($column, $new) . "$unmoved WHERE $where")) {
-                $this->changed += database()->affected_rows;
-            } elseif (in_array(database()->errno, DOES_NOT_FIT, true)) {
-                $this->left[table_prefix() . "$name.$column[Field]"] = true;
-            } else {
-                fail(STEP_DATABASE, "Could not change $name: " . database()->error . '.');
+            if ($spare && $reason === $spare) {
+                return;
             }
         }
+    }
+
+    private function objection(string $old, string $new, bool $is_binary, bool $is_whole): ?string
+    {
+        if ($is_binary && is_opaque($old)) {
+            return 'it is in binary data';
+        }
+        if (!$is_whole) {
+            return 'the value has characters that DB_CHARSET lacks';
+        }
+        return is_readable_by_php($old) && !is_readable_by_php($new) ? 'PHP could no longer read the value' : null;
+    }
+
+    private function update(string $sql, string $name): ?string
+    {
+        if (@database()->query($sql)) {
+            $this->changed += database()->affected_rows;
+            return null;
+        }
+        if (in_array(database()->errno, DOES_NOT_FIT, true)) {
+            return 'with the new address the value would be too long, or not unique';
+        }
+        fail(in_array(database()->errno, MAY_PASS, true) ? STEP_DATABASE : 'refused', "Could not change $name: " . database()->error . '.');
     }
 }
 
@@ -67,12 +98,6 @@ function typed(array $column, string $value): string
         return $value;
     }
     return preg_match('/^(date|time|year|json|uuid|inet)/i', $column['Type']) ? substr(literal($value), strlen('_binary')) : literal($value);
-}
-
-// A binary format has lengths and offsets of its own.
-function is_opaque(string $value): bool
-{
-    return !preg_match('/^[aOsC]:\d+:/', $value) && preg_match('/[\x00-\x08\x0E-\x1F]/', $value);
 }
 
 // A network keeps each site's domain and path apart, with no scheme. Returns the moves of its subdomains.
@@ -104,17 +129,25 @@ function main(array $arguments): array
     $folders = array_map(fn ($pair) => array_map(__NAMESPACE__ . '\decode_name', $pair), $arguments['folders']);
     // Strict, so that a value which outgrows its column is refused and not cut.
     query("SET character_set_results = binary, sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'", 'start');
+    take_turn();
     query('START TRANSACTION', 'start');
     if ($addresses && isset($tables['blogs'], $tables['site'])) {
         $addresses = [...$addresses, ...move_network($tables, ...$addresses[0])];
     }
-    $rewriter = new Rewriter(new Replacer($addresses, $folders));
+    $rewriter = new Rewriter($addresses, $folders);
     // Every visit may write an option, so those rows are locked last.
     uksort($tables, fn ($one, $other) => ($one === 'options') - ($other === 'options'));
-    foreach ($addresses || $folders ? $tables : [] as $name => $table) {
-        $rewriter->rewrite((string) $name, $table);
+    if ($addresses || $folders) {
+        foreach (own_tables(false) as [$name, $is_view]) {
+            if (!$is_view && !starts_with($name, table_prefix())) {
+                $rewriter->rewrite($name, quoted($name), $arguments['tables'] === null ? null : 'the table is no part of a copy');
+            }
+        }
+        foreach ($tables as $name => $table) {
+            $rewriter->rewrite(table_prefix() . $name, $table);
+        }
     }
-    foreach ($arguments['options'] as $name => $value) {
+    foreach (isset($tables['options']) ? $arguments['options'] : [] as $name => $value) {
         store_option($tables, $name, $value);
     }
     query('COMMIT', 'save the changes');

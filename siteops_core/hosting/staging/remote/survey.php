@@ -6,7 +6,6 @@ namespace SiteOps;
 function main(array $arguments): array
 {
     $tables = site_tables($arguments['tables']);
-    $last_ids = array_map(fn ($source) => (int) rows($source['last_id'], 'read the content')[0]['id'], content_sources($tables));
     $fixed = fn ($name) => parse_url((string) setting($name), PHP_URL_HOST) ? rtrim(setting($name), '/') : '';
     $stored = fn ($name) => rtrim((string) stored_option($tables, $name), '/');
     $mu_plugins = setting('WPMU_PLUGIN_DIR', WP_CONTENT_DIR . '/mu-plugins');
@@ -20,7 +19,6 @@ function main(array $arguments): array
         'is_network' => isset($tables['blogs'], $tables['site']),
         'blog_public' => stored_option($tables, 'blog_public'),
         'identity' => identity(),
-        'now' => ['time' => time(), 'last_ids' => (object) $last_ids],
         'origin' => stored_option($tables, $arguments['origin_option']),
         'own_plugins' => array_values(array_filter(@scandir($mu_plugins) ?: [], fn ($name) => fnmatch($arguments['own_plugins'], $name))),
         'private_paths' => array_map(__NAMESPACE__ . '\encode_name', [...configuration_files(), ...other_sites(folders()->root, 3)]),

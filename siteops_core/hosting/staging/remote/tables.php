@@ -16,11 +16,6 @@ function site_tables(?array $staged): array
     return $tables;
 }
 
-function literal(string $value): string
-{
-    return "_binary'" . database()->real_escape_string($value) . "'";
-}
-
 function stored_option(array $tables, string $name): ?string
 {
     $sql = fn () => "SELECT option_value FROM $tables[options] WHERE option_name = " . literal($name);

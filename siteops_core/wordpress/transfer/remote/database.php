@@ -3,10 +3,36 @@
 
 namespace SiteOps;
 
+final class Database
+{
+    public static ?\mysqli $connection = null;
+    // A script that must tidy up after a failed query gets an exception, where any other ends.
+    public static bool $throws = false;
+    public static string $default_charset;
+}
+
 function database(): \mysqli
 {
-    static $database;
-    return $database ??= connect_to_database();
+    return Database::$connection ??= connect_to_database();
+}
+
+// The character set in which WordPress reads and writes, whatever that of a column is.
+function site_charset(): string
+{
+    database();
+    $charset = strtolower(preg_replace('/\W/', '', (string) setting('DB_CHARSET')) ?: Database::$default_charset);
+    return starts_with($charset, 'utf8') ? 'utf8mb4' : $charset;
+}
+
+// The server may still be at work for a script that was killed. This lock goes only with that one's connection.
+function take_turn(): void
+{
+    $name = "CONCAT('" . beside_stem() . "', CRC32(DATABASE()))";
+    // A cluster may have no such locks.
+    $result = @database()->query("SELECT GET_LOCK($name, 120)");
+    if ($result && $result->fetch_row()[0] === '0') {
+        fail(STEP_DATABASE, 'An earlier change is still at work in the database.');
+    }
 }
 
 function connect_to_database(): \mysqli
@@ -22,6 +48,7 @@ function connect_to_database(): \mysqli
     if (!@$database->real_connect($host, $login[0], $login[1], $login[2], $port, $socket, setting('MYSQL_CLIENT_FLAGS', 0))) {
         fail(STEP_DATABASE, "Could not connect: $database->connect_error.");
     }
+    Database::$default_charset = $database->query('SELECT @@character_set_results')->fetch_row()[0];
     $exact = "SET time_zone = '+00:00', foreign_key_checks = 0, sql_quote_show_create = 1,"
         . " sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'";
     if (!$database->set_charset('utf8mb4') || !$database->query($exact)) {
@@ -46,7 +73,14 @@ function parse_database_host(string $text): array
 
 function query(string $sql, string $purpose, int $mode = MYSQLI_STORE_RESULT)
 {
-    return @database()->query($sql, $mode) ?: fail(STEP_DATABASE, "Could not $purpose: " . database()->error . '.');
+    if ($result = @database()->query($sql, $mode)) {
+        return $result;
+    }
+    $reason = "Could not $purpose: " . database()->error . '.';
+    if (Database::$throws) {
+        throw new \RuntimeException($reason);
+    }
+    fail(STEP_DATABASE, $reason);
 }
 
 function rows(string $sql, string $purpose): array
@@ -61,6 +95,22 @@ function rows(string $sql, string $purpose): array
 function quoted(string $name): string
 {
     return '`' . str_replace('`', '``', $name) . '`';
+}
+
+function literal(string $value): string
+{
+    return "_binary'" . database()->real_escape_string($value) . "'";
+}
+
+function definition(string $kind, string $name, string $column): string
+{
+    return rows("SHOW CREATE $kind " . quoted($name), "read the definition of $name")[0][$column] ?? '';
+}
+
+// Only an administrator may name another definer.
+function without_definer(string $sql): string
+{
+    return preg_replace('/ DEFINER=`(?:[^`]|``)*`(@`(?:[^`]|``)*`)?/', '', $sql, 1);
 }
 
 function starts_with(string $text, string $start): bool
@@ -91,7 +141,7 @@ function own_tables(bool $prefixed_only): array
     usort($prefixes, fn ($one, $other) => strlen($other) - strlen($one));
     return array_values(array_filter($tables, function ($table) use ($prefixes, $prefixed_only) {
         $owner = current(array_filter($prefixes, fn ($prefix) => starts_with($table[0], $prefix)));
-        $is_beside = preg_match('/^siteops_[0-9a-f]{8}_(new|old)\d+$/', $table[0]);
+        $is_beside = preg_match('/^siteops_[0-9a-f]{8}_(new\d+|old\d+|trial|out[0-9a-f]{8}_\d+)$/', $table[0]);
         return !$is_beside && ($owner === false ? !$prefixed_only : $owner === table_prefix());
     }));
 }
@@ -102,11 +152,18 @@ function beside_stem(): string
     return 'siteops_' . substr(hash('sha256', table_prefix()), 0, 8) . '_';
 }
 
-function drop_tables_beside(): void
+// How the names begin of the tables that one cutover has displaced. They may hold what no backup has yet.
+function displaced_stem(string $token): string
 {
-    foreach (all_tables() as [$name]) {
-        if (starts_with($name, beside_stem())) {
-            query('DROP TABLE ' . quoted($name), "drop $name");
+    return beside_stem() . 'out' . substr($token, 0, 8) . '_';
+}
+
+function drop_tables_beside(?string $token = null): void
+{
+    foreach (all_tables() as [$name, $is_view]) {
+        $is_displaced = starts_with($name, beside_stem() . 'out');
+        if ($is_displaced ? $token && starts_with($name, displaced_stem($token)) : starts_with($name, beside_stem())) {
+            query('DROP ' . ($is_view ? 'VIEW ' : 'TABLE ') . quoted($name), "drop $name");
         }
     }
 }
@@ -116,4 +173,10 @@ function require_prefix(string $expected): void
     if (table_prefix() !== $expected) {
         fail('unchanged', "The site's table prefix is " . table_prefix() . ", not $expected. The live tables are unchanged.");
     }
+}
+
+function routine_names(): array
+{
+    $sql = 'SELECT ROUTINE_NAME AS name FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA = DATABASE()';
+    return array_column(rows($sql, 'list the routines'), 'name');
 }

@@ -5,22 +5,30 @@ namespace SiteOps;
 
 const ESCAPES = ["\\" => "\\\\", "'" => "\\'", "\0" => "\\0", "\n" => "\\n", "\r" => "\\r", "\x1a" => "\\Z"];
 
+// With `instead`, it reads only those tables, each under the name that it is listed with.
 function main(array $arguments): array
 {
     query('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ', 'start reading');
     query('START TRANSACTION WITH CONSISTENT SNAPSHOT', 'start reading');
     $counts = $views = [];
-    foreach (own_tables($arguments['prefixed_only']) as [$name, $is_view]) {
-        if ($is_view) {
-            $views[] = $name;
-        } else {
-            $create = definition('TABLE', $name, 'Create Table');
-            send_statement('table', $name, substr($create, strlen('CREATE TABLE ' . quoted($name) . ' ')));
-            $counts[$name] = send_rows($name);
-        }
+    $tables = $arguments['instead'];
+    foreach ($tables ? [] : own_tables($arguments['prefixed_only']) as [$name, $is_view]) {
+        $is_view ? $views[] = $name : $tables[] = [$name, $name];
     }
-    send_programs($counts, $views, $arguments['prefixed_only']);
-    return ['table_prefix' => table_prefix(), 'server' => database()->server_info, 'rows' => (object) $counts];
+    foreach ($tables as [$name, $table]) {
+        $create = definition('TABLE', $table, 'Create Table');
+        send_statement('table', $name, substr($create, strlen('CREATE TABLE ' . quoted($table) . ' ')));
+        $counts[$name] = send_rows($name, $table);
+    }
+    $arguments['instead'] || send_programs($counts, $views, $arguments['prefixed_only']);
+    $others = $arguments['prefixed_only'] ? [...array_column(all_tables(), 0), ...routine_names()] : [];
+    return [
+        'table_prefix' => table_prefix(),
+        'server' => database()->server_info,
+        'rows' => (object) $counts,
+        'charset' => site_charset(),
+        'left_out' => array_values(array_diff($others, array_keys($counts), $views)),
+    ];
 }
 
 function send_statement(string $kind, string $name, string $sql): void
@@ -28,12 +36,7 @@ function send_statement(string $kind, string $name, string $sql): void
     send('S', json_encode([$kind, $name]) . "\n$sql");
 }
 
-function definition(string $kind, string $name, string $column): string
-{
-    return rows("SHOW CREATE $kind " . quoted($name), "read the definition of $name")[0][$column] ?? '';
-}
-
-function send_rows(string $table): int
+function send_rows(string $name, string $table): int
 {
     $names = $selected = $openings = [];
     foreach (rows('SHOW COLUMNS FROM ' . quoted($table), "read the columns of $table") as $column) {
@@ -58,7 +61,7 @@ function send_rows(string $table): int
         $batch .= ($batch === '' ? $lead : ',') . $tuple;
         // The rows themselves decide where a statement ends, so one changed row leaves the rest of the dump the same.
         if (strlen($batch) > 3 * PIECE || (crc32($tuple) & (PIECE - 1)) < strlen($tuple)) {
-            send_statement('rows', $table, $batch);
+            send_statement('rows', $name, $batch);
             $batch = '';
         }
     }
@@ -69,7 +72,7 @@ function send_rows(string $table): int
     $result->free();
     query('SET character_set_results = utf8mb4', "read $table");
     if ($batch !== '') {
-        send_statement('rows', $table, $batch);
+        send_statement('rows', $name, $batch);
     }
     return $count;
 }
@@ -107,10 +110,10 @@ function send_programs(array $tables, array $views, bool $prefixed_only): void
     }
 }
 
-// Only an administrator may name another definer. One that this user may not read is not the site's own.
+// One that this user may not read is not the site's own.
 function send_program(string $kind, string $name, string $column): void
 {
-    $sql = preg_replace('/ DEFINER=`(?:[^`]|``)*`(@`(?:[^`]|``)*`)?/', '', definition($kind, $name, $column), 1);
+    $sql = without_definer(definition($kind, $name, $column));
     if ($sql !== '') {
         send_statement(strtolower($kind), $name, $sql);
     }

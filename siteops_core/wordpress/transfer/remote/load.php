@@ -9,6 +9,7 @@ const VALUE_CHANGED = [1264, VALUE_CUT, 1366, 1406];
 function main(array $arguments): array
 {
     require_prefix($arguments['prefix']);
+    take_turn();
     drop_tables_beside();
     $others = array_diff(array_column(all_tables(), 0), array_column(own_tables(false), 0));
     $enums = $notes = $kinds = [];

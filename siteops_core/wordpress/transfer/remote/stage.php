@@ -5,6 +5,8 @@
 namespace SiteOps;
 
 const STAGE_PREFIX = '.siteops-transfer-';
+// A stage with this file in it is needed to finish or undo a cutover.
+const HELD = 'held';
 
 function stage_of(array $arguments): string
 {
@@ -14,7 +16,7 @@ function stage_of(array $arguments): string
 function remove_stages(string $folder): void
 {
     foreach (@scandir($folder) ?: [] as $name) {
-        if (strpos($name, STAGE_PREFIX) === 0) {
+        if (strpos($name, STAGE_PREFIX) === 0 && !file_exists("$folder/$name/" . HELD)) {
             remove_stage("$folder/$name");
         }
     }

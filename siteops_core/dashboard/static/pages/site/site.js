@@ -8,7 +8,7 @@ import { confirmDanger } from "../../widgets/dialogs.js";
 import { externalLink, notice, pageHeader, segments, tabs } from "../../widgets/layout.js";
 import { empty, shortly } from "../../widgets/states.js";
 import { runCommand } from "../fleet/bulk_actions.js";
-import { copyOver } from "./copying.js";
+import { allowHosts, copyOver } from "./copying.js";
 import { logIn } from "./logging_in.js";
 import { sitePath } from "./paths.js";
 import { placeOf } from "./place.js";
@@ -74,6 +74,7 @@ function actions(place) {
       { label: "Sync now", action: () => sync(place) },
       { label: "Back up now", action: () => place.command("backup").then(place.watch("Backup")) },
       { label: "Copy onto another…", action: () => copyOver(place) },
+      place.environment.environment !== "Production" && { label: "Outgoing calls…", action: () => allowHosts(place) },
     ]),
   ];
 }

@@ -1,0 +1,16 @@
+import socket
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def only_loopback_resolves(monkeypatch):
+    """A site that a test has moved to another name is visited there. No name server hears of that."""
+    resolve = socket.getaddrinfo
+
+    def loopback_only(host, *arguments, **options):
+        if host != "127.0.0.1":
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
