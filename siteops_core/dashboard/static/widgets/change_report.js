@@ -7,7 +7,7 @@ export function changeReport({ dry_run: isDryRun, tables, written, removed, left
   const losses = Object.entries(lost).map(([name, count]) => `${number(count)} in ${name}`).join(", ");
   const would = isDryRun ? " to be" : "";
   return h(
-    "div.stack.padded",
+    "div",
     losses && notice("bad", `Newer data that ${isDryRun ? "would be lost" : "was replaced"}: ${losses}.`),
     isDryRun && !losses && notice("good", "No newer data would be lost."),
     listed(`Tables${would} replaced`, { count: tables.length, first: tables }),

@@ -1,0 +1,29 @@
+import random
+from contextlib import ExitStack
+
+import pytest
+
+from tests.harness.busy_shop import FAULTS, PHASES, BusyShop
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
+
+
+def sample():
+    """Each change and each fault, at phases that chance picks, and a worker killed between files and tables."""
+    chance = random.Random(7)
+    changes = zip(("restore", "push", "push", "launch"), chance.sample(FAULTS, len(FAULTS)), strict=True)
+    return [
+        ("restore", "swap", "worker killed"),
+        *((each, chance.choice(PHASES[each]), fault) for each, fault in changes),
+    ]
+
+
+@pytest.mark.usefixtures("restic")
+def test_a_busy_shop_loses_no_order_and_ends_up_whole_whatever_breaks(lab):
+    with ExitStack() as cleanup:
+        shop = BusyShop(lab, cleanup)
+        results = {trial: shop.trial(*trial) for trial in sample()}
+
+    assert not {trial: result for trial, result in results.items() if not result.is_right}
+    assert all(result.acknowledged for result in results.values())
+    assert results["restore", "swap", "worker killed"].state == "old"
