@@ -10,6 +10,7 @@ import dns.exception
 import dns.rdata
 import dns.rdatatype
 
+from siteops_core.base.known_fields import hint
 from siteops_core.domains.names import target_name
 from siteops_core.sdk import RecordSet, quote_txt, split_value, unquote_txt
 
@@ -137,6 +138,7 @@ def _parts(kind: str, item: Any) -> list[str]:
     if isinstance(item, str):
         parts: list[Any] = item.split(maxsplit=len(fields) - 1) if len(fields) > 1 else [item]
     elif isinstance(item, dict):
+        _refuse_unread(kind, item, fields)
         parts = [item.get(name) for name in fields]
         if len(fields) == 1 and parts[0] is None:
             parts = [item.get("url" if kind == "HTTP" else "host")]
@@ -146,6 +148,16 @@ def _parts(kind: str, item: Any) -> list[str]:
         raise ValueError(f"each {kind} value needs {', '.join(fields)}")
     *leading, last = map(str, parts)
     return [*leading, unquote_txt(last.strip()) if kind in (*TEXT_TYPES, "CAA") else last]
+
+
+def _refuse_unread(kind: str, item: dict[str, Any], fields: Sequence[str]) -> None:
+    also = ("url", "hard", "redirectType") if kind == "HTTP" else ("host",) if len(fields) == 1 else ()
+    known = (*fields, *also, "enabled")
+    for name in item:
+        if name not in known:
+            raise ValueError(f"{name[:100]} is not a known field of a {kind} value. {hint(name, known)}")
+    if str(item.get("redirectType", 301)) != "301" or item.get("hard", True) not in (True, "true"):
+        raise ValueError("a redirect is always permanent, with hard true and redirectType 301")
 
 
 def _item(kind: str, value: str) -> dict[str, Any]:

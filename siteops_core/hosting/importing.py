@@ -5,6 +5,7 @@ from sqlalchemy import select
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
+from siteops_core.base.known_fields import refuse_unknown
 from siteops_core.hosting.connections import Host, host_from, remote_environments, remote_sites, require_abilities
 from siteops_core.hosting.linking import add_hosted_site, read_login
 from siteops_core.hosting.schemas import Import, Imported, ListedSite, NotImported
@@ -51,6 +52,8 @@ def import_sites(ctx: Context, row: Provider, wanted: Import) -> Imported:
     ids = list(dict.fromkeys(each.remote_id for each in wanted.sites))
     if unknown := [each for each in ids if each not in listed]:
         raise Invalid("sites", f"{row.provider} lists no site with the id {unknown[0]}")
+    for item in wanted.sites:
+        refuse_unknown(item.model_extra or (), [*ListedSite.model_fields, *listed[item.remote_id].extra])
 
     added: list[int] = []
     failures: dict[str, ProviderError] = {}

@@ -1,9 +1,11 @@
+from pyramid.request import Request
 from sqlalchemy import func
 
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid, NotFound
 from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.versions import require_current
 from siteops_core.sites.access import reachable_environments
 from siteops_core.sites.editing import change_identity, edit_site
 from siteops_core.sites.editing_schemas import DomainQuery, FoundSite, Identity, IdentityChanged, SiteEdited, SiteEdits
@@ -14,8 +16,17 @@ from siteops_core.sites.versions import editable_site
 
 
 @endpoint("PUT", "/sites/update", needs=Right.ADMIN, body_limit=32 * 1024 * 1024)
-def update_sites(ctx: Context, body: SiteEdits) -> SiteEdited | list[SiteEdited]:
-    """Change one site or many. If one change is wrong, none is made."""
+def update_sites(ctx: Context, request: Request, body: SiteEdits) -> SiteEdited | list[SiteEdited]:
+    """Change one site or many. If one change is wrong, none is made.
+
+    `If-Match` takes the `ETag` of each site, in their order and with commas between them.
+    """
+    if (if_match := request.headers.get("If-Match", "").strip()) not in ("", "*"):
+        if len(versions := if_match.split(",")) != len(body.value):
+            raise Invalid("If-Match", f"needs one version for each of the {len(body.value)} sites, in their order")
+        for edit, version in zip(body.value, versions, strict=True):
+            if site := ctx.db.get(Site, edit.site_id):
+                require_current(ctx, editable_site, {Site: site}, version)
     sites = [edit_site(ctx, edit) for edit in body.value]
     replies = [SiteEdited(response=f"Updated {site.name}.", site_id=site.site_id) for site in sites]
     return replies if body.is_list else replies[0]

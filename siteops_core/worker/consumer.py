@@ -45,6 +45,7 @@ class Worker:
         self._connector = Connector(installation)
         self._running: set[RunningTask] = set()
         self._busy: set[threading.Thread] = set()
+        self._recurring: set[str] = set()
         self._loops: list[tuple[threading.Thread, threading.Event]] = []
         self._draining = threading.Event()
         self._stopped = threading.Event()
@@ -76,7 +77,7 @@ class Worker:
         self._end_loops(self._draining)
         self._join_busy(self._settings.drain_seconds)
         for running in self._running.copy():
-            running.work.cancelled.set()
+            running.give_up("its worker was told to stop")
         self._join_busy(CLEAN_UP_SECONDS)
         self._end_loops(self._stopped)
         self._connector.pool.close()
@@ -136,8 +137,12 @@ class Worker:
                 running.give_up("its worker was cut off from the database")
 
     def _start_due_tasks(self) -> None:
+        """A task stays due while its thread waits for the write lock, and must not get another one each second."""
         for task in due_tasks(self._installation):
-            self._in_thread(partial(run_recurring, self._installation, task))
+            if task.name not in self._recurring:
+                self._recurring.add(task.name)
+                run = partial(run_recurring, self._installation, task)
+                self._in_thread(run, then=partial(self._recurring.discard, task.name))
 
     def _in_thread(self, action: Callable[[], object], then: Callable[[], object] = lambda: None) -> None:
         def run() -> None:

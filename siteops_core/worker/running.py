@@ -32,7 +32,7 @@ class RunningTask:
     def __init__(self, work: Work, arguments: Any, is_allowed: bool, lease: Lease) -> None:
         self.work = work
         self._lease = lease
-        self._why_stopped = "its worker was told to stop"
+        self._why_stopped = "its worker was silent for so long that it lost the task"
         self._is_allowed = is_allowed
         self._arguments = arguments
         self._saving = threading.Lock()

@@ -37,7 +37,22 @@ def test_a_stale_change_is_refused_and_told_what_changed(siteops):
     site, admin = siteops.add_site(), siteops.admin
     here, account = f"/sites/{site.site_id}", f"/accounts/{site.account_id}"
     plans = {"configurations": {"hosting_plans": [{"name": "Gold", "price": 9}]}}
+    recipe = admin.post("/recipes", {"title": "A", "content": "true"})[0]["recipe_id"]
+    report = admin.post("/scheduled-reports", {"site_ids": [site.site_id], "recipient": "a@example.test"})["id"]
+    audit = f"/site-audits/{admin.post('/site-audits', {'site_id': site.site_id})['site_audit_id']}"
+    finding = admin.post(f"{audit}/findings", {"title": "A"})["site_audit_finding_id"]
+    siteops.configure(allow_private_hosts=["127.0.0.1"])
+    hook = siteops.admin.post("/webhooks", {"url": "http://127.0.0.1/", "enabled": False})["webhook_id"]
+    user, admin = f"/users/{siteops.user().user_id}", siteops.admin
+    whole = {"value": {"site_id": site.site_id, "environments": [{"environment": "Production", "monitor_enabled": 1}]}}
     edits = [
+        (f"/recipes/{recipe}", f"PUT /recipes/{recipe}", {"content": "false"}, "content"),
+        (f"/scheduled-reports/{report}", f"PUT /scheduled-reports/{report}", {"interval": "yearly"}, "interval"),
+        (f"/webhooks/{hook}", f"PUT /webhooks/{hook}", {"events": ["job.*"]}, "events"),
+        (user, f"PUT {user}", {"account_ids": [site.account_id]}, "account_ids"),
+        (audit, f"PUT {audit}", {"summary": "Fine"}, "summary"),
+        (audit, f"PUT {audit}/findings/{finding}", {"title": "B"}, f"finding {finding}"),
+        (here, "PUT /sites/update", whole, "Production settings"),
         ("/configurations", "POST /configurations", plans, "hosting_plans"),
         ("/defaults", "PUT /defaults/global", {"timezone": "UTC"}, "timezone"),
         (account, f"PUT {account}/defaults", {"timezone": "UTC"}, "defaults"),
@@ -59,6 +74,31 @@ def test_a_stale_change_is_refused_and_told_what_changed(siteops):
     assert {each.versioned for each in routes if each.method == "GET"} == {
         each.versioned for each in routes if each.method != "GET"
     }
+
+
+def test_one_stale_site_stops_a_change_of_many(siteops):
+    admin, ids = siteops.admin, [siteops.add_site().site_id for _ in range(2)]
+    read = [admin.request("GET", f"/sites/{each}").headers["ETag"] for each in ids]
+    change = {"value": [{"site_id": each, "name": "Old form"} for each in ids]}
+    admin.put(f"/sites/{ids[1]}/identity", {"name": "Newer"})
+
+    admin.request("PUT", "/sites/update", change, headers={"If-Match": read[0]}, expect=400)
+    admin.request("PUT", "/sites/update", change, headers={"If-Match": ", ".join(read)}, expect=409)
+
+    assert "Old form" not in [each["name"] for each in admin.get("/sites")]
+
+
+def test_the_log_has_the_old_and_new_billing_address_and_preferences(siteops):
+    for city, is_on in (("Oslo", True), ("Bergen", False)):
+        siteops.admin.put("/billing/update", {"address": {"city": city}})
+        siteops.admin.post("/me/email-subscriber", {"enabled": is_on})
+
+    preference, address = (each["context"] for each in siteops.admin.get("/activity-logs")["items"][:2])
+
+    assert address == {"old": {"city": "Oslo"}, "new": {"city": "Bergen"}}
+    assert [(each["old"], each["new"]) for each in preference["changes"]] == [
+        ({"email_subscriber": True}, {"email_subscriber": False})
+    ]
 
 
 def test_a_name_that_a_person_gave_survives_a_sync(siteops):

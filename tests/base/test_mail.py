@@ -111,3 +111,25 @@ def test_a_message_that_is_refused_for_good_is_not_tried_again(siteops, smtp, cl
 
     assert smtp.messages == []
     assert "554 Looks like spam" in failures(siteops)[0][1]
+
+
+def test_an_address_that_the_server_cannot_spell_costs_the_others_nothing(siteops, lab, clock):
+    with closing(SmtpSink(enable_SMTPUTF8=False)) as smtp:
+        siteops.configure(smtp_url=smtp.url)
+        with siteops.installation.writing() as ctx:
+            send_mail(ctx, ["ann@example.test", "zoë@example.test"], Mail("Invoice"))
+        deliver_mail(siteops.installation)
+        clock(minutes=1)
+        deliver_mail(siteops.installation)
+
+    assert [each.recipients for each in smtp.deliveries] == [["ann@example.test"]]
+    assert "ann@" not in failures(siteops)[0][1]
+
+
+def test_a_mail_that_is_too_large_for_the_server_is_given_up_at_once(siteops, lab):
+    with closing(SmtpSink(data_size_limit=100)) as smtp:
+        siteops.configure(smtp_url=smtp.url)
+        send(siteops, Mail("Report"))
+        deliver_mail(siteops.installation)
+
+    assert "552" in failures(siteops)[0][1]

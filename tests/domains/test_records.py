@@ -166,3 +166,17 @@ def test_values_that_are_added_at_once_are_all_kept(siteops, powerdns, add_domai
 )
 def test_a_sender_joins_the_spf_policy_that_is_there(policy, merged):
     assert merged_spf(policy, "v=spf1 include:a.example ~all") == merged
+
+
+@pytest.mark.one_database
+def test_a_key_inside_a_value_that_nothing_reads_is_refused(siteops, constellix, add_domain):
+    domain = add_domain()
+    slips = [
+        ("A", [{"value": "192.0.2.1", "enable": False}], "Did you mean enabled?"),
+        ("MX", [{"server": "mx.example.net", "priority": 5, "ttl": 60}], "ttl is not a known field"),
+        ("HTTP", {"url": "https://example.net", "redirectType": "302"}, "always permanent"),
+    ]
+    for kind, value, said in slips:
+        refusal = siteops.admin.post(f"{domain.dns}/records", {"type": kind, "name": "a", "value": value}, expect=400)
+        assert said in refusal["message"]
+    assert domain.records() == []

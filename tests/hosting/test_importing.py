@@ -202,3 +202,16 @@ def test_the_daily_sync_keeps_a_login_that_a_person_set(siteops, kinsta, hosted,
     assert own.items() <= siteops.environment(hosted).items()
     assert siteops.admin.post(f"/sites/{hosted.site_id}/remote-sync")["status"] == "updated"
     assert siteops.environment(hosted)["username"] != "deploy"
+
+
+def test_an_item_holds_only_what_the_list_gave(siteops, kinsta):
+    kinsta.add_site("Shop")
+    path, account = f"/providers/{add_provider(siteops.admin, 'host_a', api=KEY)}", siteops.account()
+    [item] = siteops.admin.get(f"{path}/remote-sites")
+
+    refusal = siteops.admin.post(
+        f"{path}/import", {"account_id": account, "sites": [item | {"dry_run": 1}]}, expect=400
+    )
+
+    assert "dry_run" in refusal["message"]
+    assert siteops.admin.get("/sites") == []

@@ -1,4 +1,5 @@
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -7,6 +8,7 @@ from siteops_core.base.leases import Lease
 from siteops_core.base.recurring import RecurringTask
 from siteops_core.jobs.models import RecurringRun
 from siteops_core.jobs.recurring_runs import due_tasks, run_recurring
+from siteops_core.worker import consumer
 from tests.harness.processes import free_port
 
 
@@ -59,3 +61,16 @@ def test_the_operator_runs_a_task_and_sees_how_it_went(siteops):
     assert listed["last_run"] and listed["error"] in failure
     assert "HEARTBEAT_URL" in failure and "secret" not in failure
     assert "purge-jobs" in siteops.cli("tasks", "run", "nothing", expect=1).output
+
+
+def test_a_due_task_that_waits_for_the_database_keeps_one_thread(siteops, monkeypatch):
+    waiting, free = [], threading.Event()
+    monkeypatch.setattr(consumer, "run_recurring", lambda _, task: (waiting.append(task.name), free.wait(60)))
+    worker = consumer.Worker(siteops.installation)
+
+    for _ in range(3):
+        worker._start_due_tasks()
+    free.set()
+    worker.stop()
+
+    assert waiting.count("purge-jobs") == 1

@@ -23,9 +23,10 @@ class Delivery:
 class SmtpSink:
     host = HOST
 
-    def __init__(self, logins: dict[str, str] | None = None) -> None:
+    def __init__(self, logins: dict[str, str] | None = None, **options) -> None:
         """With `logins`, it takes mail only from a client that gives one of them with its password."""
         self._logins = logins
+        self._options = options
         self.refusals: dict[str, str] = {}
         """The reply to a recipient that is not taken, by address, or under DATA to the message."""
         self.deliveries: list[Delivery] = []
@@ -49,7 +50,7 @@ class SmtpSink:
         if not self._controller:
             guard = {"authenticator": self._check, "auth_required": True, "auth_require_tls": False}
             options = {"server_hostname": "localhost", "ready_timeout": 30, **({} if self._logins is None else guard)}
-            self._controller = Controller(self, self.host, self.port, **options)
+            self._controller = Controller(self, self.host, self.port, **options, **self._options)
             self._controller.start()
 
     def stop(self) -> None:

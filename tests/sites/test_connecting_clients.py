@@ -145,3 +145,20 @@ def test_without_a_configured_token_a_generated_one_of_64_characters_serves(site
     siteops.ingest("default-get", token=token)
     for wrong in ("", CLI_TOKEN):
         siteops.ingest("default-get", token=wrong, expect=404)
+
+
+def test_clients_get_the_domains_and_their_links_to_accounts(siteops, shop):
+    accounts = [shop.account_id, siteops.account()]
+    domains = [
+        siteops.admin.post("/domains", {"name": f"d{each}.example", "account_id": each, "create_dns_zone": False})
+        for each in accounts
+    ]
+    links = [(str(account), str(domain["domain_id"])) for account, domain in zip(accounts, domains, strict=True)]
+
+    everything = siteops.admin.post("/cli/connect")
+    one = siteops.anonymous.post("/api", {"command": "account-get-raw", "token": CLI_TOKEN, "account_id": accounts[0]})
+
+    assert [each["name"] for each in everything["domains"]] == [each["name"] for each in domains]
+    assert all(isinstance(value, str | None) for row in everything["domains"] for value in row.values())
+    assert [(each["account_id"], each["domain_id"]) for each in everything["account_domain"]] == links
+    assert one["domains"] == one["account"]["domains"] == everything["account_domain"][:1]

@@ -36,3 +36,15 @@ def test_the_operator_and_the_owner_hear_that_a_customer_deleted_a_site(siteops)
     assert sorted(told) == [
         (to, f"Site deleted: {site.slug}.example.test") for to in (siteops.admin.email, owner.email)
     ]
+
+
+def test_a_guest_reads_an_audit_and_can_neither_publish_it_nor_take_it_down(siteops):
+    site = siteops.add_site(shared_with=[own := siteops.account()])
+    guest, member = siteops.user(account=own), siteops.user(account=site.account_id, level="sites-only")
+    audit = f"/site-audits/{siteops.admin.post('/site-audits', {'site_id': site.site_id})['site_audit_id']}"
+
+    guest.post(f"{audit}/publish", expect=403)
+    url = member.post(f"{audit}/publish")["report_url"]
+    guest.delete(f"{audit}/publish", expect=403)
+
+    assert guest.get(audit)["report_url"] == url

@@ -158,3 +158,17 @@ def test_nothing_is_updated_that_should_not_be_and_the_reason_is_given(siteops, 
     assert update(force=True)[0]
     assert "Version: 2.0" in main.read_text()
     assert list(files_in(tmp_path / "shared")) == ["shared.php"]
+
+
+def test_a_site_behind_a_password_is_checked_with_its_page_login(siteops, directory, site, live):
+    guard = "if (PHP_SAPI !== 'cli' && ($_SERVER['PHP_AUTH_PW'] ?? '') !== 'sesame') { status_header(401); exit; }"
+    live.add_plugin("guard", code=guard)
+    live.add_plugin("sound")
+    directory.release_plugin("sound", "2.0")
+    assert not siteops.admin.command("update-wp", site.site_id)["ok"]
+
+    login = {"pages": [{"page": "/"}], "auth": {"username": "team", "password": "sesame"}}
+    siteops.admin.post(f"/sites/{site.site_id}/production/captures", login)
+
+    assert siteops.admin.command("update-wp", site.site_id)["ok"]
+    assert outcomes(siteops, site)["sound"]["status"] == "updated"

@@ -19,6 +19,7 @@ from siteops_core.base.mail.composing import Mail, compose
 from siteops_core.base.mail.transport import MailSettings, Refusal, transmit
 from siteops_core.base.recurring import recurring
 from siteops_core.base.tables import EncryptedText, Record
+from siteops_core.base.text import storable
 
 log = structlog.get_logger()
 GIVE_UP_AFTER = timedelta(days=3)
@@ -76,7 +77,7 @@ def _note(ctx: Context, mail: OutgoingMail, refusals: dict[str, Refusal]) -> Non
         if left:
             ctx.db.add(row := rows.pop(0))
             row.recipients, row.attempts, row.due_at = list(left), attempts, due_at
-            row.last_error = "; ".join(f"{to}: {each.reason}" for to, each in left.items())[:1000]
+            row.last_error = storable("; ".join(f"{to}: {each.reason}" for to, each in left.items())[:1000])
             log.warning("mail was not delivered", mail_id=mail.mail_id, error=row.last_error, given_up=not due_at)
             if due_at is None:
                 ctx.publish(MailGivenUp(HeaderParser(policy=SMTP).parsestr(mail.message)["Subject"], row.last_error))

@@ -16,6 +16,8 @@ from siteops_core.base.installation import Installation
 from siteops_core.base.settings import CommaList, SettingsGroup
 
 TIMEOUT = 30
+TOO_LARGE = 552
+"""The size is announced with the sender, so this refusal of the message looks like one of the sender."""
 
 
 class MailSettings(SettingsGroup):
@@ -60,7 +62,12 @@ def transmit(installation: Installation, mail_id: int, recipients: Sequence[str]
             except smtplib.SMTPDataError as error:
                 refused = dict.fromkeys(recipients, (error.smtp_code, error.smtp_error))
             except smtplib.SMTPNotSupportedError:
-                refused = dict.fromkeys(recipients, (553, b"The server takes only ASCII addresses."))
+                later, never = (451, b"Held up by another recipient."), (553, b"The server takes only ASCII addresses.")
+                refused = {to: later if to.isascii() else never for to in recipients}
+            except smtplib.SMTPSenderRefused as error:
+                if error.smtp_code != TOO_LARGE:
+                    raise
+                refused = dict.fromkeys(recipients, (error.smtp_code, error.smtp_error))
     except (OSError, ValueError) as error:
         if refused is None:  # Otherwise only the goodbye failed.
             return dict.fromkeys(recipients, Refusal(str(error)))

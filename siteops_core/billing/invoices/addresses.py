@@ -4,14 +4,16 @@ from typing import Any
 
 from babel import Locale
 
+from siteops_core.base.changes import difference
 from siteops_core.base.context import Context
-from siteops_core.base.database import upsert
 from siteops_core.billing.invoices.models import BillingAddress
 from siteops_core.billing.invoices.schemas import Address
 from siteops_core.billing.plans.schemas import Plan
 from siteops_core.billing.tax.liability import tax_settings
 from siteops_core.organization.accounts.members import owner_id
 from siteops_core.organization.accounts.models import Account
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.organization.users.identity import current_user
 from siteops_core.organization.users.models import User
 
@@ -30,10 +32,10 @@ def editable_address(ctx: Context) -> dict[str, Any]:
 
 
 def set_address(ctx: Context, user: User, address: Address) -> None:
-    insert = upsert(ctx.db, BillingAddress).values(
-        user_id=user.user_id, address=address.over(address_of(ctx, user).model_dump())
-    )
-    ctx.db.execute(insert.on_conflict_do_update(index_elements=["user_id"], set_={"address": insert.excluded.address}))
+    old = address_of(ctx, ctx.locked(user)).model_dump()
+    ctx.db.merge(BillingAddress(user_id=user.user_id, address=(new := address.over(old))))
+    said = f"Changed the billing address of {user.username}"
+    record(ctx, Subject("user", user.user_id, user.name), Action.UPDATED, said, **difference(old, new))
 
 
 def postal_lines(ctx: Context, account: Account, user: User) -> list[str]:

@@ -1,5 +1,7 @@
 """Making, changing and listing scheduled reports."""
 
+from typing import Any
+
 from sqlalchemy import ColumnElement, select, true
 
 from siteops_core.base.caller import Right
@@ -32,12 +34,26 @@ def find_schedule(ctx: Context, lookup: Lookup) -> ScheduledReport:
     raise Forbidden("That scheduled report is not yours.", code="unauthorized")
 
 
+def editable_schedule(schedule: ScheduledReport) -> dict[str, Any]:
+    return {name: getattr(schedule, name) for name in Schedule.model_fields}
+
+
 @endpoint("GET", "/scheduled-reports", needs=Right.LOGIN)
 def list_schedules(ctx: Context) -> list[ShownSchedule]:
     """The caller's scheduled reports; for an administrator, all."""
+    return _shown(ctx, _is_callers(ctx))
+
+
+@endpoint("GET", "/scheduled-reports/{scheduled_report_id}", needs=Right.LOGIN, versioned=editable_schedule)
+def show_schedule(ctx: Context, schedule: ScheduledReport) -> ShownSchedule:
+    """One scheduled report."""
+    return _shown(ctx, ScheduledReport.scheduled_report_id == schedule.scheduled_report_id)[0]
+
+
+def _shown(ctx: Context, wanted: ColumnElement[bool]) -> list[ShownSchedule]:
     is_seen = Account.account_id == ScheduledReport.account_id
     is_seen &= holds(ctx.caller, Right.LOGIN, Account.account_id)
-    own = select(ScheduledReport, Account.name).outerjoin(Account, is_seen).where(_is_callers(ctx))
+    own = select(ScheduledReport, Account.name).outerjoin(Account, is_seen).where(wanted)
     names = dict(ctx.db.execute(select(Site.site_id, Site.name).where(reachable(ctx.caller))).all())
     return [
         ShownSchedule.model_validate(
@@ -58,7 +74,7 @@ def add_schedule(ctx: Context, body: Schedule) -> Scheduled:
     return Scheduled(id=schedule.scheduled_report_id)
 
 
-@endpoint("PUT", "/scheduled-reports/{scheduled_report_id}", needs=Right.MANAGE_REPORTS)
+@endpoint("PUT", "/scheduled-reports/{scheduled_report_id}", needs=Right.MANAGE_REPORTS, versioned=editable_schedule)
 def change_schedule(ctx: Context, schedule: ScheduledReport, body: Schedule) -> Done:
     """Change the fields that are sent. `site_ids` without `account_id` makes it a report on those sites."""
     present = Schedule.model_validate(ctx.locked(schedule), from_attributes=True)

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any
 
 from pydantic import BaseModel
 from sqlalchemy import func, select
@@ -37,21 +38,29 @@ def find_own_recipe(ctx: Context, lookup: Lookup) -> Recipe:
     return recipe
 
 
+def editable_recipe(recipe: Recipe) -> dict[str, Any]:
+    return {"title": recipe.title, "content": recipe.content, "public": recipe.public}
+
+
 @endpoint("GET", "/recipes", needs=Right.LOGIN)
 def list_recipes(ctx: Context) -> list[RecipeRecord]:
     """The caller's own recipes and the public ones, by title."""
-    caller = ctx.caller
-    shown = select(Recipe).where(Recipe.public | (Recipe.user_id == caller.user_id))
-    return [
-        RecipeRecord(
-            recipe_id=each.recipe_id,
-            user_id=each.user_id if each.user_id and (caller.is_admin or each.user_id == caller.user_id) else "system",
-            title=each.title,
-            content=each.content,
-            public=int(each.public),
-        )
-        for each in ctx.db.scalars(shown.order_by(func.lower(Recipe.title), Recipe.recipe_id))
-    ]
+    shown = select(Recipe).where(Recipe.public | (Recipe.user_id == ctx.caller.user_id))
+    recipes = ctx.db.scalars(shown.order_by(func.lower(Recipe.title), Recipe.recipe_id))
+    return [show_recipe(ctx, each) for each in recipes]
+
+
+@endpoint("GET", "/recipes/{recipe_id}", needs=Right.LOGIN, versioned=editable_recipe)
+def show_recipe(ctx: Context, recipe: Recipe) -> RecipeRecord:
+    """A recipe that the caller may change."""
+    is_named = ctx.caller.is_admin or recipe.user_id == ctx.caller.user_id
+    return RecipeRecord(
+        recipe_id=recipe.recipe_id,
+        user_id=recipe.user_id if recipe.user_id and is_named else "system",
+        title=recipe.title,
+        content=recipe.content,
+        public=int(recipe.public),
+    )
 
 
 @endpoint("POST", "/recipes", needs=Right.LOGIN)
@@ -62,7 +71,7 @@ def create_recipe(ctx: Context, body: NewRecipe) -> list[RecipeRecord]:
     return list_recipes(ctx)
 
 
-@endpoint("PUT", "/recipes/{recipe_id}", needs=Right.LOGIN)
+@endpoint("PUT", "/recipes/{recipe_id}", needs=Right.LOGIN, versioned=editable_recipe)
 def update_recipe(ctx: Context, recipe: Recipe, body: RecipeChange) -> list[RecipeRecord]:
     """Change a recipe. The reply is the whole list."""
     recipe.title, recipe.content = body.title or recipe.title, body.content or recipe.content

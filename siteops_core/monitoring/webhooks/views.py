@@ -1,3 +1,5 @@
+from typing import Any
+
 from pydantic_core import from_json
 from sqlalchemy import select
 from sqlalchemy.orm import defer
@@ -26,6 +28,10 @@ from siteops_core.monitoring.webhooks.signatures import rotate_secret
 from siteops_core.organization.activity.models import Action
 
 
+def editable_webhook(webhook: Webhook) -> dict[str, Any]:
+    return {name: getattr(webhook, name) for name in WebhookChange.model_fields}
+
+
 @endpoint("GET", "/webhooks", needs=Right.LOGIN)
 def list_webhooks(ctx: Context) -> list[WebhookRecord]:
     """Your webhooks."""
@@ -39,13 +45,13 @@ def add_webhook(ctx: Context, body: NewWebhook) -> WebhookWithSecret:
     return WebhookWithSecret.model_validate(subscriptions.subscribe(ctx, body))
 
 
-@endpoint("GET", "/webhooks/{webhook_id}", needs=Right.LOGIN)
+@endpoint("GET", "/webhooks/{webhook_id}", needs=Right.LOGIN, versioned=editable_webhook)
 def show_webhook(webhook: Webhook) -> WebhookRecord:
     """One of your webhooks."""
     return WebhookRecord.model_validate(webhook)
 
 
-@endpoint("PUT", "/webhooks/{webhook_id}", needs=Right.LOGIN)
+@endpoint("PUT", "/webhooks/{webhook_id}", needs=Right.LOGIN, versioned=editable_webhook)
 def change_webhook(ctx: Context, webhook: Webhook, body: WebhookChange) -> WebhookRecord:
     """Change the fields that are given."""
     subscriptions.change(ctx, ctx.locked(webhook), body)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import timedelta
+from typing import Any
 
 from sqlalchemy import select
 
@@ -26,6 +27,12 @@ from siteops_core.organization.users.throttle import Limit
 
 CONFIRM_WITHIN = timedelta(days=7)
 IF_NOT_YOU = "If this was not you, tell an administrator at once."
+
+
+def editable_user(ctx: Context, user: User) -> dict[str, Any]:
+    account_ids = sorted(ctx.db.scalars(select(Membership.account_id).filter_by(user_id=user.user_id)))
+    names = ("name", "first_name", "last_name", "email")
+    return {name: getattr(user, name) for name in names} | {"account_ids": account_ids}
 
 
 def create(ctx: Context, new: InvitedUser) -> User:

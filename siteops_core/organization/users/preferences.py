@@ -4,7 +4,6 @@ from typing import Literal
 from urllib.parse import urlencode
 
 from siteops_core.base.context import Context
-from siteops_core.base.database import upsert
 from siteops_core.base.secrets import token_hash
 from siteops_core.base.signing import sign
 from siteops_core.base.stored_values import api_url
@@ -12,8 +11,9 @@ from siteops_core.organization.users.models import Preferences, User
 
 
 def prefer(ctx: Context, user_id: int | None, **choices: object) -> None:
-    insert = upsert(ctx.db, Preferences).values(user_id=user_id, **choices)
-    ctx.db.execute(insert.on_conflict_do_update(index_elements=["user_id"], set_=choices))
+    """Through the ORM, so that the activity log sees the old and new values."""
+    ctx.locked(ctx.db.get_one(User, user_id))
+    ctx.db.merge(Preferences(user_id=user_id, **choices))
 
 
 def subscription_token(ctx: Context, user: User) -> str:

@@ -32,13 +32,13 @@ def create_user(ctx: Context, body: InvitedUser) -> UserAdded:
     return UserAdded(user_id=changing.create(ctx, body).user_id)
 
 
-@endpoint("GET", "/users/{person_id}", needs=Right.ADMIN)
+@endpoint("GET", "/users/{person_id}", needs=Right.ADMIN, versioned=changing.editable_user)
 def get_user(ctx: Context, user: User) -> UserRecord:
     """A user."""
     return user_records(ctx, User.user_id == user.user_id)[0]
 
 
-@endpoint("PUT", "/users/{person_id}", needs=Right.ADMIN, calls_out=True)
+@endpoint("PUT", "/users/{person_id}", needs=Right.ADMIN, versioned=changing.editable_user, calls_out=True)
 def update_user(ctx: Context, user: User, body: UserChange) -> UserRecord:
     """Change a user's names, address or accounts."""
     if body.email not in (None, user.email):

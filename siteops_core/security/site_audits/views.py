@@ -1,3 +1,5 @@
+from typing import Any
+
 from pyramid.response import Response
 from sqlalchemy import select
 
@@ -36,7 +38,7 @@ FINDING = AUDIT + "/findings/{site_audit_finding_id}"
 @finder("site_audit_id")
 def find_audit(ctx: Context, lookup: Lookup) -> SiteAudit:
     wanted = select(SiteAudit).join(SiteAudit.site).where(SiteAudit.site_audit_id == lookup.id)
-    if audit := ctx.db.scalar(wanted if ctx.caller.is_admin else wanted.where(reachable(ctx.caller))):
+    if audit := ctx.db.scalar(wanted if ctx.caller.is_admin else wanted.where(reachable(ctx.caller, lookup.right))):
         return audit
     if ctx.caller.is_admin:
         raise NotFound(f"There is no audit {lookup.id}.")
@@ -49,6 +51,12 @@ def find_finding(ctx: Context, lookup: Lookup) -> AuditFinding:
     if audit and finding and finding.site_audit_id == audit.site_audit_id:
         return finding
     raise NotFound(f"The audit has no finding {lookup.id}.")
+
+
+def editable_audit(ctx: Context, audit: SiteAudit) -> dict[str, Any]:
+    shown = full_audit(ctx, audit).model_dump(mode="json")
+    findings = {f"finding {each['site_audit_finding_id']}": each for each in shown["findings"]}
+    return {name: shown[name] for name in AuditChange.model_fields} | findings
 
 
 @endpoint("GET", "/site-audits", needs=Right.SITES)
@@ -85,13 +93,13 @@ def cancel_audit(ctx: Context, audit: SiteAudit) -> AuditCancelled:
     return AuditCancelled(site_audit_id=audit.site_audit_id)
 
 
-@endpoint("GET", AUDIT, needs=Right.SITES)
+@endpoint("GET", AUDIT, needs=Right.SITES, versioned=editable_audit)
 def show_audit(ctx: Context, audit: SiteAudit) -> FullAudit:
     """An audit, with its findings."""
     return full_audit(ctx, audit)
 
 
-@endpoint("PUT", AUDIT, needs=Right.ADMIN)
+@endpoint("PUT", AUDIT, needs=Right.ADMIN, versioned=editable_audit)
 def change_audit(ctx: Context, audit: SiteAudit, body: AuditChange) -> FullAudit:
     """Change the fields that are sent."""
     editing.change_audit(ctx, audit, body)
@@ -112,7 +120,7 @@ def add_finding(ctx: Context, audit: SiteAudit, body: NewFinding) -> FindingId:
     return FindingId.model_validate(editing.add_finding(ctx, audit, body))
 
 
-@endpoint("PUT", FINDING, needs=Right.ADMIN)
+@endpoint("PUT", FINDING, needs=Right.ADMIN, versioned=editable_audit)
 def change_finding(ctx: Context, audit: SiteAudit, finding: AuditFinding, body: FindingChange) -> FindingRecord:
     """Change a finding. Resolving the last open one makes the audit `remediated`."""
     editing.change_finding(ctx, audit, finding, body)
@@ -133,13 +141,13 @@ def show_report(ctx: Context, audit: SiteAudit) -> Response:
     return publishing.report_page(publishing.report_html(ctx, audit))
 
 
-@endpoint("POST", AUDIT + "/publish", needs=Right.SITES)
+@endpoint("POST", AUDIT + "/publish", needs=Right.OWN_SITES)
 def publish_report(ctx: Context, audit: SiteAudit) -> Published:
     """Freeze the report at an address that needs no login. Publishing again updates it there."""
     return publishing.publish(ctx, audit)
 
 
-@endpoint("DELETE", AUDIT + "/publish", needs=Right.SITES)
+@endpoint("DELETE", AUDIT + "/publish", needs=Right.OWN_SITES)
 def unpublish_report(ctx: Context, audit: SiteAudit) -> Unpublished:
     """Take the published report down. Its address never works again."""
     publishing.unpublish(ctx, audit)

@@ -1,4 +1,4 @@
-import { api } from "../core/api.js";
+import { api, basedOn } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { may, session } from "../core/session.js";
 import { addButton, iconButton } from "../widgets/buttons.js";
@@ -21,7 +21,7 @@ export default async function recipesPage() {
     },
     actionsColumn((recipe) =>
       isMine(recipe) && [
-        iconButton("pencil", `Edit ${recipe.title}`, () => edit(recipe)),
+        iconButton("pencil", `Edit ${recipe.title}`, () => api.get(`/recipes/${recipe.recipe_id}`).then(edit)),
         iconButton("trash", `Delete ${recipe.title}`, () => remove(recipe)),
       ]
     ),
@@ -44,7 +44,8 @@ function edit(recipe) {
       { name: "public", label: "Let every user run it", type: "checkbox", checked: Boolean(recipe?.public) },
     ],
     submit: "Save recipe",
-    onSubmit: (values) => recipe ? api.put(`/recipes/${recipe.recipe_id}`, values) : api.post("/recipes", values),
+    onSubmit: (values) =>
+      recipe ? basedOn(recipe).put(`/recipes/${recipe.recipe_id}`, values) : api.post("/recipes", values),
   });
 }
 

@@ -1,4 +1,4 @@
-import { api, saveAs } from "../core/api.js";
+import { api, basedOn, saveAs } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { ago, day, someOf, words } from "../core/format.js";
 import { may } from "../core/session.js";
@@ -93,7 +93,8 @@ async function schedule() {
   });
 }
 
-function edit(schedule) {
+async function edit({ scheduled_report_id: id }) {
+  const schedule = await api.get(`/scheduled-reports/${id}`);
   formDialog({
     title: `Report on ${subjectOf(schedule)}`,
     fields: [
@@ -101,7 +102,7 @@ function edit(schedule) {
       { ...RECIPIENT, value: schedule.recipient },
     ],
     submit: "Save schedule",
-    onSubmit: (values) => api.put(`/scheduled-reports/${schedule.scheduled_report_id}`, values),
+    onSubmit: (values) => basedOn(schedule).put(`/scheduled-reports/${id}`, values),
   });
 }
 

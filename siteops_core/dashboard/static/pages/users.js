@@ -1,4 +1,4 @@
-import { api } from "../core/api.js";
+import { api, basedOn } from "../core/api.js";
 import { ago, number } from "../core/format.js";
 import { addButton, iconButton } from "../widgets/buttons.js";
 import { formDialog } from "../widgets/dialogs.js";
@@ -19,7 +19,9 @@ export default async function usersPage() {
         { label: "Role", cell: access },
         { label: "Accounts", cell: (user) => number(user.account_ids.length), kind: "number extra" },
         { label: "Added", cell: (user) => ago(user.created_at), kind: "number extra muted" },
-        actionsColumn((user) => iconButton("pencil", `Edit ${user.name}`, () => editUser(user))),
+        actionsColumn((user) =>
+          iconButton("pencil", `Edit ${user.name}`, () => api.get(`/users/${user.user_id}`).then(editUser))
+        ),
       ],
     }),
   ];
@@ -52,6 +54,6 @@ function editUser(user) {
       currentPasswordField({ hint: "Needed to change the email." }),
     ],
     submit: "Save",
-    onSubmit: (values) => api.put(`/users/${user.user_id}`, values),
+    onSubmit: (values) => basedOn(user).put(`/users/${user.user_id}`, values),
   });
 }

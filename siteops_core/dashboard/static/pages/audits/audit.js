@@ -1,4 +1,4 @@
-import { api, download } from "../../core/api.js";
+import { api, basedOn, download } from "../../core/api.js";
 import { dateAndTime, words } from "../../core/format.js";
 import { go, href, reload } from "../../core/router.js";
 import { may, session } from "../../core/session.js";
@@ -14,11 +14,12 @@ const STATUSES = ["requested", "in_progress", "clean", "issues_found", "compromi
 export default async function auditPage({ auditId }) {
   const path = `/site-audits/${auditId}`;
   const audit = await api.get(path);
+  const mayPublish = may("admin") || !(await api.get(`/sites/${audit.site_id}`)).is_guest;
   return [
     pageHeader(titleOf(audit), {
       parent: ["Audits", "#/audits"],
       about: statusBadge(audit.status),
-      actions: actions(audit, path),
+      actions: actions(audit, path, mayPublish),
     }),
     card(
       null,
@@ -30,11 +31,11 @@ export default async function auditPage({ auditId }) {
         "Public report": audit.report_url ? externalLink(audit.report_url) : "Not published",
       }),
     ),
-    findingsCard(audit.findings, `${path}/findings`),
+    findingsCard(audit, `${path}/findings`),
   ];
 }
 
-function actions(audit, path) {
+function actions(audit, path, mayPublish) {
   const name = `the ${words(audit.report_type).toLowerCase()} of ${siteOf(audit)}`;
   const erase = (label, intro, onSubmit) => ({
     label,
@@ -54,8 +55,9 @@ function actions(audit, path) {
     button("Report", () => download(`${path}/html`, `audit-${audit.site_audit_id}.html`), { icon: "download" }),
     menu("Audit actions", [
       may("admin") && { label: "Edit", action: () => edit(audit, path) },
-      { label: audit.report_url ? "Publish again" : "Publish", action: publish },
-      audit.report_url && { label: "Take the report down", action: () => api.delete(`${path}/publish`).then(reload) },
+      mayPublish && { label: audit.report_url ? "Publish again" : "Publish", action: publish },
+      mayPublish && audit.report_url &&
+      { label: "Take the report down", action: () => api.delete(`${path}/publish`).then(reload) },
       isOwnRequest && erase("Withdraw request", "The operator is told.", () => api.post(`${path}/cancel`)),
       may("admin") && erase("Delete audit", "Its findings and public report go with it.", () => api.delete(path)),
     ]),
@@ -77,6 +79,6 @@ function edit(audit, path) {
       { name: "summary", label: "Summary", rows: 6, value: audit.summary },
     ],
     submit: "Save audit",
-    onSubmit: (values) => api.put(path, values),
+    onSubmit: (values) => basedOn(audit).put(path, values),
   });
 }

@@ -1,4 +1,4 @@
-import { api } from "../../core/api.js";
+import { api, basedOn } from "../../core/api.js";
 import { words } from "../../core/format.js";
 import { may } from "../../core/session.js";
 import { iconButton, smallButton } from "../../widgets/buttons.js";
@@ -8,7 +8,7 @@ import { empty } from "../../widgets/states.js";
 import { actionsColumn, table } from "../../widgets/table.js";
 
 /** A finding's description is HTML, so only the report shows it. */
-export function findingsCard(findings, path) {
+export function findingsCard(audit, path) {
   const pathOf = (finding) => `${path}/${finding.site_audit_finding_id}`;
   const add = () => edit("Add a finding", {}, (values) => api.post(path, values));
   const columns = [
@@ -19,14 +19,14 @@ export function findingsCard(findings, path) {
       iconButton(
         "pencil",
         `Edit ${each.title}`,
-        () => edit("Edit the finding", each, (values) => api.put(pathOf(each), values)),
+        () => edit("Edit the finding", each, (values) => basedOn(audit).put(pathOf(each), values)),
       ),
       iconButton("trash", `Delete ${each.title}`, () => remove(each, pathOf(each))),
     ]),
   ];
   return card(
     "Findings",
-    table(columns, findings, empty("No findings")),
+    table(columns, audit.findings, empty("No findings")),
     may("admin") && smallButton("Add finding", add),
   );
 }

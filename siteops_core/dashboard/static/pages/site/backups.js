@@ -32,7 +32,7 @@ export default async function backupsTab(place, { query }) {
     error && notice("bad", `The last backup failed: ${error}`),
     drill?.status === "failed" && notice("bad", `The last restore drill failed: ${drill.detail}`),
     toolbar([settings.active ? badge(INTERVALS[settings.interval], "good") : badge("Backups are off", "warn"), proof], [
-      button("Schedule", () => editSchedule(place, settings)),
+      !place.site.is_guest && button("Schedule", () => editSchedule(place, settings)),
       backups.length > 0 && button("Run a drill", runDrill),
       button("Back up now", () => place.command("backup").then(place.watch("Backup")), { kind: "primary" }),
     ]),

@@ -18,7 +18,8 @@ export default async function uptimeTab(place, { query }) {
   const uptime = await api.get(`${place.path}/uptime`, { days: period.days });
   const isOn = Boolean(uptime.monitor_enabled);
   const turn = () => api.post(`${place.path}/monitor`, { monitor: !isOn }).then(reload);
-  const toggle = button(isOn ? "Turn monitor off" : "Turn monitor on", turn, { kind: !isOn && "primary" });
+  const toggle = !place.site.is_guest &&
+    button(isOn ? "Turn monitor off" : "Turn monitor on", turn, { kind: !isOn && "primary" });
   if (!isOn && !uptime.checks) {
     return card(
       null,

@@ -1,4 +1,4 @@
-import { api } from "../../core/api.js";
+import { api, basedOn } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { ago, count, dateAndTime, toDate } from "../../core/format.js";
 import { go, reload, reloadSoon } from "../../core/router.js";
@@ -41,7 +41,8 @@ function outcome({ error, status_code: status, milliseconds }) {
 
 function actions(webhook, path) {
   const { enabled, url } = webhook;
-  const edit = () => formDialog({ title: "Edit the webhook", ...webhookForm(webhook, (body) => api.put(path, body)) });
+  const edit = () =>
+    formDialog({ title: "Edit the webhook", ...webhookForm(webhook, (body) => basedOn(webhook).put(path, body)) });
   const rotate = () =>
     formDialog({
       title: "Make a new secret?",
