@@ -71,7 +71,7 @@ def test_every_route_refuses_an_unknown_field_at_every_depth(siteops):
 def test_every_command_refuses_an_unknown_field(siteops):
     site = siteops.add_site()
     for each in siteops.installation.declared.all(SiteCommand):
-        assert "dry_run: " in siteops.admin.command(each.name, site.site_id, dry_run=True, expect=400)["message"]
+        assert "rehearse: " in siteops.admin.command(each.name, site.site_id, rehearse=True, expect=400)["message"]
     blank = {"value": "", "commit": None, "filters": [], "async": True}
     assert siteops.admin.command("backup", site.site_id, **blank)["status"] == "queued"
 
