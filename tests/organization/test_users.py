@@ -129,3 +129,13 @@ def test_deleting_a_user_leaves_an_administrator_and_each_owner(siteops):
 
     assert "another" in siteops.admin.delete(f"/users/{siteops.admin.user_id}", expect=403)["message"]
     assert "owner first" in siteops.admin.delete(f"/users/{owner.user_id}", expect=403)["message"]
+
+
+def test_the_reports_that_an_administrator_scheduled_outlast_them(siteops):
+    site, leaver = siteops.add_site(), siteops.user(is_admin=True)
+    leaver.post("/scheduled-reports", {"site_ids": [site.site_id], "recipient": "client@example.test"})
+
+    siteops.admin.delete(f"/users/{leaver.user_id}")
+
+    [kept] = siteops.admin.get("/scheduled-reports")
+    assert (kept["recipient"], kept["user_id"]) == ("client@example.test", siteops.admin.user_id)

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, select, true
+from sqlalchemy import ColumnElement, select, true, update
 
 from siteops_core.base.caller import Right
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, Invalid, NotFound
+from siteops_core.base.events import subscriber
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
 from siteops_core.billing.reports.mailing import admit_recipient
@@ -16,6 +17,7 @@ from siteops_core.billing.reports.schemas import Schedule, Scheduled, ShownSched
 from siteops_core.billing.reports.scope import account_scope, site_scope
 from siteops_core.organization.accounts.access import holds
 from siteops_core.organization.accounts.models import Account
+from siteops_core.organization.users.changing import DeletingUser
 from siteops_core.organization.users.models import User
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import Site
@@ -95,6 +97,13 @@ def delete_schedule(ctx: Context, schedule: ScheduledReport) -> Done:
     """Stop a scheduled report."""
     ctx.db.delete(schedule)
     return Done()
+
+
+@subscriber
+def keep_the_operators_schedules(ctx: Context, event: DeletingUser) -> None:
+    """Customers' reports must not stop because the employee who set them up has left."""
+    if event.user.is_admin and ctx.caller.user_id:
+        ctx.db.execute(update(ScheduledReport).filter_by(user_id=event.user.user_id).values(user_id=ctx.caller.user_id))
 
 
 def _fill(ctx: Context, schedule: ScheduledReport, wanted: Schedule) -> None:

@@ -1,6 +1,7 @@
 """Changes to a user, by an administrator or by that user."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -27,6 +28,11 @@ from siteops_core.organization.users.throttle import Limit
 
 CONFIRM_WITHIN = timedelta(days=7)
 IF_NOT_YOU = "If this was not you, tell an administrator at once."
+
+
+@dataclass(frozen=True)
+class DeletingUser:
+    user: User
 
 
 def editable_user(ctx: Context, user: User) -> dict[str, Any]:
@@ -66,6 +72,7 @@ def remove(ctx: Context, user: User) -> None:
         raise Forbidden("An administrator can be deleted only by another one.")
     _set_accounts(ctx, user, [])
     record(ctx, _subject(user), Action.DELETED, f"Deleted the user {user.username}")
+    ctx.publish(DeletingUser(user))
     ctx.db.delete(user)
 
 
