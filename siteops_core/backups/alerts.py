@@ -2,17 +2,17 @@
 
 import re
 import shutil
+from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 
-from sqlalchemy import select
-
-from siteops_core.backups.models import Repository
+from siteops_core.backups.conditions import FAILED, missing_backups
 from siteops_core.backups.repositories import repository_of
 from siteops_core.backups.restic import MISSING
 from siteops_core.backups.settings import BackupsSettings
 from siteops_core.backups.taking import back_up
 from siteops_core.backups.trial_database import find_programs
+from siteops_core.base.caller import Right
 from siteops_core.base.checks import Lacking, Unwell, check
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
@@ -20,13 +20,14 @@ from siteops_core.base.events import subscriber
 from siteops_core.base.installation import Installation
 from siteops_core.base.mail import Mail
 from siteops_core.base.recurring import recurring
-from siteops_core.base.stored_values import store_value, stored_value
 from siteops_core.jobs.claims import TaskFinished
+from siteops_core.organization.alerts.kinds import Finding, condition
+from siteops_core.organization.alerts.models import Urgency
+from siteops_core.organization.alerts.raising import take_news
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sites.models import Environment
 
 MOST_LISTED = 100
-_LAST_WARNED = "low_disk_warned_on"
 
 
 @subscriber
@@ -42,25 +43,25 @@ def note_failed_backup(ctx: Context, event: TaskFinished) -> None:
 def alert_failed_backups(installation: Installation) -> None:
     """Send the operator one mail about all backups that have begun to fail."""
     with installation.writing() as ctx:
-        news = select(Repository).where(Repository.error != "", ~Repository.is_reported).order_by(Repository.label)
-        if not (failing := ctx.db.scalars(news.with_for_update()).all()):
+        if not (failing := [alert for alert, marks in take_news(ctx, missing_backups) if FAILED in marks]):
             return
-        for repository in failing:
-            repository.is_reported = True
         which = failing[0].label if len(failing) == 1 else f"{len(failing):,} environments"
         note = "Earlier backups are kept. Each environment is reported once, until it has a good backup again."
-        bullets = [f"{each.label}: {each.error}" for each in failing[:MOST_LISTED]]
+        bullets = [f"{each.label}: {each.summary}" for each in failing[:MOST_LISTED]]
         alert_operator(ctx, Mail(f"Backup failed: {which}", [note], bullets=bullets))
+
+
+@condition("disk", "Disk space for backups is low", Urgency.HIGH, needs=Right.ADMIN, of_environments=False)
+def low_disk(ctx: Context, _: int | None) -> Iterator[Finding]:
+    if low := _low_disks(ctx.installation):
+        yield Finding(key="", name="Disk space", summary=" ".join(low), marks=[now().date().isoformat()])
 
 
 @recurring("alert-low-disk", every=timedelta(hours=1))
 def alert_low_disk(installation: Installation) -> None:
     """Mail the operator, once a day, while the disk that holds backups is nearly full."""
-    if not (low := _low_disks(installation)):
-        return
     with installation.writing() as ctx:
-        if stored_value(ctx, _LAST_WARNED) != (today := now().date().isoformat()):
-            store_value(ctx, _LAST_WARNED, today)
+        if low := [alert.summary for alert, _ in take_news(ctx, low_disk)]:
             advice = "Backups and restores fail when it runs out. Add space, or keep fewer backups."
             alert_operator(ctx, Mail("Disk space for backups is low", [advice], bullets=low))
 

@@ -39,7 +39,6 @@ class Repository(Record):
     is_initialized: Mapped[bool] = mapped_column(default=False)
     error: Mapped[str] = mapped_column(default="")
     """Why the last backup failed."""
-    is_reported: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
     pruned_at: Mapped[datetime] = mapped_column(default=now)
 

@@ -21,6 +21,7 @@ from siteops_core.jobs.operations import operation
 from siteops_core.jobs.scheduling.schedules import DAY, HOUR, WEEK, Periods, scheduled
 from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Failed, Work
+from siteops_core.organization.alerts.raising import clear
 from siteops_core.sites.models import Environment, Site
 from siteops_core.wordpress.transfer.layout import Part
 
@@ -109,7 +110,8 @@ def store(work: Work, environment: Environment, capture: Capture, reason: Reason
         ctx.db.add(backup)
         repository.label = environment.label
         if backup.is_complete:
-            repository.error, repository.is_reported = "", False
+            repository.error = ""
+            clear(ctx, "backup", [repository.environment_id])
     _tell(work, backup, capture)
     return backup
 

@@ -27,6 +27,10 @@ _URL_PUNCTUATION = "%/:?=&@!$'()*+,;[]~"
 class FetchFailed(Exception):
     """The URL could not be fetched. The message names the cause and the host, never the path or query."""
 
+    def __init__(self, message: str, error: Exception | None = None) -> None:
+        super().__init__(message)
+        self.error = error
+
 
 class UrlRefused(FetchFailed):
     """The URL, or one it redirects to, is not http(s) or breaks the address rule. Trying again will not help."""
@@ -138,7 +142,7 @@ def _exchange(
     except AddressRefused as refusal:
         raise UrlRefused(str(refusal)) from None
     except (OSError, HTTPException, ValueError) as error:
-        raise FetchFailed(f"Could not fetch from {target.host}: {_cause(error, deadline)}.") from None
+        raise FetchFailed(f"Could not fetch from {target.host}: {_cause(error, deadline)}.", error) from None
 
 
 def _certificate(connected: socket.socket) -> Certificate | None:

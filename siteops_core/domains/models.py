@@ -19,8 +19,6 @@ class Domain(Timestamped, Record):
     """Anyone can type a name, so only these are attached to a registrar by the daily sync."""
     is_confirmed: Mapped[bool] = mapped_column(default=False, server_default=false())
     """An administrator or a proof in DNS showed that it is its account's. Until then it can be taken over."""
-    reported_overlap: Mapped[str] = mapped_column(default="", server_default="")
-    """The overlap that the operator knows of."""
 
     dns_provider: Mapped[str] = mapped_column(default="")
     """The slug of the driver that has the zone, which stays when the operator picks another for new zones."""
@@ -33,8 +31,6 @@ class Domain(Timestamped, Record):
     status: Mapped[str] = mapped_column(default="")
     expires_at: Mapped[datetime | None]
     auto_renew: Mapped[bool | None]
-    warned_at_days: Mapped[int | None]
-    """The last warning that was sent for `expires_at`."""
     registration: Mapped[dict[str, Any] | None] = mapped_column(EncryptedJson, deferred=True)
     registration_at: Mapped[datetime | None]
     """When `registration` was read or dropped."""

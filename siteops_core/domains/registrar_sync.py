@@ -1,11 +1,12 @@
 """The daily look at each registrar, and the warnings before a domain expires."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 import structlog
 from sqlalchemy import delete, select
 
+from siteops_core.base.caller import Right
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.deferring import deferred
@@ -21,6 +22,9 @@ from siteops_core.domains.registrations import attach, note_standing
 from siteops_core.organization.accounts.models import Level, Membership
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
+from siteops_core.organization.alerts.kinds import Finding, condition
+from siteops_core.organization.alerts.models import Urgency
+from siteops_core.organization.alerts.raising import take_news
 from siteops_core.organization.users.models import User
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.providers.drivers import driver_of
@@ -95,17 +99,28 @@ def _sync(ctx: Context, row: Provider) -> None:
             note_standing(domain, found)
 
 
+@condition("domain", "Domain expiring", Urgency.MEDIUM, needs=Right.DOMAINS, of_environments=False)
+def expiring_domains(ctx: Context, _: int | None) -> Iterator[Finding]:
+    for each in ctx.db.scalars(select(Domain).where(Domain.expires_at <= now() + timedelta(days=max(WARNING_DAYS)))):
+        yield Finding(
+            key=str(each.domain_id),
+            name=each.name,
+            summary="It is set to renew by itself" if each.auto_renew else "It is not set to renew",
+            at=each.expires_at,
+            links={"domain_id": each.domain_id},
+            marks=[f"{each.expires_at:%Y-%m-%d} {_stage(each)}"] if each.provider_id else [],
+        )
+
+
+def _stage(domain: Domain) -> int:
+    return next(days for days in WARNING_DAYS if (domain.expires_at or now()) <= now() + timedelta(days=days))
+
+
 def _warn(ctx: Context) -> None:
-    soon = Domain.expires_at <= now() + timedelta(days=max(WARNING_DAYS))
     lines = []
-    for domain in ctx.db.scalars(
-        select(Domain).where(soon, Domain.provider_id.is_not(None)).order_by(Domain.name)
-    ).all():
-        expires_at = domain.expires_at or now()
-        stage = next(days for days in WARNING_DAYS if expires_at <= now() + timedelta(days=days))
-        if stage == domain.warned_at_days:
-            continue
-        domain.warned_at_days = stage
+    for alert, _ in take_news(ctx, expiring_domains):
+        domain = ctx.db.get_one(Domain, alert.links["domain_id"])
+        expires_at, stage = domain.expires_at or now(), _stage(domain)
         fact = f"{domain.name} {'expires' if expires_at > now() else 'expired'} on {expires_at:%Y-%m-%d}"
         renewal = {True: "Automatic renewal is on.", False: "Automatic renewal is off.", None: ""}[domain.auto_renew]
         lines.append(f"{fact}. {renewal}".strip())

@@ -43,7 +43,7 @@ def attach(ctx: Context, domain: Domain, provider_id: int | None) -> None:
     said = f"{'Attached' if provider_id else 'Detached'} the registrar of {domain.name}"
     record(ctx, domain.subject(), Action.UPDATED, said, old=domain.provider_id, new=provider_id)
     domain.provider_id, domain.status = provider_id, ""
-    domain.expires_at = domain.auto_renew = domain.warned_at_days = None
+    domain.expires_at = domain.auto_renew = None
     domain.registration, domain.registration_at = None, now()
 
 
@@ -65,8 +65,6 @@ def note_standing(domain: Domain, found: RegisteredDomain | None) -> None:
     if found is None:
         domain.status, domain.expires_at, domain.auto_renew = MISSING, None, None
         return
-    if found.expires_at != domain.expires_at:
-        domain.warned_at_days = None
     domain.status, domain.expires_at, domain.auto_renew = found.status, found.expires_at, found.auto_renew
 
 

@@ -107,3 +107,6 @@ from siteops_core.sdk.payments import (
     PaymentState as PaymentState,
     SetupState as SetupState,
 )
+
+# Alerts
+from siteops_core.sdk.channels import Channels as Channels, Notice as Notice, Post as Post

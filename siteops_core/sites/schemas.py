@@ -1,6 +1,6 @@
 """What clients send about sites and environments."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
@@ -18,7 +18,7 @@ from siteops_core.sites.fields import (
     SlugList,
     Variables,
 )
-from siteops_core.sites.models import DEFAULT_QUEUE
+from siteops_core.sites.models import DEFAULT_QUEUE, PRODUCTION
 
 
 class Connection(Input):
@@ -47,7 +47,15 @@ class EnvironmentSettings(Connection):
 
 
 class NewEnvironment(EnvironmentSettings):
+    """Production is monitored unless `monitor_enabled` says otherwise."""
+
     environment: EnvironmentName
+
+    @model_validator(mode="after")
+    def _monitored(self) -> Self:
+        if "monitor_enabled" not in self.model_fields_set:
+            self.monitor_enabled = self.environment == PRODUCTION
+        return self
 
 
 class AddedEnvironment(EnvironmentSettings):

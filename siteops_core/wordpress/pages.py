@@ -30,6 +30,8 @@ class Visit:
     """None if there was no answer."""
     refused: bool = False
     """The address rule forbade the request, so nothing is known about the page."""
+    error: Exception | None = None
+    """Why there was no answer."""
 
 
 def visit(
@@ -50,7 +52,9 @@ def visit(
             url, allowed_hosts=allowed_hosts, headers=headers, timeout=timeout, max_bytes=MOST_BYTES, truncate=True
         )
     except FetchFailed as failure:
-        return Visit(str(failure), time.monotonic() - began, refused=isinstance(failure, UrlRefused))
+        return Visit(
+            str(failure), time.monotonic() - began, refused=isinstance(failure, UrlRefused), error=failure.error
+        )
     return Visit(problem_with(page), time.monotonic() - began, page)
 
 

@@ -50,6 +50,7 @@ def test_an_administrator_invites_an_owner_and_is_warned_until_there_is_one(site
     siteops.admin.post(f"/accounts/{customer.account_id}/owner-invites", {"invite": "a@example.test"}, expect=409)
     siteops.admin.post(f"/accounts/{account}/owner-invites", {"invite": "new@example.test"})
     assert "no owner" in siteops.admin.get(f"/subscriptions/{account}")["next_invoice"]["obstacle"]
+    siteops.run_recurring("alerts")
     assert [each["name"] for each in siteops.admin.get("/attention")["concerns"]] == ["Orphan"]
 
     [token] = set(re.findall(r"token=(\w+)", text_of(siteops.mail()[-1])))

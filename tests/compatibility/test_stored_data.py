@@ -28,6 +28,8 @@ HEAD = ScriptDirectory(str(MIGRATIONS)).get_current_head()
 OF_LIBRARIES = re.compile("alembic_version|(huey_)?(task|schedule|kv|counter)")
 NOW_LEASES = ("holder", "lease_until")
 """These said which running process had a row, and every process is stopped for an upgrade."""
+NOW_ALERTS = ("is_reported", "is_news", "warned_days", "warned_expiry", "warned_at_days")
+"""These, and the table `exposures`, said what had been mailed. The alerts are raised anew from the facts."""
 READERS = {datetime: datetime.fromisoformat, date: date.fromisoformat, bytes: base64.b64decode}
 
 
@@ -87,7 +89,8 @@ def test_a_database_of_a_release_opens_whole(schema, database_url, tmp_path):
 
         upgraded = stored_rows(installation)
         for name, rows in record["rows"].items():
-            rows = [{key: value for key, value in row.items() if key not in NOW_LEASES} for row in rows]
+            gone = {*NOW_LEASES, *NOW_ALERTS, *["alerted_at"] * (name == "schedule_turns")}
+            rows = [{key: row[key] for key in row.keys() - gone} for row in rows if name != "exposures"]
             lost = [row for row in rows if not any(row.items() <= each.items() for each in upgraded.get(name, ()))]
             assert lost == [], f"If a migration moves what {name} held, follow it to its new place here."
         with installation.reading() as ctx:

@@ -43,6 +43,7 @@ class Agency(ExitStack):
         self._add_invoice()
         self._add_troubles()
         self._add_paperwork()
+        siteops.run_recurring("alerts")
 
     def _connect_vendors(self):
         self.analytics, self.registrar = self.enter_context(fathom.Fathom()), self.enter_context(FakeSpaceship())
@@ -172,6 +173,8 @@ class Agency(ExitStack):
         site, domain = f"{self.path}/production", f"/domains/{self.domain.domain_id}"
         return {
             "/": "HTTP 502",
+            "/alerts": "HTTP 502",
+            "/incidents": "No incidents",
             "/sites": "harbour-hotel.example",
             site: "Last good backup",
             f"{site}/components": "Contact Form",

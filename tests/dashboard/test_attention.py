@@ -42,6 +42,7 @@ def test_a_backup_is_a_concern_once_it_fails_or_two_intervals_have_passed(siteop
     for slug, settings in (("weekly", {"active": True, "interval": "weekly"}), ("off", {"active": False})):
         siteops.admin.post(f"/sites/{site_backed_up(siteops, slug, 100).site_id}/backup", {"settings": settings})
 
+    siteops.run_recurring("alerts")
     reply = siteops.admin.get("/attention")
 
     assert [(each["name"], each["detail"]) for each in reply["concerns"]] == [
@@ -71,10 +72,12 @@ def test_each_caller_gets_the_concerns_within_their_reach_most_urgent_first(site
         ctx.db.execute(update(Rollout).values(status=Status.HALTED))
         ctx.db.get_one(Environment, blog.environment_id).sync_error = "Connection refused"
 
+    siteops.run_recurring("alerts")
+
     assert concerns(siteops.admin) == [
         ("down", "blog"),
-        ("vulnerable", "shop"),
         ("rollout", "plugin forms 2.0"),
+        ("vulnerable", "shop"),
         ("unreachable", "blog"),
         ("certificate", "shop"),
         ("domain", "soon.example"),

@@ -4,6 +4,7 @@ import sqlalchemy as sql
 
 from siteops_core.base.clock import now
 from siteops_core.base.tables import EncryptedJson, EncryptedText, Record, UtcTime
+from siteops_core.billing.plans.money import Hundredths
 from tests.access import test_access  # noqa: F401  (declares the records)
 from tests.access.tenants import Tenant
 
@@ -16,6 +17,7 @@ VALUES = {
     sql.JSON: {},
     sql.LargeBinary: b"\0",
     UtcTime: now(),
+    Hundredths: 1,
 }
 
 

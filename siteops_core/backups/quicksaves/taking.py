@@ -1,6 +1,7 @@
 """Taking a quicksave: mirror the site's code on the worker, and commit it if it changed."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +15,7 @@ from siteops_core.backups.quicksaves.repository import EXECUTABLE, FILE, Reposit
 from siteops_core.backups.quicksaves.schemas import Saved
 from siteops_core.base.context import Context
 from siteops_core.jobs.commands.named import site_command
-from siteops_core.jobs.models import Job, Lane
+from siteops_core.jobs.models import Job, Lane, Task
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.scheduling.schedules import DAY, Periods, scheduled
 from siteops_core.jobs.starting import start_job
@@ -23,7 +24,7 @@ from siteops_core.sdk import Cancelled, SiteError, StepFailed
 from siteops_core.sites.models import Environment
 from siteops_core.wordpress.inventory.operations import sync_environment
 from siteops_core.wordpress.php import run_php
-from siteops_core.wordpress.text import decode_name
+from siteops_core.wordpress.text import decode_name, encode_name
 from siteops_core.wordpress.transfer.pulling import pull
 from siteops_core.wordpress.transfer.trees import local_path, parent_of
 
@@ -35,6 +36,14 @@ class _Description(BaseModel):
     folders: Annotated[dict[str, str], Field(max_length=len(TOPS))]
     plugins: list[Saved]
     themes: list[Saved]
+
+
+@dataclass(frozen=True)
+class CodeChanged:
+    task: Task
+    before: Quicksave
+    after: Quicksave
+    paths: Sequence[str]
 
 
 @site_command("quick_backup")
@@ -85,8 +94,11 @@ def take_quicksave(work: Work, *, even_if_broken: bool = False) -> Quicksave:
         theme_count=len(site.themes),
         status=repository.summary(previous.hash if previous else None, commit),
     )
+    paths = [encode_name(path) for _, path in repository.changes(previous.hash, commit)] if previous else []
     with work.writing() as ctx:
         ctx.db.add(quicksave)
+        if previous:
+            ctx.publish(CodeChanged(work.task, previous, quicksave, paths))
     return quicksave
 
 

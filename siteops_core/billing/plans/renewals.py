@@ -1,16 +1,17 @@
 """The hourly round. Every step starts from what is stored, so any number may run at once, or die anywhere."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
 
+from siteops_core.base.caller import Right
 from siteops_core.base.clock import as_text, now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Problem
 from siteops_core.base.installation import Installation
 from siteops_core.base.mail import Mail
 from siteops_core.base.recurring import for_each, recurring
-from siteops_core.base.stored_values import store_value, stored_value
 from siteops_core.billing.invoices import ledger
 from siteops_core.billing.invoices.addresses import billing_user
 from siteops_core.billing.invoices.models import Invoice
@@ -18,15 +19,19 @@ from siteops_core.billing.invoices.notices import remind_again, send_due_notices
 from siteops_core.billing.payments.charging import pay_automatically
 from siteops_core.billing.payments.following import poll_charges
 from siteops_core.billing.plans.changing import invoice_for
-from siteops_core.billing.plans.drafts import Draft, best_plan, draft_for
+from siteops_core.billing.plans.drafts import NO_OWNER, Draft, best_plan, draft_for
 from siteops_core.billing.plans.pricing import renewed
 from siteops_core.billing.plans.schemas import Plan
 from siteops_core.billing.plans.standing import Standing, price_list, standing_of, standings
 from siteops_core.jobs.scheduling.pausing import is_paused_by_restore
 from siteops_core.organization.accounts.managing import subject_of
+from siteops_core.organization.accounts.members import owner_id
 from siteops_core.organization.accounts.models import Account
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
+from siteops_core.organization.alerts.kinds import Finding, condition
+from siteops_core.organization.alerts.models import Urgency
+from siteops_core.organization.alerts.raising import take_news
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sdk import ProviderError
 
@@ -46,6 +51,8 @@ def run_renewals(installation: Installation) -> None:
             if _is_due(each.plan) or best_plan(prices, each) != each.plan
         ]
     failures = for_each(installation, _renew, account_ids)
+    with installation.writing() as ctx:
+        _tell_of_unbilled(ctx)
     with installation.reading() as ctx:
         new = ctx.db.scalars(select(Invoice.invoice_id).where(~Invoice.is_presented).order_by(Invoice.number)).all()
     failures += for_each(installation, _collect, new) + poll_charges(installation)
@@ -79,11 +86,6 @@ def _invoiced(ctx: Context, standing: Standing, draft: Draft) -> Plan:
         uncovered = datetime.combine(covering.last_day + timedelta(days=1), renewal.timetz())
         return plan.model_copy(update={"next_renewal": uncovered})
     if draft.obstacle:
-        if stored_value(ctx, name := f"unbilled_renewal_{account.account_id}") != as_text(renewal):
-            store_value(ctx, name, as_text(renewal))
-            said = f"Its plan was due on {renewal:%Y-%m-%d}. {draft.obstacle} It is invoiced once that is mended."
-            subject = "cannot be invoiced" if standing.owner_id else "has no billing user"
-            alert_operator(ctx, Mail(f"{account.name} {subject}", [said]))
         return plan
     if following <= now():
         _warn_of_arrears(ctx, account, renewal)
@@ -113,3 +115,21 @@ def _collect(ctx: Context, invoice_id: int) -> None:
             if now() - invoice.created_at < WAIT_FOR_PROCESSOR:
                 raise
     ledger.present(ctx, ctx.locked(invoice))
+
+
+@condition("unbilled", "Not being invoiced", Urgency.MEDIUM, needs=Right.ADMIN, of_environments=False)
+def unbilled_accounts(ctx: Context, _: int | None) -> Iterator[Finding]:
+    for each in standings(ctx, Account.plan["next_renewal"].as_string() != ""):
+        if (due := each.plan.next_renewal) and (why := each.liability.doubt if each.owner_id else NO_OWNER):
+            account_id, marks = each.account.account_id, [as_text(due)] * _is_due(each.plan)
+            links = {"account_id": account_id}
+            yield Finding(key=str(account_id), name=each.account.name, summary=why, at=due, links=links, marks=marks)
+
+
+def _tell_of_unbilled(ctx: Context) -> None:
+    for alert, _ in take_news(ctx, unbilled_accounts):
+        said = f"Its plan was due on {alert.at:%Y-%m-%d}. {alert.summary} It is invoiced once that is mended."
+        has_owner = owner_id(ctx, alert.links["account_id"])
+        alert_operator(
+            ctx, Mail(f"{alert.name} {'cannot be invoiced' if has_owner else 'has no billing user'}", [said])
+        )

@@ -8,6 +8,9 @@ export const ROUTES = [
   { path: "/sites/:siteId/:environment?/:tab?", page: "site/site", needs: "sites" },
   { path: "/rollouts", page: "rollouts", needs: "sites" },
   { path: "/rollouts/:rolloutId", page: "rollout", needs: "sites" },
+  { path: "/alerts", page: "alerts/alerts" },
+  { path: "/incidents", page: "alerts/incidents", needs: "sites" },
+  { path: "/incidents/:incidentId", page: "alerts/incident", needs: "sites" },
   { path: "/threats", page: "threats", needs: "admin" },
   { path: "/audits", page: "audits/audits", needs: "sites" },
   { path: "/audits/:auditId", page: "audits/audit", needs: "sites" },
@@ -37,6 +40,8 @@ export const NAVIGATION = [
       { path: "/", label: "Overview", icon: "home" },
       { path: "/sites", label: "Sites", icon: "grid" },
       { path: "/domains", label: "Domains", icon: "globe" },
+      { path: "/alerts", label: "Alerts", icon: "alert" },
+      { path: "/incidents", label: "Incidents", icon: "bolt" },
     ],
   },
   {

@@ -26,4 +26,3 @@ class Turn(Record):
     started_at: Mapped[datetime | None]
     succeeded_at: Mapped[datetime | None]
     error: Mapped[str] = mapped_column(default="")
-    alerted_at: Mapped[datetime | None]

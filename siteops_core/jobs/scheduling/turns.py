@@ -19,6 +19,7 @@ from siteops_core.jobs.scheduling.pausing import PAUSED, may_start_changes
 from siteops_core.jobs.scheduling.schedules import Schedule
 from siteops_core.jobs.scheduling.settings import ScheduleSettings
 from siteops_core.jobs.starting import start_job
+from siteops_core.organization.alerts.raising import clear
 from siteops_core.sites.models import Environment, Site
 
 log = structlog.get_logger()
@@ -117,7 +118,8 @@ def note_outcome(ctx: Context, event: TaskFinished) -> None:
         return
     turn.job_id, turn.error = None, task.error or ""
     if task.ok:
-        turn.succeeded_at, turn.alerted_at = now(), None
+        turn.succeeded_at = now()
+        clear(ctx, "overdue", [turn.environment_id], group=turn.schedule)
         turn.owed_since = turn.due_at and max(turn.due_at, now())
     elif turn.due_at and task.error_code == PAUSED:
         turn.due_at = now()

@@ -17,6 +17,7 @@ from siteops_core.jobs.claims import TaskFinished
 from siteops_core.jobs.models import Task, TaskState, WorkerPresence
 from siteops_core.jobs.scheduling.models import Turn
 from siteops_core.jobs.scheduling.overdue import is_overdue
+from siteops_core.organization.alerts.models import Alert
 from siteops_core.sites.ingest.client import PendingReport
 
 COUNTED = {
@@ -57,6 +58,7 @@ class Families:
             "workers", "Workers alive.", select(WorkerPresence.queue).where(WorkerPresence.seen_at > lately)
         )
         yield self._count("overdue", "Environments with overdue work.", select(Turn.schedule).where(is_overdue(ctx)))
+        yield self._count("alerts", "Open alerts.", select(Alert.kind, Alert.severity).filter_by(cleared_at=None))
         yield self._count("unsent_mail", "Mails whose delivery has failed.", select().where(OutgoingMail.attempts > 0))
         yield self._count(
             "kept_reports", "Results that the service has not taken.", select().where(PendingReport.attempts > 0)

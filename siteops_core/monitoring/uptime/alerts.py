@@ -1,11 +1,11 @@
 """Mails the operator. What happens at about the same time shares one mail."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from sqlalchemy import func, select
-from sqlalchemy.orm import selectinload
 
+from siteops_core.base.caller import Right
 from siteops_core.base.checks import Unwell, check
 from siteops_core.base.clock import as_text, as_unix, now
 from siteops_core.base.context import Context
@@ -13,10 +13,13 @@ from siteops_core.base.installation import Installation
 from siteops_core.base.mail import Mail
 from siteops_core.base.recurring import recurring
 from siteops_core.base.stored_values import store_value, stored_value
-from siteops_core.monitoring.uptime.models import Monitor, Outage
+from siteops_core.monitoring.uptime.conditions import expiring_certificates, sites_down
+from siteops_core.monitoring.uptime.models import Monitor
 from siteops_core.monitoring.uptime.results import emit_about
+from siteops_core.organization.alerts.kinds import Finding, condition
+from siteops_core.organization.alerts.models import Alert, Urgency
+from siteops_core.organization.alerts.raising import take_news
 from siteops_core.organization.users.operator import alert_operator
-from siteops_core.sites.models import Environment
 
 MANY = 5
 QUIET_AFTER_MANY = timedelta(minutes=5)
@@ -32,23 +35,21 @@ def mail_outages(installation: Installation) -> None:
         _mail_own_network(ctx)
         if as_unix(now()) < (stored_value(ctx, _QUIET_UNTIL) or 0):
             return
-        news = select(Outage).where(Outage.is_news).order_by(Outage.environment_id, Outage.outage_id).with_for_update()
-        outages = ctx.db.scalars(news.options(selectinload(Outage.environment).joinedload(Environment.site))).all()
-        for outage in outages:
-            outage.is_news = False
-        _mail(ctx, "Up again", [(each.environment, _recovery(each)) for each in outages if each.ended_at])
-        _mail(ctx, "Down", [(each.environment, _failure(each)) for each in outages if not each.ended_at])
+        outages = [alert for alert, _ in take_news(ctx, sites_down)]
+        _mail(ctx, "Up again", [(each, _recovery(each)) for each in outages if each.cleared_at])
+        _mail(ctx, "Down", [(each, _failure(each)) for each in outages if not each.cleared_at])
         if len(outages) >= MANY:
             store_value(ctx, _QUIET_UNTIL, as_unix(now() + QUIET_AFTER_MANY))
 
 
-def _failure(outage: Outage) -> str:
-    return f"Down since {as_text(outage.started_at)} UTC. {outage.problem}"
+def _failure(outage: Alert) -> str:
+    return f"Down since {as_text(outage.at or outage.raised_at)} UTC. {outage.summary}"
 
 
-def _recovery(outage: Outage) -> str:
-    lasted = timedelta(seconds=round(((outage.ended_at or now()) - outage.started_at).total_seconds()))
-    return f"It was down for {lasted} from {as_text(outage.started_at)} UTC. {outage.problem}"
+def _recovery(outage: Alert) -> str:
+    began = outage.at or outage.raised_at
+    lasted = timedelta(seconds=round(((outage.cleared_at or now()) - began).total_seconds()))
+    return f"It was down for {lasted} from {as_text(began)} UTC. {outage.summary}"
 
 
 def _mail_own_network(ctx: Context) -> None:
@@ -67,26 +68,20 @@ def _mail_own_network(ctx: Context) -> None:
 @recurring("mail-expiring-certificates", every=timedelta(hours=1))
 def mail_expiring_certificates(installation: Installation) -> None:
     """Mail the operator about TLS certificates that expire within 14 days, 7 days and 1 day."""
-    is_news = Monitor.warned_expiry.is_distinct_from(Monitor.certificate_expires_at) | (
-        Monitor.certificate_warning < Monitor.warned_days
-    )
-    due = select(Monitor).where(Monitor.certificate_warning.is_not(None), is_news).order_by(Monitor.environment_id)
     with installation.writing() as ctx:
         lines = []
-        loaded = due.options(selectinload(Monitor.environment).joinedload(Environment.site))
-        for monitor in ctx.db.scalars(loaded.with_for_update()).all():
-            expiry = monitor.certificate_expires_at or now()
-            monitor.warned_days, monitor.warned_expiry = monitor.certificate_warning, expiry
-            emit_about(ctx, monitor, "certificate.expiring", expires_at=expiry)
-            lines.append((monitor.environment, f"Its certificate expires on {as_text(expiry)} UTC. Renew it."))
+        for alert, _ in take_news(ctx, expiring_certificates):
+            expiry = alert.at or now()
+            emit_about(ctx, ctx.db.get_one(Monitor, alert.environment_id), "certificate.expiring", expires_at=expiry)
+            lines.append((alert, f"Its certificate expires on {as_text(expiry)} UTC. Renew it."))
         _mail(ctx, "Certificate expiring", lines)
 
 
-def _mail(ctx: Context, heading: str, news: Sequence[tuple[Environment, str]]) -> None:
+def _mail(ctx: Context, heading: str, news: Sequence[tuple[Alert, str]]) -> None:
     if not news:
         return
     which = news[0][0].label if len(news) == 1 else f"{len(news)} environments"
-    bullets = [f"{environment.label}, {environment.home_url}: {line}" for environment, line in news[:MOST_LISTED]]
+    bullets = [f"{alert.label}, {alert.evidence[0]}: {line}" for alert, line in news[:MOST_LISTED]]
     if len(news) > MOST_LISTED:
         bullets.append(f"And {len(news) - MOST_LISTED} more. GET /uptime shows them all.")
     alert_operator(ctx, Mail(f"{heading}: {which}", bullets=bullets))
@@ -102,3 +97,9 @@ def check_uptime_monitor(installation: Installation) -> str:
     if late:
         raise Unwell(f"{late} checks are over 15 minutes late. Start a worker, or raise SITEOPS_UPTIME_THREADS.")
     return f"{watched} environments are watched."
+
+
+@condition("monitor", "The uptime monitor is not working", Urgency.HIGH, needs=Right.ADMIN, of_environments=False)
+def blind_monitor(ctx: Context, _: int | None) -> Iterator[Finding]:
+    if count := ctx.db.scalar(select(func.count()).where(Monitor.cut_off | (Monitor.due_at < now() - LATE))):
+        yield Finding(key="", name="Uptime monitor", summary=f"It cannot tell whether {count:,} environments are up.")

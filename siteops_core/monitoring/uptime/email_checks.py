@@ -2,11 +2,11 @@
 
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
 
-from sqlalchemy import select, update
+from sqlalchemy import case, select, update
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
@@ -23,8 +23,12 @@ from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.monitoring.uptime.models import Delivery, EmailCheck
 from siteops_core.monitoring.uptime.settings import EmailChecksSettings
+from siteops_core.organization.alerts.kinds import Finding, condition
+from siteops_core.organization.alerts.models import Alert, Urgency
+from siteops_core.organization.alerts.raising import clear, take_news
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sdk import SiteError
+from siteops_core.sites.findings import found_at, looked_at
 from siteops_core.sites.models import PRODUCTION, Environment
 from siteops_core.wordpress.php import Boot, ScriptFailed, run_php
 
@@ -76,7 +80,18 @@ def note_arrival(ctx: Context, preview: str) -> None:
     if words := _WORDS.match(preview):
         of_site = EmailCheck.environment_id.in_(select(Environment.environment_id).filter_by(site_id=int(words[1])))
         awaited = update(EmailCheck).where(of_site).filter_by(token_hash=token_hash(words[2]), received_at=None)
-        ctx.db.execute(awaited.values(status=Delivery.RECEIVED, error="", received_at=now(), is_reported=False))
+        arrived = awaited.values(status=Delivery.RECEIVED, error="", received_at=now())
+        clear(ctx, "mail", ctx.db.scalars(arrived.returning(EmailCheck.environment_id)).all())
+
+
+@condition("mail", "Mail does not arrive", Urgency.MEDIUM)
+def failing_mail(ctx: Context, environment_id: int | None) -> Iterator[Finding]:
+    """A new check, or one that could not be made, does not end it."""
+    raised = select(Alert.summary).filter_by(kind="mail", cleared_at=None, environment_id=Environment.environment_id)
+    has_failed = EmailCheck.status.in_([Delivery.FAILED, Delivery.MISSING])
+    why = case((has_failed, EmailCheck.error), else_=raised.scalar_subquery()).label("why")
+    wanted = looked_at(environment_id, why).join(EmailCheck).where(Environment.environment == PRODUCTION)
+    return (found_at(row, row.why) for row in ctx.db.execute(wanted.where(why.is_not(None))))
 
 
 @recurring("missing-email-checks", every=timedelta(minutes=15))
@@ -86,13 +101,7 @@ def report_missing_mail(installation: Installation) -> None:
         overdue = update(EmailCheck).where(EmailCheck.sent_at < now() - timedelta(minutes=PATIENCE_MINUTES))
         error = f"The site sent the mail, but it had not arrived after {PATIENCE_MINUTES} minutes."
         ctx.db.execute(overdue.filter_by(status=Delivery.PENDING).values(status=Delivery.MISSING, error=error))
-        news = select(EmailCheck).filter_by(is_reported=False).join(Environment)
-        news = news.where(Environment.environment == PRODUCTION)
-        checks = ctx.db.scalars(news.where(EmailCheck.status.in_([Delivery.FAILED, Delivery.MISSING]))).all()
-        for check in checks:
-            check.is_reported = True
-        if checks:
-            lines = sorted(f"{each.environment.label}: {each.error}" for each in checks)
+        if lines := [f"{alert.label}: {alert.summary}" for alert, _ in take_news(ctx, failing_mail)]:
             alert_operator(ctx, Mail("The mail of some sites does not arrive", bullets=lines))
 
 

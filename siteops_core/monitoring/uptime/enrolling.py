@@ -14,6 +14,7 @@ from siteops_core.monitoring.uptime.models import Monitor, Outage
 from siteops_core.monitoring.uptime.settings import UptimeSettings
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
+from siteops_core.organization.alerts.raising import clear
 from siteops_core.sites.models import Environment, Site, SiteStatus
 
 IS_WATCHED: ColumnElement[bool] = Environment.monitor_enabled & (Site.status == SiteStatus.ACTIVE)
@@ -49,4 +50,5 @@ def _stop(ctx: Context, environment_ids: list[int]) -> None:
     """An open outage ends without a mail, since nobody saw the site come back."""
     ctx.db.execute(delete(Monitor).where(Monitor.environment_id.in_(environment_ids)))
     still_open = update(Outage).where(Outage.environment_id.in_(environment_ids), Outage.ended_at.is_(None))
-    ctx.db.execute(still_open.values(ended_at=now(), is_news=False))
+    ctx.db.execute(still_open.values(ended_at=now()))
+    clear(ctx, "down", environment_ids, is_announced=False)

@@ -36,8 +36,6 @@ class Monitor(Record):
     certificate_expires_at: Mapped[datetime | None]
     certificate_warning: Mapped[int | None]
     """The fewest of the warning days that the certificate has fallen below."""
-    warned_days: Mapped[int | None]
-    warned_expiry: Mapped[datetime | None]
 
     environment: Mapped[Environment] = relationship()
 
@@ -50,8 +48,6 @@ class Outage(Record):
     started_at: Mapped[datetime]
     ended_at: Mapped[datetime | None]
     problem: Mapped[str]
-    is_news: Mapped[bool] = mapped_column(default=True, index=True)
-    """Its start or its end has yet to be mailed."""
 
     environment: Mapped[Environment] = relationship()
 
@@ -92,7 +88,5 @@ class EmailCheck(Record):
     error: Mapped[str] = mapped_column(default="")
     sent_at: Mapped[datetime]
     received_at: Mapped[datetime | None]
-    is_reported: Mapped[bool] = mapped_column(default=False)
-    """The operator has been told, and no mail has arrived since."""
 
     environment: Mapped[Environment] = relationship()

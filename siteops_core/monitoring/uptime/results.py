@@ -10,14 +10,18 @@ from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.database import upsert
 from siteops_core.base.fetching import Certificate
+from siteops_core.monitoring.uptime.conditions import sites_down
 from siteops_core.monitoring.uptime.models import Monitor, Outage, State, UptimeDay
 from siteops_core.monitoring.uptime.settings import UptimeSettings
 from siteops_core.monitoring.webhooks.audiences import Audience
 from siteops_core.monitoring.webhooks.emitting import emit
+from siteops_core.organization.alerts.raising import clear, refresh
+from siteops_core.sites.models import Environment
 from siteops_core.wordpress.pages import Visit
 
 WARNING_DAYS = (1, 7, 14)
 MILLISECOND = timedelta(milliseconds=1)
+RECHECK_AFTER = timedelta(seconds=20)
 _SUMS = ("checks", "good_checks", "response_ms", "watched_ms", "down_ms")
 
 
@@ -27,6 +31,11 @@ class Result:
     at: datetime
     seen: Visit
     cut_off: bool
+
+
+@dataclass(frozen=True)
+class OutageConfirmed:
+    outage: Outage
 
 
 def store_results(ctx: Context, results: Sequence[Result]) -> None:
@@ -82,7 +91,12 @@ def _note_verdict(ctx: Context, monitor: Monitor, result: Result, settings: Upti
         monitor.failures, monitor.failing_since = monitor.failures + 1, monitor.failing_since or at
         if monitor.state is not State.DOWN and monitor.failures >= settings.uptime_confirmations:
             monitor.state, monitor.since = State.DOWN, monitor.failing_since
-            ctx.db.add(Outage(environment_id=monitor.environment_id, started_at=monitor.since, problem=seen.problem))
+            outage = Outage(environment_id=monitor.environment_id, started_at=monitor.since, problem=seen.problem)
+            ctx.db.add(outage)
+            ctx.db.flush()
+            ctx.publish(OutageConfirmed(outage))
+            refresh(ctx, sites_down, monitor.environment_id)
+            _check_neighbours(ctx, monitor.environment)
             emit_about(ctx, monitor, "uptime.down", since=monitor.since, problem=seen.problem)
             down = min(at - monitor.failing_since, timedelta(seconds=usual * monitor.failures))
     return {
@@ -96,6 +110,15 @@ def _note_verdict(ctx: Context, monitor: Monitor, result: Result, settings: Upti
     }
 
 
+def _check_neighbours(ctx: Context, environment: Environment) -> None:
+    """If the whole server has failed, its sites are then all found down together."""
+    if environment.address:
+        beside = select(Environment.environment_id).filter_by(address=environment.address)
+        unsuspected = select(Monitor.environment_id).where(Monitor.environment_id.in_(beside), Monitor.failures == 0)
+        checked_before = unsuspected.where(Monitor.checked_at < now() - RECHECK_AFTER).with_for_update(skip_locked=True)
+        ctx.db.execute(update(Monitor).where(Monitor.environment_id.in_(checked_before)).values(due_at=now()))
+
+
 def _note_success(ctx: Context, monitor: Monitor, at: datetime) -> None:
     if monitor.state is State.DOWN:
         _end_outage(ctx, monitor, at, is_news=True)
@@ -107,7 +130,8 @@ def _note_success(ctx: Context, monitor: Monitor, at: datetime) -> None:
 
 def _end_outage(ctx: Context, monitor: Monitor, at: datetime, *, is_news: bool) -> None:
     still_open = update(Outage).where(Outage.environment_id == monitor.environment_id, Outage.ended_at.is_(None))
-    ctx.db.execute(still_open.values(ended_at=at, is_news=is_news))
+    ctx.db.execute(still_open.values(ended_at=at))
+    clear(ctx, "down", [monitor.environment_id], is_mailed=is_news, is_announced=is_news)
 
 
 def _note_certificate(monitor: Monitor, certificate: Certificate | None) -> None:

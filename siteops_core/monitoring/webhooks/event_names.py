@@ -11,6 +11,7 @@ from siteops_core.organization.activity.requests import entity_type
 EVENTS = {
     "job": ("succeeded", "failed", "cancelled"),
     "rollout": ("planned", "started", "paused", "resumed", "halted", "completed", "cancelled", "reverted"),
+    "alert": ("raised", "cleared"),
     "uptime": ("down", "up"),
     "certificate": ("expiring",),
     "webhook": ("test",),

@@ -1,23 +1,27 @@
 """Tells the operator once of each flaw on each environment, in one mail however many sites it strikes."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import select
 
+from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.events import subscriber
 from siteops_core.base.installation import Installation
 from siteops_core.base.mail import Mail
 from siteops_core.base.recurring import recurring
-from siteops_core.base.stored_values import store_value
+from siteops_core.organization.alerts.kinds import Finding, condition
+from siteops_core.organization.alerts.models import Alert, Urgency
+from siteops_core.organization.alerts.raising import refresh_if_changed, take_news
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.security.notices.facts import at_most_a_page
 from siteops_core.security.vulnerabilities.importing import FlawsLearned
 from siteops_core.security.vulnerabilities.matching import Hit, hits
-from siteops_core.security.vulnerabilities.models import Attribution, Exposure, Flaw
+from siteops_core.security.vulnerabilities.models import Attribution, Flaw
+from siteops_core.sites.findings import found_at, looked_at
 from siteops_core.wordpress.inventory.places import Place, places
 
 Exposed = Mapping[int, Mapping[str, Hit]]
@@ -25,38 +29,34 @@ Exposed = Mapping[int, Mapping[str, Hit]]
 MOST_NAMED = 20
 
 
+@condition("vulnerable", "Vulnerable", Urgency.HIGH, needs=Right.ADMIN, of_environments=False, is_polled=False)
+def vulnerable_sites(ctx: Context, _: int | None) -> Iterator[Finding]:
+    """For administrators only, as the threats themselves are: some are not yet public."""
+    exposed = _exposed(ctx, places(ctx))
+    for row in ctx.db.execute(looked_at(None)) if exposed else ():
+        if flaws := exposed.get(row.environment_id):
+            slugs = ", ".join(sorted({hit.product[1] for hit in flaws.values()}))
+            yield found_at(row, slugs, marks=list(flaws), evidence=sorted(hit.flaw.title for hit in flaws.values()))
+
+
 @recurring("threat-alerts", every=timedelta(minutes=1))
 def alert_of_threats(installation: Installation) -> None:
     """Mail the sites that a sync has shown to have a critical or high flaw."""
-    with installation.reading() as ctx:
-        exposed = _exposed(ctx, places(ctx))
-        is_told = _told(ctx) == {environment_id: set(flaws) for environment_id, flaws in exposed.items()}
-    if not is_told:
-        with installation.writing() as ctx:
+    with installation.calling_out() as ctx:
+        refresh_if_changed(ctx, vulnerable_sites)
+        if ctx.db.scalar(select(Alert.alert_id).filter_by(kind="vulnerable").where(Alert.unmailed.is_not(None))):
             alert_at_once(ctx, FlawsLearned())
 
 
 @subscriber
 def alert_at_once(ctx: Context, event: FlawsLearned) -> None:
-    store_value(ctx, "threat_alerts", True)  # Writing one row makes a second caller wait, and find it all told.
-    where = places(ctx)
-    exposed, told = _exposed(ctx, where), _told(ctx)
-    changed = [each for each in {*exposed, *told} if set(exposed.get(each, ())) != told.get(each, set())]
-    ctx.db.execute(delete(Exposure).where(Exposure.environment_id.in_(changed)))
-    if rows := [{"environment_id": each, "flaws": sorted(exposed[each])} for each in changed if each in exposed]:
-        ctx.db.execute(insert(Exposure), rows)
-    news = {
-        environment_id: new
-        for environment_id in where
-        if (
-            new := {
-                key: hit
-                for key, hit in exposed.get(environment_id, {}).items()
-                if key not in told.get(environment_id, ())
-            }
-        )
-    }
-    if news:
+    if untold := {alert.environment_id: marks for alert, marks in take_news(ctx, vulnerable_sites)}:
+        exposed = _exposed(ctx, where := places(ctx))
+        news = {
+            each: {key: hit for key, hit in exposed[each].items() if key in untold[each]}
+            for each in where
+            if each in untold
+        }
         alert_operator(ctx, _mail(ctx, news, where))
 
 
@@ -68,10 +68,6 @@ def _exposed(ctx: Context, where: Mapping[int, Place]) -> Exposed:
             for environment_id in hit.environment_ids:
                 exposed[environment_id][key] = hit
     return exposed
-
-
-def _told(ctx: Context) -> dict[int, set[str]]:
-    return {own_id: set(flaws) for own_id, flaws in ctx.db.execute(select(Exposure.environment_id, Exposure.flaws))}
 
 
 def _mail(ctx: Context, news: Exposed, where: Mapping[int, Place]) -> Mail:

@@ -81,14 +81,3 @@ class Tracking(Timestamped, Record):
     status: Mapped[Progress]
     notes: Mapped[list[Any]] = mapped_column(default=list)
     resolved_at: Mapped[datetime | None]
-
-
-class Exposure(Record):
-    """The flaws of an environment that the operator has been told of, and that it still has."""
-
-    __tablename__ = "exposures"
-
-    environment_id: Mapped[int] = mapped_column(
-        ForeignKey("environments.environment_id", ondelete="CASCADE"), primary_key=True, autoincrement=False
-    )
-    flaws: Mapped[list[str]]

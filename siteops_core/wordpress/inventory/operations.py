@@ -1,9 +1,10 @@
 """Syncing: the worker reads a site and reports it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sqlalchemy import case
 from sqlalchemy.orm.attributes import flag_modified
 
 from siteops_core.base.clock import now
@@ -14,8 +15,11 @@ from siteops_core.jobs.models import Job, Lane
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Work
+from siteops_core.organization.alerts.kinds import Finding, condition
+from siteops_core.organization.alerts.models import Urgency
 from siteops_core.sdk import Cancelled, SiteError
 from siteops_core.sites.details import merge_details
+from siteops_core.sites.findings import found_at, looked_at
 from siteops_core.sites.models import Environment
 from siteops_core.wordpress.inventory.checksums import checksum_lists
 from siteops_core.wordpress.inventory.collector import collect
@@ -77,3 +81,12 @@ def _mark_stale(work: Work, reason: str) -> None:
             site.updated_at = last_updated  # A failure must not make an outdated site look fresh.
             flag_modified(site, "updated_at")
             environment.sync_error = reason
+
+
+@condition("unreachable", "Unreachable over SSH", Urgency.MEDIUM)
+def unreachable_sites(ctx: Context, environment_id: int | None) -> Iterator[Finding]:
+    """Any job may be the one that meets a new host key, long before the next sync fails."""
+    new_key = (Environment.offered_host_key != "", "The server shows another host key")
+    why = case(new_key, else_=Environment.sync_error).label("why")
+    cut_off = looked_at(environment_id, why, Environment.synced_at, Environment.address).where(why != "")
+    return (found_at(row, row.why, at=row.synced_at, group=row.address) for row in ctx.db.execute(cut_off))

@@ -1,19 +1,35 @@
 import { sitePath } from "./site/paths.js";
 
 const onSite = (tab) => (concern) => sitePath(concern.site_id, concern.environment, tab);
+const outage = (concern) => concern.incident_id ? `/incidents/${concern.incident_id}` : onSite("uptime")(concern);
 
-/** The kinds of `GET /attention`, most urgent first: how each is called, and the page where it is dealt with. */
+/** How the overview heads a kind of alert, its word in the fleet's table, and the page where it is dealt with. */
 export const CONCERNS = {
-  down: { title: "Sites down", status: "Down", tone: "bad", path: onSite("uptime") },
-  vulnerable: { title: "Vulnerable sites", status: "Vulnerable", tone: "bad", path: () => "/threats" },
-  rollout: { title: "Halted rollouts", tone: "bad", path: (concern) => `/rollouts/${concern.rollout_id}` },
-  unreachable: { title: "Unreachable over SSH", status: "Unreachable", tone: "warn", path: onSite("overview") },
-  backup: { title: "No recent good backup", status: "No recent backup", tone: "warn", path: onSite("backups") },
-  certificate: { title: "Certificates expiring", status: "Certificate expiring", tone: "warn", path: onSite("uptime") },
-  domain: { title: "Domains expiring", tone: "warn", path: (concern) => `/domains/${concern.domain_id}/registration` },
-  unbilled: {
-    title: "Accounts not being invoiced",
-    tone: "warn",
-    path: (concern) => `/accounts/${concern.account_id}`,
-  },
+  down: { title: "Sites down", status: "Down", path: outage },
+  malware: { status: "Malware" },
+  web_risk: { status: "Listed as unsafe" },
+  core_files: { status: "Core modified" },
+  takeover: { status: "Possible takeover" },
+  vulnerable: { title: "Vulnerable sites", status: "Vulnerable", path: () => "/threats" },
+  plugin_files: { status: "Plugin modified" },
+  open_door: { status: "Open to anyone" },
+  rollout: { title: "Halted rollouts", path: (concern) => `/rollouts/${concern.rollout_id}` },
+  update: { status: "Update failed", path: onSite("updates") },
+  backup: { status: "No recent backup", path: onSite("backups") },
+  drill: { status: "Drill failed", path: onSite("backups") },
+  code_change: { status: "Code changed", path: onSite("quicksaves") },
+  unreachable: { status: "Unreachable", path: onSite("overview") },
+  certificate: { title: "Certificates expiring", status: "Certificate expiring", path: onSite("uptime") },
+  mail: { status: "Mail fails" },
+  overdue: { status: "Work overdue" },
+  domain: { title: "Domains expiring", path: (concern) => `/domains/${concern.domain_id}/registration` },
+  overlap: { path: (concern) => `/domains/${concern.domain_id}` },
+  unbilled: { title: "Accounts not being invoiced", path: (concern) => `/accounts/${concern.account_id}` },
+  unchecked: { status: "Not fully checked" },
 };
+
+export const TONES = { critical: "bad", high: "bad", medium: "warn", low: "warn" };
+
+export function pathOf(concern) {
+  return CONCERNS[concern.kind]?.path?.(concern) ?? `/alerts?kind=${concern.kind}`;
+}

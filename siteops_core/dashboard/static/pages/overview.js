@@ -1,30 +1,39 @@
 import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { ago, count, number } from "../core/format.js";
-import { href } from "../core/router.js";
+import { href, reloadSoon } from "../core/router.js";
 import { may } from "../core/session.js";
 import { smallButton } from "../widgets/buttons.js";
 import { badge, card, figures, link, notice, pageHeader, titled } from "../widgets/layout.js";
 import { empty, later } from "../widgets/states.js";
 import { activityTable } from "./activity.js";
-import { CONCERNS } from "./concerns.js";
+import { CONCERNS, pathOf, TONES } from "./concerns.js";
 import { firstSteps } from "./first_steps.js";
 import { environmentLabel } from "./site/paths.js";
 
 const SHOWN = 5;
 const UNCHECKED = "There are no current advisories, so vulnerable sites may be missing here.";
 
-export default async function overviewPage() {
-  const { concerns, ...totals } = await api.get("/attention");
+export default async function overviewPage({ signal }) {
+  const { concerns: open, ...totals } = await api.get("/attention");
+  const concerns = open.filter((each) => each.state === "raised");
+  const setAside = open.length - concerns.length;
+  reloadSoon(signal, 30_000);
   if (may("admin") && !totals.sites && !concerns.length) return firstSteps();
-  const groups = Object.keys(CONCERNS).map((kind) => group(kind, concerns.filter((each) => each.kind === kind)));
+  const groups = [...Map.groupBy(concerns, (each) => each.kind)].map(([kind, ofKind]) => group(kind, ofKind));
   const about = concerns.length ? `${count(concerns.length, "thing needs", "things need")} you today.` : "";
   const recent = later(async () => activityTable((await api.get("/activity-logs", { per_page: 6 })).items));
   return [
     pageHeader("Overview", { about }),
-    may("sites") && summary(totals, concerns),
+    may("sites") && summary(totals, open),
     ["stale", "missing"].includes(totals.advisories) && notice("warn", UNCHECKED, link("Threats", "#/threats")),
-    concerns.length ? h("div.concerns", groups) : card(null, allClear(totals)),
+    concerns.length ? h("div.concerns", groups) : !setAside && card(null, allClear(totals)),
+    setAside > 0 &&
+    notice(
+      "warn",
+      `${count(setAside, "alert is", "alerts are")} acknowledged or snoozed, and not mended.`,
+      link("Alerts", "#/alerts"),
+    ),
     card("Recent activity", recent, link("All activity", "#/activity")),
   ];
 }
@@ -42,16 +51,16 @@ function summary(totals, concerns) {
 
 function allClear(totals) {
   if (!totals.sites && !may("domains")) return empty("Nothing is shared with you yet", "Ask your host for an invite.");
-  return empty("Nothing needs you today", "No known problem with sites, backups, rollouts, certificates or domains.");
+  return empty("Nothing needs you today", "No check has found a problem.");
 }
 
 function group(kind, concerns) {
-  if (!concerns.length) return null;
-  const { title, tone, status, path } = CONCERNS[kind];
+  const { title = concerns[0].title, status } = CONCERNS[kind] ?? {};
+  const tone = TONES[concerns[0].severity];
   const entry = (concern) =>
     h(
       "a.entry",
-      { href: href(path(concern)) },
+      { href: `#${pathOf(concern)}` },
       titled(environmentLabel(concern), concern.detail),
       concern.at && h("span.muted", ago(concern.at)),
     );

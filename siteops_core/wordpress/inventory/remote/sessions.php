@@ -64,7 +64,7 @@ function powerful_users(array $capable_roles, array $takeover, array $super_admi
     global $wpdb;
     $key = $wpdb->prepare('%s', $wpdb->get_blog_prefix() . 'capabilities');
     $digests = [];
-    $distinct = "SELECT MD5(meta_value), MIN(meta_value) FROM $wpdb->usermeta WHERE meta_key = $key GROUP BY 1";
+    $distinct = "SELECT HEX(meta_value), MIN(meta_value) FROM $wpdb->usermeta WHERE meta_key = $key GROUP BY 1";
     foreach ($wpdb->get_results($distinct, ARRAY_N) ?: [] as [$digest, $value]) {
         $grants = stored_array($value);
         if (array_intersect_key($grants, $capable_roles) || granted_among($grants, $takeover)) {
@@ -79,7 +79,7 @@ function powerful_users(array $capable_roles, array $takeover, array $super_admi
         "SELECT ID, user_login, held.meta_value AS grants,"
         . " (SELECT meta_value FROM $wpdb->usermeta WHERE user_id = ID AND meta_key = 'session_tokens' LIMIT 1) AS sessions"
         . " FROM $wpdb->users LEFT JOIN $wpdb->usermeta held ON held.user_id = ID AND held.meta_key = $key"
-        . " WHERE MD5(held.meta_value) IN ({$listed($digests)}) OR user_login IN ({$listed($super_admins)})"
+        . " WHERE HEX(held.meta_value) IN ({$listed($digests)}) OR user_login IN ({$listed($super_admins)})"
         . ' ORDER BY ID DESC LIMIT ' . MOST_ACCOUNTS
     );
     $users = [];

@@ -22,7 +22,7 @@ export default async function fleetPage({ query: filters }) {
   const header = pageHeader("Sites", { actions: may("admin") && addButton("Add site", addSite) });
   if (!sites.length) return [header, card(null, empty("No sites yet", "A site needs only SSH and PHP."))];
 
-  const rows = rowsOf(sites, accounts, attention.concerns);
+  const rows = rowsOf(sites, accounts, attention);
   const selected = new Set();
   const footer = h("footer");
   const list = siteList({ selected, onSelect: showFooter, onSort: (sort) => change({ sort }) });

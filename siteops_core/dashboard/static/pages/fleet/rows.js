@@ -1,25 +1,29 @@
 import { api } from "../../core/api.js";
 import { compareNaturally } from "../../core/format.js";
-import { CONCERNS } from "../concerns.js";
+import { TONES } from "../concerns.js";
 
-const URGENCY = Object.keys(CONCERNS);
+const URGENCY = Object.keys(TONES);
 
 /** One row for each environment. `concerns` of a row are kinds, most urgent first. */
-export function rowsOf(sites, accounts, concerns) {
+export function rowsOf(sites, accounts, { concerns, unmonitored }) {
+  const unwatched = new Set(unmonitored);
   const accountNames = new Map(accounts.map((account) => [account.account_id, account.name]));
   const concernsOf = Map.groupBy(concerns, (concern) => concern.environment_id);
   return sites.flatMap((site) =>
     site.environments.map((environment) => {
       const account = accountNames.get(site.customer_id) ?? accountNames.get(site.account_id) ?? "";
-      const kinds = (concernsOf.get(environment.environment_id) ?? []).map((concern) => concern.kind);
+      const alerts = concernsOf.get(environment.environment_id) ?? [];
+      const kinds = alerts.map((concern) => concern.kind);
       const text = [site.name, site.site, environment.home_url, environment.address, account, ...site.labels];
       return {
         ...environment,
         site_id: site.site_id,
         name: site.name,
         account,
+        alerts,
+        isMonitored: !unwatched.has(environment.environment_id),
         concerns: kinds,
-        urgency: kinds.length ? URGENCY.indexOf(kinds[0]) : URGENCY.length,
+        urgency: alerts.length ? URGENCY.indexOf(alerts[0].severity) : URGENCY.length,
         text: text.join(" ").toLowerCase(),
       };
     })

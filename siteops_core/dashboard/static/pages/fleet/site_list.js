@@ -4,7 +4,7 @@ import { href } from "../../core/router.js";
 import { badge } from "../../widgets/layout.js";
 import { empty } from "../../widgets/states.js";
 import { virtualList } from "../../widgets/virtual_list.js";
-import { CONCERNS } from "../concerns.js";
+import { CONCERNS, TONES } from "../concerns.js";
 import { environmentLabel, sitePath } from "../site/paths.js";
 
 const COLUMNS = [
@@ -22,12 +22,14 @@ function name(row) {
   return [h("a.clip", { href: address }, row.name), row.environment !== "Production" && badge(row.environment)];
 }
 
-function health({ concerns, core }) {
-  if (!concerns.length) return h("span.health", { className: core && "good" }, core ? "OK" : "Not read yet");
-  const title = concerns.map((kind) => CONCERNS[kind].status).join(", ");
-  const first = CONCERNS[concerns[0]];
-  const more = concerns.length > 1 && ` +${concerns.length - 1}`;
-  return h("span.health", { className: first.tone, title }, first.status, more);
+function health({ alerts, core, isMonitored }) {
+  if (!core && !alerts.length) return h("span.health", "Not read yet");
+  if (!alerts.length) {
+    return h("span.health", { className: isMonitored ? "good" : "" }, isMonitored ? "OK" : "Not monitored");
+  }
+  const words = [...new Set(alerts.map((each) => CONCERNS[each.kind]?.status ?? each.title))];
+  const more = words.length > 1 && ` +${words.length - 1}`;
+  return h("span.health", { className: TONES[alerts[0].severity], title: words.join(", ") }, words[0], more);
 }
 
 /** The fleet's table. It keeps the set `selected` up to date; a click with Shift takes in a whole range. */

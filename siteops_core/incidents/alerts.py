@@ -1,0 +1,128 @@
+"""Who sees which alert, and setting one aside."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, select
+
+from siteops_core.base.caller import Caller, Right
+from siteops_core.base.clock import now
+from siteops_core.base.context import Context
+from siteops_core.base.errors import Conflict, Invalid, NotFound
+from siteops_core.base.events import subscriber
+from siteops_core.base.web.endpoints import Lookup, endpoint, finder
+from siteops_core.domains.access import reachable_domains
+from siteops_core.domains.models import Domain
+from siteops_core.incidents.schemas import AlertFilter, Concern, KindOfAlert, Snooze
+from siteops_core.jobs.claims import TaskFinished
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import Subject, record
+from siteops_core.organization.alerts.kinds import AlertKind
+from siteops_core.organization.alerts.models import Alert, State, Urgency
+from siteops_core.organization.alerts.raising import end, lock_alerts, refresh_if_changed
+from siteops_core.organization.users.identity import current_user
+from siteops_core.sites.access import reachable
+from siteops_core.sites.models import Site
+from siteops_core.updates.rollouts.models import Rollout
+from siteops_core.updates.rollouts.reading import visible
+
+MOST_CLEARED = 500
+
+
+def seen_by(ctx: Context, caller: Caller) -> ColumnElement[bool]:
+    of_a_site = Alert.site_id.in_(select(Site.site_id).where(reachable(caller)))
+    if caller.is_admin:
+        return Alert.site_id.is_(None) | of_a_site
+    shared = [each.name for each in ctx.installation.declared.all(AlertKind) if each.needs is not Right.ADMIN]
+    domains = select(Domain.domain_id).where(reachable_domains(caller))
+    rollouts = select(Rollout.rollout_id).where(visible(caller))
+    linked: ColumnElement[bool]
+    linked = Alert.links["domain_id"].as_integer().in_(domains) | Alert.links["rollout_id"].as_integer().in_(rollouts)
+    return Alert.kind.in_(shared) & (of_a_site | (Alert.site_id.is_(None) & linked))
+
+
+def shown(ctx: Context, alert: Alert) -> Concern:
+    kind = ctx.installation.declared.find(AlertKind, alert.kind)
+    own = {name: getattr(alert, name) for name in Concern.model_fields if hasattr(alert, name)}
+    own |= {"title": kind.title if kind else alert.kind, "detail": alert.summary, **alert.links}
+    return Concern(**own | {"evidence": alert.evidence if ctx.caller.is_admin else []})
+
+
+def open_alerts(ctx: Context, *conditions: ColumnElement[bool]) -> list[Concern]:
+    """The most urgent first."""
+    alerts = ctx.db.scalars(select(Alert).filter_by(cleared_at=None).where(seen_by(ctx, ctx.caller), *conditions))
+    kinds = ctx.installation.declared.names(AlertKind)
+
+    def rank(alert: Alert) -> tuple[int, int, str, int]:
+        place = kinds.index(alert.kind) if alert.kind in kinds else 0
+        return list(Urgency).index(alert.severity), place, alert.name.lower(), alert.alert_id
+
+    return [shown(ctx, each) for each in sorted(alerts, key=rank)]
+
+
+@subscriber
+def look_after_a_sync(ctx: Context, event: TaskFinished) -> None:
+    if event.task.job.operation == "sync-data" and event.task.environment_id:
+        for kind in ctx.installation.declared.all(AlertKind):
+            if kind.of_environments:
+                refresh_if_changed(ctx, kind, event.task.environment_id)
+
+
+@finder("alert_id")
+def find_alert(ctx: Context, lookup: Lookup) -> Alert:
+    if alert := ctx.db.scalar(select(Alert).filter_by(alert_id=lookup.id).where(seen_by(ctx, ctx.caller))):
+        return alert
+    raise NotFound(f"There is no alert {lookup.id}.")
+
+
+@endpoint("GET", "/alerts", needs=Right.LOGIN)
+def list_alerts(ctx: Context, query: AlertFilter) -> list[Concern]:
+    """What is wrong with the things that the caller reaches, the most urgent first."""
+    require_kinds(ctx, "kind", filter(None, [query.kind]))
+    chosen = [getattr(Alert, name) == value for name in ("kind", "site_id") if (value := getattr(query, name))]
+    if query.state is not State.CLEARED:
+        return [each for each in open_alerts(ctx, *chosen) if query.state in (None, each.state)]
+    ended = select(Alert).where(Alert.cleared_at.is_not(None), seen_by(ctx, ctx.caller), *chosen)
+    return [shown(ctx, each) for each in ctx.db.scalars(ended.order_by(Alert.cleared_at.desc()).limit(MOST_CLEARED))]
+
+
+def require_kinds(ctx: Context, field: str, names: Iterable[str]) -> None:
+    known = sorted(each.name for each in ctx.installation.declared.all(AlertKind))
+    if unknown := set(names).difference(known):
+        raise Invalid(field, f"{min(unknown)} is not one of {', '.join(known)}")
+
+
+@endpoint("GET", "/alert-kinds", needs=Right.LOGIN)
+def list_alert_kinds(ctx: Context) -> list[KindOfAlert]:
+    """The kinds of alert that the caller may meet."""
+    kinds = (
+        each
+        for each in ctx.installation.declared.all(AlertKind)
+        if ctx.caller.is_admin or each.needs is not Right.ADMIN
+    )
+    return [KindOfAlert(kind=each.name, title=each.title, severity=each.severity) for each in kinds]
+
+
+@endpoint("POST", "/alerts/{alert_id}/acknowledge", needs=Right.ADMIN)
+def acknowledge_alert(ctx: Context, alert: Alert) -> Concern:
+    """Say that it is known. It stays open until it is mended, unless it tells of an event, and news raises it again."""
+    _set_aside(ctx, alert, "Acknowledged")
+    alert.acknowledged_by = current_user(ctx).name
+    if (kind := ctx.installation.declared.find(AlertKind, alert.kind)) and kind.is_event:
+        end(alert, is_announced=False)
+    return shown(ctx, alert)
+
+
+@endpoint("POST", "/alerts/{alert_id}/snooze", needs=Right.ADMIN)
+def snooze_alert(ctx: Context, alert: Alert, body: Snooze) -> Concern:
+    """Keep it off the overview, and send nothing about it, for some hours. If it is then still open, channels hear."""
+    _set_aside(ctx, alert, f"Snoozed for {body.hours:g} hours")
+    alert.announce_at = alert.snoozed_until = now() + timedelta(hours=body.hours)
+    return shown(ctx, alert)
+
+
+def _set_aside(ctx: Context, alert: Alert, verb: str) -> None:
+    lock_alerts(ctx)
+    if ctx.locked(alert).cleared_at:
+        raise Conflict("This alert has been cleared already.", code="alert_cleared")
+    record(ctx, Subject("alert", alert.alert_id, alert.label), Action.UPDATED, f"{verb}: {alert.kind} of {alert.label}")

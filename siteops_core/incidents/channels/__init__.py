@@ -1,0 +1,1 @@
+"""Sending alerts to chats and pagers."""
