@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
+from typing import Any
 
 from sqlalchemy import ColumnElement, select
 
@@ -9,12 +10,11 @@ from siteops_core.base.caller import Caller, Right
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Invalid, NotFound
-from siteops_core.base.events import subscriber
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
 from siteops_core.domains.access import reachable_domains
 from siteops_core.domains.models import Domain
 from siteops_core.incidents.schemas import AlertFilter, Concern, KindOfAlert, Snooze
-from siteops_core.jobs.claims import TaskFinished
+from siteops_core.jobs.work import Work
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.organization.alerts.kinds import AlertKind
@@ -25,6 +25,7 @@ from siteops_core.sites.access import reachable
 from siteops_core.sites.models import Site
 from siteops_core.updates.rollouts.models import Rollout
 from siteops_core.updates.rollouts.reading import visible
+from siteops_core.wordpress.inventory.operations import after_sync
 
 MOST_CLEARED = 500
 
@@ -60,12 +61,12 @@ def open_alerts(ctx: Context, *conditions: ColumnElement[bool]) -> list[Concern]
     return [shown(ctx, each) for each in sorted(alerts, key=rank)]
 
 
-@subscriber
-def look_after_a_sync(ctx: Context, event: TaskFinished) -> None:
-    if event.task.job.operation == "sync-data" and event.task.environment_id:
-        for kind in ctx.installation.declared.all(AlertKind):
-            if kind.of_environments:
-                refresh_if_changed(ctx, kind, event.task.environment_id)
+@after_sync
+def look_after_a_sync(work: Work, _: dict[str, Any]) -> None:
+    for kind in work.installation.declared.all(AlertKind):
+        if kind.of_environments:
+            with work.installation.calling_out() as ctx:
+                refresh_if_changed(ctx, kind, work.environment.environment_id)
 
 
 @finder("alert_id")

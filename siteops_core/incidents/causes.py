@@ -78,7 +78,8 @@ def examine(work: Work) -> Findings:
     if isinstance(seen.error, socket.gaierror):
         found.note("Name lookup", CauseKind.NAME_LOOKUP, "The site's name does not resolve.")
     elif isinstance(seen.error, ssl.SSLCertVerificationError):
-        found.note("Certificate", CauseKind.CERTIFICATE, f"The certificate is not valid: {seen.error.verify_message}.")
+        said = f"The certificate is not valid: {seen.error.verify_message.rstrip('.')}."
+        found.note("Certificate", CauseKind.CERTIFICATE, said)
     try:
         _examine_server(work, seen, found)
     except Cancelled:

@@ -1,4 +1,5 @@
 import html
+import logging
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -42,6 +43,7 @@ class Apprise(Channels):
 def _service(address: str) -> Any:
     import apprise  # It is slow to load, and every process loads every driver.
 
+    logging.getLogger("apprise").disabled = True  # It would log addresses, which hold secrets.
     return apprise.Apprise.instantiate(address)
 
 

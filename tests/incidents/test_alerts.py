@@ -30,7 +30,7 @@ def add_channel(client, chat, expect=200, **routing):
     return client.post("/channels", {"name": "Chat", "address": chat.url, "severity": "low", **routing}, expect=expect)
 
 
-def test_an_alert_is_raised_once_set_aside_and_cleared(siteops, chat, later):
+def test_an_alert_is_raised_once_set_aside_and_cleared(siteops, chat, later, caplog):
     site = siteops.add_site("shop")
     add_channel(siteops.admin, chat)
     cut_off(siteops, site, "<!channel> @everyone")
@@ -53,7 +53,7 @@ def test_an_alert_is_raised_once_set_aside_and_cleared(siteops, chat, later):
     ]
     assert "<!channel>" not in chat.texts[0] and "@everyone" not in chat.texts[0]
     assert (siteops.admin.get("/alerts"), len(siteops.admin.get("/alerts?state=cleared"))) == ([], 1)
-    assert chat.url not in siteops.stored_text()
+    assert chat.url not in siteops.stored_text() + caplog.text
 
 
 def test_a_channel_gets_only_what_its_owner_sees_and_its_routing_lets_pass(siteops, chat, later):

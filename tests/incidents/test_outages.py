@@ -4,6 +4,7 @@ import ssl
 import subprocess
 from contextlib import suppress
 from datetime import timedelta
+from ipaddress import ip_address
 
 import pytest
 import requests
@@ -146,7 +147,9 @@ def test_a_full_disk_is_named_and_not_the_plugin_that_trips_over_it(siteops, wat
 def test_an_expired_certificate_is_named(siteops, watched, tmp_path, monkeypatch):
     key, name = Ed25519PrivateKey.generate(), x509.Name.from_rfc4514_string("CN=lab")
     days = [now() - timedelta(days=each) for each in (90, 1)]
-    certificate = x509.CertificateBuilder(name, name, key.public_key(), 1, *days).sign(key, None)
+    certificate = x509.CertificateBuilder(name, name, key.public_key(), 1, *days)
+    address = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
+    certificate = certificate.add_extension(address, critical=False).sign(key, None)
     pem, plain = serialization.Encoding.PEM, (serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     (file := tmp_path / "lab.pem").write_bytes(certificate.public_bytes(pem) + key.private_bytes(pem, *plain))
     (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(file)

@@ -25,7 +25,7 @@ def quick_checks(siteops):
 
 
 def monitored(siteops, url, **fields):
-    site = siteops.add_site(**fields)
+    site = siteops.add_site(**fields | {"production": {"monitor_enabled": False, **fields.get("production", {})}})
     siteops.ingest("update-environment", site.site_id, {"environment_id": site.environment_id, "home_url": url})
     siteops.admin.post(f"/sites/{site.site_id}/production/monitor", {"monitor": 1})
     return site
@@ -222,6 +222,7 @@ def test_an_expiring_certificate_is_announced_once_at_each_stage(siteops, tmp_pa
         assert after(27) == [], "with a third of its life left, it is not yet due for renewal"
         assert after(31) == after(32) == ["Certificate expiring: shop.example.test (Production)"]
         assert [len(after(days)) for days in (34, 35, 39.5)] == [2, 2, 3]
+    clock()
     assert siteops.admin.get("/uptime?only=expiring") == []
     assert len(siteops.admin.get("/uptime?only=expiring&expiring_days=41")) == 1
 
