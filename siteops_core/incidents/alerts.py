@@ -31,7 +31,7 @@ MOST_CLEARED = 500
 
 
 def seen_by(ctx: Context, caller: Caller) -> ColumnElement[bool]:
-    of_a_site = Alert.site_id.in_(select(Site.site_id).where(reachable(caller)))
+    of_a_site: ColumnElement[bool] = Alert.site_id.in_(select(Site.site_id).where(reachable(caller)))
     if caller.is_admin:
         return Alert.site_id.is_(None) | of_a_site
     shared = [each.name for each in ctx.installation.declared.all(AlertKind) if each.needs is not Right.ADMIN]
