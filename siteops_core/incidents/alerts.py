@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, and_, or_, select
 
 from siteops_core.base.caller import Caller, Right
 from siteops_core.base.clock import now
@@ -31,15 +31,14 @@ MOST_CLEARED = 500
 
 
 def seen_by(ctx: Context, caller: Caller) -> ColumnElement[bool]:
-    of_a_site: ColumnElement[bool] = Alert.site_id.in_(select(Site.site_id).where(reachable(caller)))
+    of_a_site = Alert.site_id.in_(select(Site.site_id).where(reachable(caller)))
     if caller.is_admin:
         return Alert.site_id.is_(None) | of_a_site
     shared = [each.name for each in ctx.installation.declared.all(AlertKind) if each.needs is not Right.ADMIN]
     domains = select(Domain.domain_id).where(reachable_domains(caller))
     rollouts = select(Rollout.rollout_id).where(visible(caller))
-    linked: ColumnElement[bool]
     linked = Alert.links["domain_id"].as_integer().in_(domains) | Alert.links["rollout_id"].as_integer().in_(rollouts)
-    return Alert.kind.in_(shared) & (of_a_site | (Alert.site_id.is_(None) & linked))
+    return and_(Alert.kind.in_(shared), or_(of_a_site, and_(Alert.site_id.is_(None), linked)))
 
 
 def shown(ctx: Context, alert: Alert) -> Concern:
