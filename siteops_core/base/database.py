@@ -4,7 +4,7 @@ import sqlite3
 from typing import Any
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, CursorResult, create_engine, event, make_url
+from sqlalchemy import URL, Connection, CursorResult, create_engine, event, func, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session, sessionmaker
@@ -67,6 +67,26 @@ def take_write_lock(connection: Connection) -> None:
 def upsert(db: Session, table: type[Record]) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
     return sqlite.insert(table) if db.get_bind().dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def number_in_advance(db: Session) -> None:
+    """For thousands of new rows. To learn their ids from SQLite, SQLAlchemy would have to insert them one by one."""
+    if db.get_bind().dialect.name == "sqlite":
+        event.listen(db, "before_flush", _number_new_rows)
+
+
+def _number_new_rows(db: Session, *_: Any) -> None:
+    take_write_lock(connection := db.connection())
+    last: dict[str, int] = {}
+    for row in db.new:
+        key, table = row.__table__.autoincrement_column, row.__tablename__
+        if key is not None and getattr(row, key.key) is None:
+            if table not in last:
+                # The sequence remembers deleted rows, whose ids must never be used again.
+                ever = connection.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = :name"), {"name": table})
+                last[table] = max(ever or 0, connection.scalar(select(func.max(key))) or 0)
+            last[table] += 1
+            setattr(row, key.key, last[table])
 
 
 def plain_rows(result: CursorResult[*tuple[Any, ...]]) -> list[tuple[Any, ...]]:

@@ -183,3 +183,13 @@ def test_a_misspelt_column_or_a_file_past_a_limit_is_refused(siteops, run, tmp_p
         assert "larger than 64 MB" in siteops.cli(*command, huge, expect=1).output
     assert "nested more than 32 deep" in siteops.cli("advisories", "import", deep, expect=1).output
     assert stored(siteops) == []
+
+
+def test_an_imported_site_never_gets_the_id_of_an_erased_one(siteops, run):
+    erased = siteops.add_site()
+    siteops.ingest("site-delete", erased.site_id)
+
+    run(SHEET)
+
+    assert stored(siteops) == EXPECTED
+    assert min(each["site_id"] for each in siteops.admin.get("/sites")) > erased.site_id

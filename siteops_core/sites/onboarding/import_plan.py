@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from siteops_core.base.context import Context
+from siteops_core.base.database import number_in_advance
 from siteops_core.base.errors import BadRequest, Problem, invalid_input
 from siteops_core.organization.accounts.models import Account
 from siteops_core.sdk import ProviderError
@@ -78,6 +79,7 @@ class Plan:
 
 
 def carry_out(ctx: Context, plan: Plan, advance: Callable[[int], object]) -> None:
+    number_in_advance(ctx.db)
     accounts = [Account(name=each.name, **each.columns) for each in plan.accounts]
     ctx.db.add_all(accounts)
     ctx.db.flush()
