@@ -34,7 +34,75 @@ class UpdateRules(Record):
     )
     core: Mapped[CorePolicy]
     window: Mapped[dict[str, Any] | None]
-    window_used_at: Mapped[datetime | None]
+    wait_days: Mapped[int | None]
+    approve_major: Mapped[bool | None]
+    page_texts: Mapped[list[Any] | None]
+
+
+class Policy(Record):
+    """For an account, for a label, or with neither for the installation. It says nothing of what is None."""
+
+    __tablename__ = "update_policies"
+
+    update_policy_id: Mapped[int] = mapped_column(primary_key=True)
+    account_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.account_id", ondelete="CASCADE"), index=True)
+    label: Mapped[str]
+    wait_days: Mapped[int | None]
+    approve_major: Mapped[bool | None]
+    window: Mapped[dict[str, Any] | None]
+
+
+class Survey(Record):
+    """When an environment was last asked what it is offered."""
+
+    __tablename__ = "update_surveys"
+
+    environment_id: Mapped[int] = mapped_column(
+        ForeignKey("environments.environment_id", ondelete="CASCADE"), primary_key=True
+    )
+    asked_at: Mapped[datetime]
+    error: Mapped[str]
+    """Why its offers may be incomplete."""
+    plan_at: Mapped[datetime | None] = mapped_column(index=True)
+    """Set when the schedule has asked, until rollouts have been planned from the answers."""
+
+
+class Offer(Record):
+    """A newer version that an environment's own updaters offer."""
+
+    __tablename__ = "update_offers"
+    __table_args__ = (
+        Index("ix_update_offers_release", "slug", "type", "version", "installed", "obstacle", "environment_id"),
+    )
+
+    offer_id: Mapped[int] = mapped_column(primary_key=True)
+    environment_id: Mapped[int] = mapped_column(
+        ForeignKey("environments.environment_id", ondelete="CASCADE"), index=True
+    )
+    type: Mapped[ComponentType]
+    slug: Mapped[str]
+    version: Mapped[str]
+    installed: Mapped[str]
+    obstacle: Mapped[str]
+    """Why it cannot be installed here, if it cannot."""
+    title: Mapped[str]
+    seen_at: Mapped[datetime]
+    """When the first site was offered this release."""
+
+
+class Neglect(StrEnum):
+    CLOSED = "closed"
+    ABANDONED = "abandoned"
+
+
+class Neglected(Record):
+    """A plugin or theme that can expect no more updates from the directory."""
+
+    __tablename__ = "neglected_components"
+
+    type: Mapped[ComponentType] = mapped_column(primary_key=True)
+    slug: Mapped[str] = mapped_column(primary_key=True)
+    state: Mapped[Neglect]
 
 
 class UpdateLog(Record):
@@ -64,6 +132,7 @@ class Update(Record):
     """It is written before the site is touched, so that a task which starts again knows what to put back."""
 
     __tablename__ = "updates"
+    __table_args__ = (Index(None, "slug", "version"),)
 
     update_id: Mapped[int] = mapped_column(primary_key=True)
     update_log_id: Mapped[int] = mapped_column(ForeignKey("update_logs.update_log_id", ondelete="CASCADE"), index=True)
@@ -79,8 +148,21 @@ class Update(Record):
     database_changed: Mapped[bool] = mapped_column(default=False)
     backup_id: Mapped[str | None]
     health_before: Mapped[dict[str, Any]]
+    notes: Mapped[str] = mapped_column(default="")
+    """What could not be checked."""
+    errors_logged: Mapped[list[str] | None]
+    """What it left in the error log before it was put back, for which no other update is to blame."""
+    task_id: Mapped[int | None]
+    """The last task that worked on it."""
+    rescue_at: Mapped[datetime | None] = mapped_column(index=True)
+    rescue_tries: Mapped[int] = mapped_column(default=0)
 
     log: Mapped[UpdateLog] = relationship(back_populates="updates")
+
+    @property
+    def is_to_blame(self) -> bool:
+        """It was judged and found bad, whether or not it has been put back yet."""
+        return bool(self.reason) and not self.was_interrupted and self.status not in (Outcome.UPDATED, Outcome.SKIPPED)
 
 
 class Hold(Record):

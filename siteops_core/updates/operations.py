@@ -1,34 +1,37 @@
 """Updating all that an environment is offered, or one component to one release."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 
-from sqlalchemy import select, true, update
+from sqlalchemy import select
 
-from siteops_core.base.clock import now
+from siteops_core.backups.places import BACKUP
 from siteops_core.base.context import Context
+from siteops_core.base.events import subscriber
 from siteops_core.base.mail import Mail
 from siteops_core.jobs.commands.named import site_command
 from siteops_core.jobs.models import Job, Lane
-from siteops_core.jobs.operations import operation
-from siteops_core.jobs.scheduling.schedules import DAY, Periods, scheduled
+from siteops_core.jobs.operations import CHANGING, operation
 from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sites.models import Environment
-from siteops_core.updates.holds import holds_on, why_held
-from siteops_core.updates.models import Outcome, Update, UpdateLog, UpdateRules
+from siteops_core.base.caller import SYSTEM
+from siteops_core.updates.holds import holds_on, place_hold, why_held
+from siteops_core.updates.models import Outcome, Update, UpdateLog
+from siteops_core.updates.one_site_first import FirstSiteEnded
 from siteops_core.updates.packages import BadPackage, package_for
-from siteops_core.updates.rules import in_window, rules_of, why_excluded, why_not_newer, why_not_now
+from siteops_core.updates.pending.asking import could_not_check
+from siteops_core.updates.policies import rules_in_force
+from siteops_core.updates.health import Health
+from siteops_core.updates.rules import NO_PACKAGE, WINDOW_CLOSED, why_excluded, why_not_newer, why_not_now
 from siteops_core.updates.runs import Run, Unfit, sentence
-from siteops_core.updates.schemas import Release, Rules, RunOptions, UpdateResult
+from siteops_core.updates.schemas import Component, Manner, Release, Rules, RunOptions, UpdateResult
 from siteops_core.updates.upgrader import Installed
 from siteops_core.wordpress.components import UPDATABLE, ComponentType
 from siteops_core.wordpress.directory.client import directory_of
 
-WINDOW_LOOKED_AT_EVERY = timedelta(minutes=30)
-WINDOW_USED_AT_MOST_EVERY = timedelta(hours=20)
-_WENT_WRONG = (Outcome.ROLLED_BACK, Outcome.FAILED)
+UPDATING = (CHANGING, BACKUP)
+"""The locks of an operation that updates."""
 
 
 @site_command("update-wp")
@@ -36,43 +39,70 @@ def start_updates(ctx: Context, targets: Sequence[Environment], inputs: RunOptio
     return start_job(ctx, update_everything, inputs, targets)
 
 
-@operation("update-wp", lane=Lane.COMMAND, repeatable=True)
+@operation("update-wp", lane=Lane.COMMAND, locks=UPDATING, repeatable=True)
 def update_everything(work: Work, options: RunOptions) -> None:
-    _update_as_offered(work, force=options.force, unattended=False)
+    run, rules = Run(work, force=options.force), _rules(work)
+    if not options.force and (reason := why_not_now(rules)):
+        work.say(f"{reason} Send force to update all the same.")
+        run.finish()
+        return
+    upgrader = run.survey(list(UPDATABLE))
+    outdated = [each for each in upgrader.components if each.newer_versions and not run.result_for(each.component)]
+    wrong = []
+    for installed in outdated:
+        lacking = None if installed.has_package else NO_PACKAGE
+        reasons = {each: _why_not(work, rules, installed, each) or lacking for each in installed.newer_versions}
+        version = next((each for each, reason in reasons.items() if not reason), None)
+        if version and not run.left_broken:
+            run.update(upgrader, installed, version, None)
+        else:
+            newest = Release.model_construct(type=installed.type, slug=installed.slug, version=next(iter(reasons)))
+            left = _untouched(work, newest, reasons[installed.newer_versions[0]] or "The site is broken.")
+            wrong += [sentence(left)] if left.reason == NO_PACKAGE else []
+    run.finish()
+    wrong += [sentence(each) for each in run.results if each.status is not Outcome.UPDATED]
+    if wrong or upgrader.unanswered:
+        raise Failed(" ".join([*wrong, could_not_check(upgrader.unanswered)]).strip(), code="update_failed")
+    if not outdated and not run.results:
+        work.say("Everything is up to date.")
 
 
-@operation("scheduled-updates", repeatable=True)
-def update_unattended(work: Work, _: None) -> None:
-    if work.task.attempt > 1 or _take_turn(work):
-        _update_as_offered(work, force=False, unattended=True)
-
-
-@scheduled("updates", update_unattended, None, changes_sites=True)
-def who_gets_updates(ctx: Context) -> Periods:
-    """Update the environments that have updates on, within their windows."""
-    enabled = (Environment.updates_enabled == true()) & (Environment.core != "")
-    with_window = select(UpdateRules.environment_id).where(UpdateRules.window.is_not(None))
-    return {WINDOW_LOOKED_AT_EVERY: enabled & Environment.environment_id.in_(with_window), DAY: enabled}
-
-
-@operation("update-component", repeatable=True)
+@operation("update-component", locks=UPDATING, repeatable=True)
 def update_component(work: Work, release: Release) -> UpdateResult:
-    """For `start_job`: the task fails if the update did, or was put back."""
+    """For `start_one_site_first`: the task fails if the update did, or was put back."""
     result = install_release(work, release)
-    if result.status in _WENT_WRONG:
+    if went_wrong(result):
         raise Failed(sentence(result), code=result.status)
     return result
 
 
-def install_release(work: Work, release: Release, *, batch: str = "", thorough: bool = False) -> UpdateResult:
-    """Safely update one component, as a step of a repeatable operation that holds the `CHANGING` lock.
+def went_wrong(result: UpdateResult) -> bool:
+    """It was due, and is not installed."""
+    is_unfetched = result.status is Outcome.SKIPPED and (result.update_id is not None or result.reason == NO_PACKAGE)
+    return is_unfetched or result.status in (Outcome.ROLLED_BACK, Outcome.FAILED)
 
-    Tasks of one job, or of one `batch`, share the download. A `thorough` update takes a backup first, for which
-    it needs the `BACKUP` lock, and compares screenshots too.
-    """
-    run = Run(work, thorough=thorough)
+
+@subscriber
+def judge_first_site(ctx: Context, ended: FirstSiteEnded) -> None:
+    update = ctx.db.scalar(select(Update).join(UpdateLog).where(UpdateLog.task_id == ended.task.task_id))
+    if update is None:
+        return
+    component = Component.model_construct(type=update.type, slug=update.slug)
+    if update.status is Outcome.UPDATED:
+        has_run = update.type is ComponentType.CORE or component.name in Health(**update.health_before).running
+        ended.went_well = has_run or None
+    elif update.is_to_blame:
+        ended.went_well = False
+        place_hold(ctx, SYSTEM, component, update.version, f"Job {ended.task.job_id} stopped at its first site.")
+        said = [f"{ended.task.label}: {ended.task.error}", "No other site got it. It is on hold for the whole fleet."]
+        alert_operator(ctx, Mail(f"The update to {component.name} {update.version} stopped", said))
+
+
+def install_release(work: Work, release: Release, manner: Manner | None = None) -> UpdateResult:
+    """Safely update one component, as a step of a repeatable operation that holds the `UPDATING` locks."""
+    run = Run(work, manner=manner)
     try:
-        result = run.result_for(release) or _install(work, run, release, batch or f"job {work.task.job_id}")
+        result = run.result_for(release) or _install(work, run, release, manner or Manner())
     except Unfit as unfit:
         result = _untouched(work, release, str(unfit))
     except BadPackage as failure:
@@ -81,86 +111,46 @@ def install_release(work: Work, release: Release, *, batch: str = "", thorough: 
     return result
 
 
-def _install(work: Work, run: Run, release: Release, batch: str) -> UpdateResult:
-    rules = _rules(work)
+def _install(work: Work, run: Run, release: Release, manner: Manner) -> UpdateResult:
+    rules, batch = _rules(work), manner.batch or f"job {work.task.job_id}"
+    rules.updates_enabled |= manner.even_if_switched_off
     if reason := why_not_now(rules):
-        return _untouched(work, release, reason).model_copy(update={"is_postponed": bool(rules.updates_enabled)})
+        return _untouched(work, release, reason).model_copy(update={"is_postponed": reason == WINDOW_CLOSED})
     upgrader = run.survey([] if release.package_url else [release.type])
     if (installed := upgrader.find(release)) is None:
         return _untouched(work, release, "It is not installed.")
     package = package_for(work, release, batch) if release.package_url else None
     version = package.version if package else release.version or next(iter(installed.newer_versions), None)
     if version is None and upgrader.unanswered:
-        return _untouched(work, release, _could_not_check(upgrader.unanswered), Outcome.FAILED)
+        return _untouched(work, release, could_not_check(upgrader.unanswered), Outcome.FAILED)
     if version is None:
         return _untouched(work, release, "No update is offered.")
     release = release.model_copy(update={"version": version})
     if reason := why_not_newer(installed.version, version) or _why_not(work, rules, installed, version):
         return _untouched(work, release, reason)
     if package is None and version not in installed.offered:
+        if manner.as_offered:
+            return _untouched(work, release, could_not_check(upgrader.unanswered) or "It is not offered this version.")
         if not directory_of(work.installation).is_source(installed.source):
             return _untouched(work, release, f"It comes from {installed.source}, which does not offer this version.")
         package = package_for(work, release, batch)
+    if package is None and not installed.has_package:
+        return _untouched(work, release, NO_PACKAGE)
     return run.update(upgrader, installed, version, package)
 
 
-def _update_as_offered(work: Work, *, force: bool, unattended: bool) -> None:
-    run, rules = Run(work, force=force), _rules(work)
-    if not force and (reason := why_not_now(rules)):
-        work.say(f"{reason} Send force to update all the same.")
-        run.finish()
-        return
-    upgrader = run.survey(list(UPDATABLE))
-    outdated = [each for each in upgrader.components if each.newer_versions and not run.result_for(each.component)]
-    for installed in outdated:
-        reasons = {each: _why_not(work, rules, installed, each, unattended) for each in installed.newer_versions}
-        version = next((each for each, reason in reasons.items() if not reason), None)
-        if version and not run.left_broken:
-            run.update(upgrader, installed, version, None)
-        else:
-            newest = Release.model_construct(type=installed.type, slug=installed.slug, version=next(iter(reasons)))
-            _untouched(work, newest, reasons[installed.newer_versions[0]] or "The site is broken.")
-    run.finish()
-    wrong = [sentence(each) for each in run.results if each.status in _WENT_WRONG]
-    if wrong and unattended:
-        with work.writing() as ctx:
-            alert_operator(ctx, Mail(f"Updates went wrong on {work.environment.label}", bullets=wrong))
-    if wrong or upgrader.unanswered:
-        raise Failed(" ".join([*wrong, _could_not_check(upgrader.unanswered)]).strip(), code="update_failed")
-    if not outdated and not run.results:
-        work.say("Everything is up to date.")
-
-
-def _why_not(work: Work, rules: Rules, installed: Installed, version: str, unattended: bool = False) -> str | None:
+def _why_not(work: Work, rules: Rules, installed: Installed, version: str) -> str | None:
     with work.reading() as ctx:
         held = why_held(holds_on(ctx, installed.component), work.environment.site, version)
-        if unattended and not held and _broke_it_before(ctx, work.environment, installed, version):
-            return "This version was put back here before. Only an update that someone starts tries it again."
-    return why_excluded(rules, installed.component, installed.version, version) or held or installed.obstacle or None
-
-
-def _broke_it_before(ctx: Context, environment: Environment, installed: Installed, version: str) -> bool:
-    same = (Update.type == installed.type) & (Update.slug == installed.slug) & (Update.version == version)
-    here = select(Update.update_id).join(UpdateLog).where(UpdateLog.environment_id == environment.environment_id)
-    return ctx.db.scalar(here.where(same, Update.status == Outcome.ROLLED_BACK).limit(1)) is not None
-
-
-def _take_turn(work: Work) -> bool:
-    """An environment with a window is looked at often, and is updated once each time that it opens."""
-    if (rules := _rules(work)).updates_window is None:
-        return True
-    if not in_window(rules):
-        return False
-    used_at = UpdateRules.window_used_at
-    unused = used_at.is_(None) | (used_at < now() - WINDOW_USED_AT_MOST_EVERY)
-    claim = update(UpdateRules).where(UpdateRules.environment_id == work.environment.environment_id, unused)
-    with work.writing() as ctx:
-        return ctx.db.scalar(claim.values(window_used_at=now()).returning(UpdateRules.environment_id)) is not None
+    unmet = installed.unmet_need if version in installed.offered else ""
+    excluded = why_excluded(rules, installed.component, installed.version, version)
+    return excluded or held or installed.obstacle or unmet or None
 
 
 def _rules(work: Work) -> Rules:
+    environment_id = work.environment.environment_id
     with work.reading() as ctx:
-        return rules_of(ctx, [work.environment])[work.environment.environment_id]
+        return rules_in_force(ctx, Environment.environment_id == environment_id).of(environment_id)
 
 
 def _untouched(work: Work, release: Release, reason: str, status: Outcome = Outcome.SKIPPED) -> UpdateResult:
@@ -168,7 +158,3 @@ def _untouched(work: Work, release: Release, reason: str, status: Outcome = Outc
     result = UpdateResult(type=release.type, slug=release.slug, status=status, reason=reason, version=version)
     work.say(sentence(result))
     return result
-
-
-def _could_not_check(kinds: list[ComponentType]) -> str:
-    return f"Could not check for {', '.join(kinds)} updates: wordpress.org did not answer the site." if kinds else ""

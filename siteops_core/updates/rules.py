@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Row, select
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
@@ -11,27 +11,32 @@ from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.sites.models import Environment
 from siteops_core.updates.models import CorePolicy, UpdateRules
-from siteops_core.updates.schemas import Component, Rules, Window
+from siteops_core.updates.schemas import Component, PageText, Rules, Window
 from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.versions import compare, version_key
 
 SWITCHED_OFF = "Updates are switched off for this environment."
+WINDOW_CLOSED = "The maintenance window is closed."
+NO_PACKAGE = "It is offered without a package. Its licence may have expired."
 
 
 def rules_of(ctx: Context, environments: Sequence[Environment]) -> dict[int, Rules]:
-    """By environment id."""
+    """Their own, by environment id. `policies.rules_in_force` adds what they leave open."""
     wanted = select(UpdateRules).where(UpdateRules.environment_id.in_([each.environment_id for each in environments]))
     stored = {row.environment_id: row for row in ctx.db.scalars(wanted)}
-    return {each.environment_id: _rules(each, stored.get(each.environment_id)) for each in environments}
+    return {each.environment_id: own_rules(each, stored.get(each.environment_id)) for each in environments}
 
 
-def _rules(environment: Environment, row: UpdateRules | None) -> Rules:
+def own_rules(environment: Environment | Row[*tuple[Any, ...]], row: UpdateRules | None) -> Rules:
     return Rules.model_construct(
         updates_enabled=environment.updates_enabled,
         updates_exclude_plugins=environment.updates_exclude_plugins,
         updates_exclude_themes=environment.updates_exclude_themes,
         updates_core=row.core if row else CorePolicy.ALL,
         updates_window=Window.model_validate(row.window) if row and row.window else None,
+        updates_wait_days=row.wait_days if row else None,
+        updates_approve_major=row.approve_major if row else None,
+        updates_page_texts=[PageText.model_validate(each) for each in (row and row.page_texts) or ()],
     )
 
 
@@ -45,10 +50,10 @@ def change_rules(ctx: Context, environment: Environment, rules: Rules) -> None:
         setattr(environment, name, getattr(rules, name))
     row = ctx.db.get(UpdateRules, environment.environment_id)
     row = row or UpdateRules(environment_id=environment.environment_id, core=CorePolicy.ALL)
-    if "updates_core" in rules.model_fields_set:
-        row.core = rules.updates_core
-    if "updates_window" in rules.model_fields_set:
-        row.window = rules.updates_window.model_dump() if rules.updates_window else None
+    given = rules.model_dump()
+    for name in ("core", "window", "wait_days", "approve_major", "page_texts"):
+        if f"updates_{name}" in rules.model_fields_set:
+            setattr(row, name, given[f"updates_{name}"])
     ctx.db.add(row)
     said = f"Saved the update settings of {environment.label}"
     record(ctx, environment.site.subject, Action.UPDATED, said, **rules.model_dump(mode="json", exclude_unset=True))
@@ -61,7 +66,7 @@ def in_window(rules: Rules) -> bool:
 def why_not_now(rules: Rules) -> str | None:
     if not rules.updates_enabled:
         return SWITCHED_OFF
-    return None if in_window(rules) else "The maintenance window is closed."
+    return None if in_window(rules) else WINDOW_CLOSED
 
 
 def why_excluded(rules: Rules, component: Component, installed: str, version: str | None) -> str | None:
@@ -82,3 +87,9 @@ def why_excluded(rules: Rules, component: Component, installed: str, version: st
 
 def why_not_newer(installed: str, version: str | None) -> str | None:
     return f"It already has version {installed}." if version and compare(installed, version) >= 0 else None
+
+
+def is_major(kind: ComponentType, installed: str, version: str) -> bool:
+    """WordPress itself counts 6.8 to 6.9 as a major step."""
+    parts = 2 if kind is ComponentType.CORE else 1
+    return installed.split(".")[:parts] != version.split(".")[:parts]

@@ -6,10 +6,8 @@ from contextlib import suppress
 from sqlalchemy import delete, select
 from sqlalchemy.orm import joinedload, selectinload
 
-from siteops_core.backups.history import last_backup_id
 from siteops_core.backups.quicksaves.repository import Repository
 from siteops_core.backups.quicksaves.taking import save_and_sync, take_quicksave
-from siteops_core.backups.taking import take_undo_point
 from siteops_core.base.clock import now
 from siteops_core.jobs.models import Task
 from siteops_core.jobs.work import Failed, Work
@@ -18,10 +16,11 @@ from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import SiteError, StepFailed
 from siteops_core.updates import undoing
 from siteops_core.updates.appearance import photograph, why_looks_broken
-from siteops_core.updates.health import SITE_STEPS, Health, check_health, let_settle
+from siteops_core.updates.health import SITE_STEPS, Health, check_health, let_settle, reason_of, why_home_page_fails
 from siteops_core.updates.models import Outcome, Update, UpdateLog
 from siteops_core.updates.packages import Package
-from siteops_core.updates.schemas import Component, UpdateResult
+from siteops_core.updates.schemas import Component, Manner, UpdateResult
+from siteops_core.updates.undo_points import undo_point_for
 from siteops_core.updates.upgrader import Installed, Upgrader, installed_version, settle, survey
 from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.php import Boot, ScriptFailed
@@ -38,16 +37,20 @@ class Unfit(Failed):
         super().__init__(f"{UNFIT} {reason}", code="unhealthy")
 
 
-class Run:
-    """One task's updates. A task that starts again first puts back what it had left half done."""
+class NoPackage(Failed):
+    """The site could not fetch the package, so nothing was changed."""
 
-    def __init__(self, work: Work, *, force: bool = False, thorough: bool = False) -> None:
-        self._work, self._force, self._thorough = work, force, thorough
+
+class Run:
+    """One task's updates. It needs the `CHANGING` and `BACKUP` locks, and first puts back what was left half done."""
+
+    def __init__(self, work: Work, *, force: bool = False, manner: Manner | None = None) -> None:
+        self._work, self._force, self._manner = work, force, manner or Manner()
         self._health: Health | None = None
         self._log: UpdateLog | None = None
         self._backup_id: str | None = None
         self.results: list[UpdateResult] = []
-        self.left_broken = False
+        self.left_broken = self._has_landed = False
         self._resume()
 
     def survey(self, look_for: list[ComponentType]) -> Upgrader:
@@ -67,10 +70,15 @@ class Run:
         before = self._health or check_health(self._work, self._work.connection)
         if not self._force and (reason := before.why_unfit()):
             raise Unfit(reason)
-        picture = photograph(self._work, before) if self._thorough else None
+        picture = photograph(self._work, before) if self._manner.with_screenshots else None
+        self._has_landed = False
         update = self._begin(installed, version, before)
         try:
             self._health = self._try(upgrader, update, package, before, picture)
+        except NoPackage as failure:
+            self._health = before
+            undoing.conclude(self._work, update, Outcome.SKIPPED, f"The package could not be fetched. {failure}")
+            return self._tell(update)
         except Exception:
             self._rescue(update)
             raise
@@ -102,18 +110,21 @@ class Run:
         try:
             upgrader.install(connection, update, package)
         except ScriptFailed as failure:
+            if failure.code == "no_package":
+                raise NoPackage(str(failure)) from None
             return undoing.undo(work, update, f"WordPress's upgrader failed: {failure}", Outcome.FAILED)
         except StepFailed as failure:
-            return undoing.undo(work, update, f"WordPress's upgrader broke off: {failure.reason}", Outcome.FAILED)
+            return undoing.undo(work, update, f"WordPress's upgrader broke off: {reason_of(failure)}", Outcome.FAILED)
+        self._has_landed = True
         try:
             version = installed_version(connection, update)
             settle(connection, update)
         except StepFailed as failure:
-            return undoing.undo(work, update, f"Loading WordPress: {failure.reason}")
+            return undoing.undo(work, update, f"Loading WordPress: {reason_of(failure)}")
         if version != update.version:
             reason = f"The upgrader reported success, but the version is {version or 'unreadable'}."
             return undoing.undo(work, update, reason, Outcome.FAILED)
-        let_settle(work)
+        update.notes = " ".join(filter(None, [*let_settle(work), before.what_is_unchecked()]))
         after = check_health(work, connection, before)
         update.database_changed = after.database not in ("", before.database)
         if broken := after.what_broke_since(before) or why_looks_broken(work, after, picture):
@@ -122,7 +133,9 @@ class Run:
         return after
 
     def _begin(self, installed: Installed, version: str, health: Health) -> Update:
-        work = self._work
+        work, shared = self._work, self._manner.as_offered
+        if self._backup_id is None:
+            self._backup_id = undo_point_for(work, installed.component, version, shared=shared, salvage=self._force)
         if self._log is None:
             before = take_quicksave(work)
             self._log = UpdateLog(
@@ -143,7 +156,8 @@ class Run:
             version_before=installed.version,
             version=version,
             health_before=health.model_dump(),
-            backup_id=self._backup_id or self._backup(),
+            backup_id=self._backup_id,
+            task_id=work.task.task_id,
         )
         with work.writing() as ctx:
             ctx.db.add(update)
@@ -151,35 +165,35 @@ class Run:
             ctx.db.refresh(update, ["log"])
         return update
 
-    def _backup(self) -> str | None:
-        if self._thorough:
-            return take_undo_point(self._work)
-        with self._work.reading() as ctx:
-            return last_backup_id(ctx, self._work.environment.environment_id)
-
     def _rescue(self, update: Update) -> None:
-        """After a cancel or a lost connection. If this fails too, the end of the task names the undo point."""
+        """After a cancel or a lost connection. If this fails too, `rescuing` takes over when the task has ended."""
         work = self._work
         time.sleep(UPGRADER_ENDS_WITHIN)
         with work.reading() as ctx:
-            is_ours = ctx.db.scalar(select(Task.attempt).where(Task.task_id == work.task.task_id)) == work.task.attempt
-        if is_ours:
-            with suppress(SiteError):
-                undoing.restore_files(work, work.connect(work.environment.environment_id, cancellable=False), update)
-                update.was_interrupted = True
-                undoing.conclude(work, update, Outcome.FAILED, "It was interrupted, and put back.")
-                self._tell(update)
+            attempt = ctx.db.scalar(select(Task.attempt).where(Task.task_id == work.task.task_id))
+        if attempt != work.task.attempt:
+            return
+        if self._has_landed and not update.reason:
+            verdict = why_home_page_fails(work, Health.model_validate(update.health_before))
+            undoing.conclude(work, update, Outcome.STARTED, verdict or "")
+        with suppress(SiteError):
+            connection = work.connect(work.environment.environment_id, cancellable=False)
+            if update.reason:
+                undoing.restore_files(work, connection, update)
+                undoing.conclude(work, update, Outcome.ROLLED_BACK, update.reason)
+            else:
+                undoing.put_back_unjudged(work, connection, update)
+            self._tell(update)
 
     def _resume(self) -> None:
         work = self._work
+        undoing.put_back_unfinished(work)
         with work.reading() as ctx:
             own = select(UpdateLog).where(UpdateLog.task_id == work.task.task_id)
             self._log = ctx.db.scalar(own.options(selectinload(UpdateLog.updates).options(joinedload(Update.log))))
         for update in self._log.updates if self._log else ():
-            if update.status is Outcome.STARTED or update.was_interrupted:
-                self._backup_id = update.backup_id  # A new one could hold what the first try did to the database.
-                undoing.restore_files(work, work.connection, update)
-                let_settle(work)
+            self._backup_id = update.backup_id  # A new one could hold what the first try did to the database.
+            if update.was_interrupted:
                 with work.writing() as ctx:
                     ctx.db.execute(delete(Update).where(Update.update_id == update.update_id))
             else:
@@ -198,7 +212,7 @@ def sentence(result: UpdateResult) -> str:
         Outcome.ROLLED_BACK: f"Put {name} back from {result.version} to {result.version_before}.",
         Outcome.SKIPPED: f"Skipped {name} {result.version}".rstrip() + ".",
     }.get(result.status, f"Could not update {name} to {result.version or 'this package'}.")
-    return " ".join(filter(None, [said, result.reason, database_note(result.database_changed, result.backup_id)]))
+    return " ".join(filter(None, [said, result.reason, result.notes, database_note(result.database_changed, result.backup_id)]))
 
 
 def database_note(changed: bool, backup_id: str | None) -> str:

@@ -1,4 +1,5 @@
 import re
+from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from typing import Annotated, Literal, Self, get_args
 from zoneinfo import ZoneInfo
@@ -7,8 +8,9 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from siteops_core.backups.quicksaves.schemas import Comparison, EpochText
 from siteops_core.base.patterns import matching
-from siteops_core.base.schemas import BlankIsNone, Flag, Input, Line, NumberAsText, Reply, Text, TimeText
+from siteops_core.base.schemas import BlankIsNone, Count, Flag, Input, Line, NumberAsText, Reply, Text, TimeText
 from siteops_core.sites.fields import SlugList
+from siteops_core.sites.pages import as_path
 from siteops_core.updates.models import CorePolicy, Outcome
 from siteops_core.wordpress.components import ComponentType, UpdatableType
 
@@ -64,6 +66,16 @@ class Window(Input):
         return DAYS[(local - timedelta(days=1)).weekday()] in self.days and local.time() < end <= start
 
 
+class PageText(Input):
+    """Text that a page must still hold after an update."""
+
+    path: Annotated[Line, AfterValidator(as_path)]
+    text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+
+WaitDays = Annotated[Annotated[Count, Field(le=365)] | None, BlankIsNone]
+
+
 class Rules(Input):
     """In a change, what is left out stays."""
 
@@ -72,6 +84,37 @@ class Rules(Input):
     updates_exclude_themes: SlugList = []
     updates_core: CorePolicy = CorePolicy.ALL
     updates_window: Window | None = None
+    """This and the next two are left to the policies while they are null."""
+    updates_wait_days: WaitDays = None
+    updates_approve_major: bool | None = None
+    updates_page_texts: Annotated[list[PageText], Field(max_length=20)] = []
+
+
+class PolicyChange(Input):
+    """For `account_id`, for `label`, or with neither for the installation. What is left out stays; null unsets it."""
+
+    account_id: Annotated[Annotated[Count, Field(ge=1)] | None, BlankIsNone] = None
+    label: Text = ""
+    wait_days: WaitDays = None
+    """How long the schedule waits after a release, unless it fixes a critical or high flaw."""
+    approve_major: bool | None = None
+    """Whether a major version waits for a person to apply it."""
+    window: Window | None = None
+
+    @model_validator(mode="after")
+    def _has_one_scope(self) -> Self:
+        if self.account_id and self.label:
+            raise ValueError("takes account_id or label, not both")
+        return self
+
+
+class PolicyRecord(Reply):
+    update_policy_id: int
+    account_id: int | None
+    label: str
+    wait_days: int | None
+    approve_major: bool | None
+    window: Window | None
 
 
 class RulesChange(Input):
@@ -116,11 +159,25 @@ class UpdateResult(Reply):
     version: str = ""
     database_changed: bool = False
     backup_id: str | None = None
-    """The last backup before it."""
+    """The backup that was taken before it."""
+    notes: str = ""
+    """What could not be checked."""
     update_id: int | None = None
     """None if the site was not touched."""
     is_postponed: bool = Field(default=False, exclude=True)
     """It was skipped only because the maintenance window is closed."""
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How a release is installed."""
+
+    batch: str = ""
+    """Tasks of one batch, or else of one job, share the download."""
+    with_screenshots: bool = False
+    as_offered: bool = False
+    """Only from the site's own updater, and on a backup that other such releases share."""
+    even_if_switched_off: bool = False
 
 
 class _LogFacts(Reply):

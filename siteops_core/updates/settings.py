@@ -7,6 +7,8 @@ class UpdateSettings(SettingsGroup):
     """Updates"""
 
     update_settle_seconds: float = Field(default=3, ge=0, le=600)
-    """The pause between changing a site and checking it. It must outlast the servers' `opcache.revalidate_freq`."""
+    """The pause between changing a site and checking it. It matters where the opcode cache cannot be emptied."""
+    update_soak_seconds: int = Field(default=300, ge=0, le=86_400)
+    """How long after each wave of a scheduled or applied update its sites are checked again."""
     update_most_pixels_changed: float = Field(default=0.3, ge=0, le=1)
     """The share of the home page's pixels that a rollout may change. With 1 no screenshot is taken."""

@@ -26,10 +26,15 @@ class Installed(BaseModel):
     type: UpdatableType
     slug: _Short
     file: _Short = ""
+    title: _Short = ""
+    has_package: bool = True
+    """False where an update is offered without one, as when a licence has expired."""
     version: _Short
-    offered: list[_Short]
+    offered: Annotated[list[_Short], Field(max_length=100)]
     source: _Short = ""
     """The host that its updates come from, if that is known."""
+    unmet_need: _Short = ""
+    """What the offered version needs and the site lacks."""
     obstacle: _Short = ""
     """Why the upgrader must not be let loose on it."""
 
@@ -72,7 +77,7 @@ class Upgrader:
             REMOTE / "upgrade.php",
             {**_naming(update), "version": update.version, "package": path},
             boot=self._boot,
-            includes=_AS_ADMINISTRATOR,
+            includes=[*_AS_ADMINISTRATOR, REMOTE / "owners.php"],
             timeout=UPGRADE_SECONDS,
             wrapper=Wrapper(REMOTE / "guard.sh", [self._flag, path]),
         )

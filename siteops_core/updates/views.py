@@ -8,10 +8,10 @@ from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.jobs.schemas import Queued
 from siteops_core.sites.models import Environment
-from siteops_core.updates import holds, logs
-from siteops_core.updates.models import Hold
+from siteops_core.updates import holds, logs, policies
+from siteops_core.updates.models import Hold, Policy
 from siteops_core.updates.rules import change_rules, editable_rules, rules_of
-from siteops_core.updates.schemas import FullLog, HoldRecord, Holds, ListedLog, NewHold, Rules, RulesChange
+from siteops_core.updates.schemas import FullLog, HoldRecord, Holds, ListedLog, NewHold, PolicyChange, PolicyRecord, Rules, RulesChange
 from siteops_core.wordpress.inventory.operations import start_sync
 
 
@@ -65,4 +65,24 @@ def create_update_hold(ctx: Context, body: NewHold) -> Holds:
 def release_update_hold(ctx: Context, hold: Hold) -> Done:
     """Release a held version."""
     holds.release_hold(ctx, hold)
+    return Done()
+
+
+@endpoint("GET", "/update-policies", needs=Right.ADMIN)
+def list_update_policies(ctx: Context) -> list[PolicyRecord]:
+    """The policies for scheduled updates."""
+    found = ctx.db.scalars(select(Policy).order_by(Policy.update_policy_id))
+    return [PolicyRecord.model_validate(each) for each in found]
+
+
+@endpoint("POST", "/update-policies", needs=Right.ADMIN)
+def save_update_policy(ctx: Context, body: PolicyChange) -> PolicyRecord:
+    """Make or change the policy of the installation, an account or a label."""
+    return PolicyRecord.model_validate(policies.save_policy(ctx, body))
+
+
+@endpoint("DELETE", "/update-policies/{update_policy_id}", needs=Right.ADMIN)
+def delete_update_policy(ctx: Context, policy: Policy) -> Done:
+    """Delete an update policy."""
+    ctx.db.delete(policy)
     return Done()

@@ -14,7 +14,7 @@ class Item(TypedDict):
     installed: str
     wporg_latest: str
     update_to: str
-    update_source: Literal["wp.org", "drift", ""]
+    update_source: Literal["wp.org", "offer", "drift", ""]
     steer_to: str
     sites: int
     sites_on_target: int

@@ -17,9 +17,10 @@ from siteops_core.sites.models import PRODUCTION, Environment
 from siteops_core.updates.core_runs.models import CoreResult, CoreRun, Ending, RunStatus
 from siteops_core.updates.core_runs.results import counted_as, name_in_runs, result_row
 from siteops_core.updates.core_runs.schemas import NewRun, PostedResult, RunOptions, RunStarted
-from siteops_core.updates.health import LOADING, check_health
+from siteops_core.updates.health import LOADING, LOADING_ADMIN, check_health
 from siteops_core.updates.models import Outcome
-from siteops_core.updates.operations import install_release
+from siteops_core.updates.one_site_first import start_one_site_first
+from siteops_core.updates.operations import UPDATING, install_release, went_wrong
 from siteops_core.updates.runs import UNFIT
 from siteops_core.updates.schemas import Release
 from siteops_core.wordpress.components import ComponentType
@@ -28,6 +29,7 @@ from siteops_core.wordpress.versions import version_key
 
 _STAGE_BY_WORDS = {
     f"{LOADING}:": "boot",
+    f"{LOADING_ADMIN}:": "boot",
     "but the version is": "version",
     "upgrader": "update",
     "answers with status": "http",
@@ -44,12 +46,13 @@ def start_run(ctx: Context, new: NewRun) -> RunStarted:
     if new.environments is None:
         able = (Environment.core != "") & (Environment.address != "") & (Environment.protocol != "ftp")
         fleet = reachable_environments(ctx.caller).where(Environment.environment == PRODUCTION, able)
-        targets = list(ctx.db.scalars(fleet.order_by(Environment.visits)))
+        targets = list(ctx.db.scalars(fleet.order_by(Environment.visits, Environment.environment_id)))
     else:
         targets = chosen_targets(ctx, new.environments)
     if not targets:
         raise BadRequest("No Production environment had WordPress when it was last synced.", code="no_targets")
-    job = start_job(ctx, update_core, RunOptions(version=new.version, probe=new.probe), targets)
+    start = start_job if new.probe else start_one_site_first
+    job = start(ctx, update_core, RunOptions(version=new.version, probe=new.probe), targets)
     run = CoreRun(
         job_id=job.job_id,
         status=RunStatus.RUNNING,
@@ -64,7 +67,7 @@ def start_run(ctx: Context, new: NewRun) -> RunStarted:
     return RunStarted(token=job.token, core_update_run_id=run.core_update_run_id)
 
 
-@operation("core-update", repeatable=True)
+@operation("core-update", locks=UPDATING, repeatable=True)
 def update_core(work: Work, options: RunOptions) -> PostedResult:
     """A failure's code is its action and stage, which is all that outlasts the task beside its message."""
     before = work.environment.core
@@ -74,7 +77,7 @@ def update_core(work: Work, options: RunOptions) -> PostedResult:
         work.say("It is fit to be updated.")
         return PostedResult(result=Ending.OK, action="probed", core_before=before, core_after=before)
     done = install_release(work, Release(type=ComponentType.CORE, version=options.version))
-    if done.status in (Outcome.FAILED, Outcome.ROLLED_BACK) or done.reason.startswith(UNFIT):
+    if went_wrong(done) or done.reason.startswith(UNFIT):
         raise Failed(done.reason, code=f"{done.status}:{_stage(done.reason)}")
     before = done.version_before or before
     after = done.version if done.status is Outcome.UPDATED else before

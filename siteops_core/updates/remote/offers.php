@@ -26,9 +26,12 @@ function main(array $arguments): array
 // WordPress says nothing when the directory cannot be reached. It only leaves these lists out.
 function was_answered(string $type): bool
 {
-    return $type === 'core'
-        ? !empty(get_site_transient('update_core')->updates)
-        : isset(get_site_transient("update_{$type}s")->no_update);
+    if ($type === 'core') {
+        return !empty(get_site_transient('update_core')->updates);
+    }
+    // Before WordPress 5.5, themes have no list of those that are up to date.
+    $list = $type === 'theme' && version_compare($GLOBALS['wp_version'], '5.5', '<') ? 'translations' : 'no_update';
+    return isset(get_site_transient("update_{$type}s")->$list);
 }
 
 function core_offers(): array
@@ -37,6 +40,7 @@ function core_offers(): array
     return [
         'type' => 'core',
         'slug' => 'wordpress',
+        'title' => 'WordPress',
         'version' => $GLOBALS['wp_version'],
         'offered' => array_values(array_map(fn ($offer) => (string) $offer->current, $offered)),
     ];
@@ -54,6 +58,7 @@ function plugin_offers(): array
                 'type' => 'plugin',
                 'slug' => encode_name($top === $file ? substr($file, 0, -4) : $top),
                 'file' => encode_name($file),
+                'title' => mb_substr((string) $headers['Name'], 0, 200),
                 'version' => (string) $headers['Version'],
             ] + about(WP_PLUGIN_DIR . "/$top", (array) ($offers[$file] ?? []), (string) ($headers['UpdateURI'] ?? ''));
         }
@@ -70,6 +75,7 @@ function theme_offers(): array
         $found[] = [
             'type' => 'theme',
             'slug' => encode_name($slug),
+            'title' => mb_substr((string) $theme->get('Name'), 0, 200),
             'version' => (string) $theme->get('Version'),
         ] + (dirname($folder) === get_theme_root() ? [] : ['obstacle' => 'It lies outside the themes folder.'])
             + about($folder, (array) ($offers[$slug] ?? []), (string) $theme->get('UpdateURI'));
@@ -82,8 +88,16 @@ function about(string $path, array $offer, string $update_uri): array
     return [
         'offered' => isset($offer['new_version']) ? [(string) $offer['new_version']] : [],
         'source' => (string) parse_url($update_uri ?: (string) ($offer['package'] ?? ''), PHP_URL_HOST) ?: $update_uri,
+        'has_package' => !$offer || !empty($offer['package']),
+        'unmet_need' => unmet_need($offer),
         'obstacle' => obstacle($path),
     ];
+}
+
+function unmet_need(array $offer): string
+{
+    $php = is_string($offer['requires_php'] ?? null) ? $offer['requires_php'] : '';
+    return $php && version_compare(PHP_VERSION, $php, '<') ? "The release needs PHP $php, and the site has " . PHP_VERSION . '.' : '';
 }
 
 // The upgrader empties the folder first, through any link, and a quicksave could not bring all of that back.

@@ -4,16 +4,22 @@
 namespace SiteOps;
 
 const LOG_TAIL = 262144;
+const MIGRATION_HOOKS = 'run_update|update_db|db_update|update_database|database_update|_updater|migrat|db_upgrade|upgrade_db';
 
 function main(array $arguments): array
 {
     global $wpdb;
+    if (!empty($arguments['user_id'])) {
+        \WP_Session_Tokens::get_instance($arguments['user_id'])->destroy($arguments['session']);
+    }
+    $active = array_merge((array) get_option('active_plugins'), array_keys((array) get_site_option('active_sitewide_plugins', [])));
     $home = (string) get_option('home');
     $stored_home = "SELECT option_value FROM $wpdb->options WHERE option_name = 'home'";
     return [
         'home_url' => parse_url($home, PHP_URL_HOST) ? $home : (string) $wpdb->get_var($stored_home),
         'fatal_errors' => logged_fatal_errors(),
         'database' => database_fingerprint(),
+        'active_plugins' => array_values(array_map(fn ($file) => encode_name((string) $file), $active)),
     ];
 }
 
@@ -42,5 +48,21 @@ function database_fingerprint(): string
         "SELECT option_name, option_value FROM $wpdb->options"
             . " WHERE option_name REGEXP '(db|database|schema)[_-]?ver' AND option_name NOT LIKE '%transient%' ORDER BY 1",
     ];
-    return md5(serialize(array_map(fn ($query) => $wpdb->get_results($query, ARRAY_N), $queries)));
+    $facts = array_map(fn ($query) => $wpdb->get_results($query, ARRAY_N), $queries);
+    return md5(serialize(array_merge($facts, queued_migrations())));
+}
+
+// WooCommerce and others only queue their migration, in Action Scheduler or in cron, and it runs minutes later.
+function queued_migrations(): array
+{
+    global $wpdb;
+    $wpdb->suppress_errors();
+    $newest = $wpdb->get_var(
+        "SELECT MAX(action_id) FROM {$wpdb->prefix}actionscheduler_actions"
+        . " WHERE hook REGEXP '" . MIGRATION_HOOKS . "' AND hook NOT LIKE 'action_scheduler%'"
+    );
+    $hooks = array_keys(array_merge([], ...array_map(fn ($due) => (array) $due, array_values(_get_cron_array() ?: []))));
+    $hooks = preg_grep('/' . MIGRATION_HOOKS . '/', $hooks);
+    sort($hooks);
+    return array_filter([$newest, $hooks]);
 }

@@ -9,39 +9,68 @@ function main(array $arguments): bool
     add_filter('filesystem_method', fn () => 'direct', PHP_INT_MAX);
     $skin = new \WP_Ajax_Upgrader_Skin();
     $package = decode_name($arguments['package']);
+    keep_owner_of($arguments['type'], decode_name($arguments['slug']), decode_name($arguments['file']));
     if ($arguments['type'] === 'core') {
         $result = upgrade_core($skin, $arguments['version'], $package);
     } elseif ($arguments['type'] === 'theme') {
-        $result = upgrade_theme($skin, decode_name($arguments['slug']), $package);
+        $result = upgrade_theme($skin, decode_name($arguments['slug']), $arguments['version'], $package);
     } else {
-        $result = upgrade_plugin($skin, decode_name($arguments['file']), $package);
+        $result = upgrade_plugin($skin, decode_name($arguments['file']), $arguments['version'], $package);
     }
     if (is_wp_error($result) || !$result) {
         $reason = $skin->get_error_messages() ?: (is_wp_error($result) ? $result->get_error_message() : '');
-        fail('upgrader_failed', html_entity_decode(strip_tags($reason ?: 'The upgrader gave no reason.'), ENT_QUOTES));
+        $codes = array_merge($skin->get_errors()->get_error_codes(), is_wp_error($result) ? $result->get_error_codes() : []);
+        $code = array_intersect($codes, ['download_failed', 'no_package']) ? 'no_package' : 'upgrader_failed';
+        fail($code, html_entity_decode(strip_tags($reason ?: 'The upgrader gave no reason.'), ENT_QUOTES));
     }
     return true;
+}
+
+function keep_owner_of(string $type, string $slug, string $file): void
+{
+    $core = folders()->core;
+    $own = ['core' => "$core/wp-includes", 'theme' => get_theme_root() . "/$slug"][$type] ?? WP_PLUGIN_DIR . '/' . explode('/', $file)[0];
+    $beside = fn () => array_merge(["$core/wp-admin"], preg_grep('~/wp-config\.php$~', glob("$core/*.*") ?: [], PREG_GREP_INVERT));
+    keep_owner($own, fn () => array_merge([$own], $type === 'core' ? $beside() : []));
+    keep_owner(WP_CONTENT_DIR, fn () => [WP_CONTENT_DIR . '/upgrade', WP_CONTENT_DIR . '/upgrade-temp-backup', WP_LANG_DIR]);
+}
+
+// Another request may have emptied or renewed the list since it was read, and no other version may slip in that way.
+function offered(string $list, string $key, string $version)
+{
+    $find = function () use ($list, $key, $version) {
+        $all = get_site_transient($list);
+        if ($list === 'update_core') {
+            return array_column($all->updates ?? [], null, 'current')[$version] ?? null;
+        }
+        $offer = ((array) ($all->response ?? []))[$key] ?? null;
+        return (string) (((array) $offer)['new_version'] ?? '') === $version ? $offer : null;
+    };
+    if (!$find()) {
+        delete_site_transient($list);
+        $list === 'update_core' ? wp_version_check() : ('wp_' . $list)();
+    }
+    return $find() ?? fail('no_package', 'The site is no longer offered this version.');
 }
 
 function upgrade_core(\WP_Upgrader_Skin $skin, string $version, string $package)
 {
     defined('CORE_UPGRADE_SKIP_NEW_BUNDLED') || define('CORE_UPGRADE_SKIP_NEW_BUNDLED', true);
-    $offers = array_column(get_site_transient('update_core')->updates ?? [], null, 'current');
     $packages = ['full' => $package, 'no_content' => '', 'new_bundled' => '', 'partial' => '', 'rollback' => ''];
     $offer = $package ? (object) ['response' => 'upgrade', 'current' => $version, 'packages' => (object) $packages] : null;
-    return (new \Core_Upgrader($skin))->upgrade($offer ?? $offers[$version] ?? null, ['pre_check_md5' => !$package]);
+    return (new \Core_Upgrader($skin))->upgrade($offer ?? offered('update_core', '', $version), ['pre_check_md5' => !$package]);
 }
 
-function upgrade_theme(\WP_Upgrader_Skin $skin, string $slug, string $package)
+function upgrade_theme(\WP_Upgrader_Skin $skin, string $slug, string $version, string $package)
 {
-    offer('update_themes', $slug, $package ? ['theme' => $slug, 'package' => $package] : null);
+    offer('update_themes', $slug, $package ? ['theme' => $slug, 'package' => $package] : offered('update_themes', $slug, $version));
     unpack_as($slug, 'style.css');
     return (new \Theme_Upgrader($skin))->upgrade($slug, ['clear_update_cache' => false]);
 }
 
-function upgrade_plugin(\WP_Upgrader_Skin $skin, string $file, string $package)
+function upgrade_plugin(\WP_Upgrader_Skin $skin, string $file, string $version, string $package)
 {
-    offer('update_plugins', $file, $package ? (object) ['plugin' => $file, 'package' => $package] : null);
+    offer('update_plugins', $file, $package ? (object) ['plugin' => $file, 'package' => $package] : offered('update_plugins', $file, $version));
     if (dirname($file) === '.') {
         keep_as_single_file($file);
     } else {
@@ -53,12 +82,10 @@ function upgrade_plugin(\WP_Upgrader_Skin $skin, string $file, string $package)
 // Only the upgrader's first look sees our package. What it stores afterwards must not name a temporary file.
 function offer(string $list, string $key, $offer): void
 {
-    if ($offer) {
-        add_filter("pre_site_transient_$list", $once = function () use ($list, $key, $offer, &$once) {
-            remove_filter("pre_site_transient_$list", $once, PHP_INT_MAX);
-            return (object) ['response' => [$key => $offer]];
-        }, PHP_INT_MAX);
-    }
+    add_filter("pre_site_transient_$list", $once = function () use ($list, $key, $offer, &$once) {
+        remove_filter("pre_site_transient_$list", $once, PHP_INT_MAX);
+        return (object) ['response' => [$key => $offer]];
+    }, PHP_INT_MAX);
 }
 
 // The upgrader installs under whatever folder name the package has, even if that is another plugin's.

@@ -15,14 +15,16 @@ from siteops_core.base.leases import Lease
 from siteops_core.jobs.claims import TaskFinished
 from siteops_core.jobs.models import Task
 from siteops_core.jobs.operations import AnyOperation
+from siteops_core.jobs.scheduling.pausing import is_paused
 from siteops_core.jobs.starting import start_job
 from siteops_core.sites.models import Environment, SiteStatus
 from siteops_core.updates.models import Outcome, Update, UpdateLog
 from siteops_core.updates.rollouts import statuses
-from siteops_core.updates.rollouts.models import Rollout, Status, Target, TargetStatus
+from siteops_core.updates.rollouts.models import MOST_MISSED_CHECKS, Origin, Rollout, Status, Target, TargetStatus
 from siteops_core.updates.rollouts.operations import check_target, revert_target, update_target
 from siteops_core.updates.rollouts.planning import installs_of
-from siteops_core.updates.rules import in_window, rules_of
+from siteops_core.updates.rules import WINDOW_CLOSED, in_window
+from siteops_core.updates.policies import rules_in_force
 from siteops_core.updates.schemas import UpdateResult
 
 LOOK_AGAIN_AFTER = timedelta(minutes=1)
@@ -48,11 +50,13 @@ def _advance(ctx: Context, rollout: Rollout) -> None:
         _revert(ctx, rollout, targets)
     elif rollout.status is not Status.RUNNING:
         rollout.due_at = None
+    elif rollout.origin is Origin.SCHEDULE and is_paused(ctx):
+        return
     elif _work_on_wave(ctx, rollout, targets):
         if later := [each.wave for each in targets if each.wave > rollout.wave]:
             rollout.wave, rollout.soak_until, rollout.due_at = min(later), None, now()
         else:
-            statuses.complete(ctx, rollout)
+            statuses.complete(ctx, rollout, targets)
 
 
 def _work_on_wave(ctx: Context, rollout: Rollout, targets: Sequence[Target]) -> bool:
@@ -62,37 +66,57 @@ def _work_on_wave(ctx: Context, rollout: Rollout, targets: Sequence[Target]) -> 
     for each in wave:
         if _is_waiting(each) and each.environment.site.status is not SiteStatus.ACTIVE:
             each.status, each.reason = TargetStatus.SKIPPED, "The site has been deleted."
-    if waiting := list(filter(_is_waiting, wave)):
-        rules = rules_of(ctx, [each.environment for each in waiting])
-        ready = [each for each in waiting if in_window(rules[each.environment_id])]
-        for each in waiting:
-            each.reason = "Waiting for its maintenance window."
-        for each in ready:
-            each.reason = ""
-        # Until one site has taken the release well, they go one at a time, however large the wave is.
-        if not _is_proved(ctx, rollout, targets, ready):
-            ready = [] if is_busy else ready[:1]
-        _start(ctx, rollout, update_target, ready)
-    if waiting or is_busy:
-        return False
+    waiting = list(filter(_is_waiting, wave))
+    ready = _in_their_windows(ctx, rollout, waiting)
     unchecked = [each for each in wave if each.status is TargetStatus.UPDATED and not each.is_done]
-    if not (unchecked and rollout.soak_seconds):
-        return True
+    unchecked = unchecked if rollout.soak_seconds else []
+    if ready:
+        _, inactive = installs_of(ctx, rollout.release)
+        # Until one site has come through its soak, they go one at a time, however large the wave is.
+        if not _speak_for([each for each in targets if has_proved(rollout, each)], ready, inactive):
+            is_verdict_due = is_busy or _speak_for(unchecked, ready, inactive)
+            ready = [] if is_verdict_due else [min(ready, key=lambda each: each.environment_id in inactive)]
+        _start(ctx, rollout, update_target, ready)
+    if ready or is_busy:
+        return False
+    if not unchecked:
+        return not any(map(_is_waiting, waiting))
     rollout.soak_until = rollout.soak_until or now() + timedelta(seconds=rollout.soak_seconds)
     if now() < rollout.soak_until:
         rollout.due_at = rollout.soak_until
     else:
+        rollout.soak_until = None
         _start(ctx, rollout, check_target, unchecked)
     return False
 
 
-def _is_proved(ctx: Context, rollout: Rollout, targets: Sequence[Target], ready: Sequence[Target]) -> bool:
-    """A site where it is switched off has not run the release, and speaks only for others like it."""
-    updated = {each.environment_id for each in targets if each.status is TargetStatus.UPDATED}
-    if not (updated and ready):
-        return False
-    _, inactive = installs_of(ctx, rollout.release)
-    return bool(updated - inactive) or all(each.environment_id in inactive for each in ready)
+def _in_their_windows(ctx: Context, rollout: Rollout, waiting: Sequence[Target]) -> list[Target]:
+    """The schedule does not keep the fleet waiting for one site's window. That site joins again when it opens."""
+    if not waiting:
+        return []
+    rules = rules_in_force(ctx, Environment.environment_id.in_([each.environment_id for each in waiting]))
+    for each in waiting:
+        if in_window(rules.of(each.environment_id)):
+            each.reason = ""
+        elif rollout.origin is Origin.SCHEDULE:
+            each.status, each.reason, each.ended_at = TargetStatus.SKIPPED, WINDOW_CLOSED, None
+        else:
+            each.reason = "Waiting for its maintenance window."
+    return [each for each in waiting if not each.reason]
+
+
+def has_proved(rollout: Rollout, target: Target) -> bool:
+    is_checked = target.is_done and target.missed_checks < MOST_MISSED_CHECKS
+    return target.status is TargetStatus.UPDATED and (is_checked or not rollout.soak_seconds)
+
+
+def _speak_for(tried: Sequence[Target], ready: Sequence[Target], inactive: set[int]) -> bool:
+    """Staging does not speak for production, nor a site where it is switched off for one that runs it."""
+
+    def weight(target: Target) -> int:
+        return 0 if target.environment_id in inactive else 1 + target.environment.is_production
+
+    return bool(tried) and max(map(weight, tried)) >= max(map(weight, ready))
 
 
 def _is_waiting(target: Target) -> bool:
@@ -130,20 +154,32 @@ def note_target_outcome(ctx: Context, event: TaskFinished) -> None:
     target.job_id = None
     if task.ok and task.result is None:
         return
+    target.ended_at = now()
+    is_check = task.job.operation == check_target.name
+    target.is_done = task.job.operation == (revert_target if rollout.reverting else check_target).name
     if task.ok:
         result = UpdateResult.model_validate(task.result)
-        target.status, target.reason, target.update_id = TargetStatus(result.status), result.reason, result.update_id
+        target.status, target.update_id = TargetStatus(result.status), result.update_id
+        target.reason = result.reason or result.notes
         rollout.version = rollout.version or result.version or None
     else:
-        _note_error(ctx, target, task)
-    target.is_done = task.job.operation == (revert_target if rollout.reverting else check_target).name
+        _note_error(ctx, target, task, is_check and not rollout.reverting)
     if target.status in (TargetStatus.ROLLED_BACK, TargetStatus.FAILED):
         statuses.count_failure(ctx, rollout)
 
 
-def _note_error(ctx: Context, target: Target, task: Task) -> None:
-    """The release is not to blame for what went wrong before the site was touched."""
+def _note_error(ctx: Context, target: Target, task: Task, is_check: bool) -> None:
+    """The release is to blame only if it was judged and found bad, not for a lost connection or a full disk."""
     begun = select(Update.update_id).join(UpdateLog).where(UpdateLog.task_id == task.task_id)
     target.update_id = target.update_id or ctx.db.scalar(begun)
-    target.status = TargetStatus.FAILED if target.update_id else TargetStatus.SKIPPED
-    target.reason = task.error or ""
+    update, target.reason = ctx.db.get(Update, target.update_id or 0), task.error or ""
+    if update and update.status is Outcome.ROLLED_BACK:
+        target.status, target.reason = TargetStatus.ROLLED_BACK, update.reason
+    elif (update and update.is_to_blame) or task.job.operation == revert_target.name:
+        target.status = TargetStatus.FAILED
+    elif is_check:
+        target.missed_checks += 1
+        target.is_done = target.missed_checks >= MOST_MISSED_CHECKS
+        target.reason = f"It could not be checked again after its update. {task.error}"
+    else:
+        target.status = TargetStatus.UPDATED if update and update.status is Outcome.UPDATED else TargetStatus.SKIPPED

@@ -1,7 +1,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from siteops_core.base.tables import EncryptedText, Record, Timestamped
@@ -11,6 +11,7 @@ from siteops_core.updates.schemas import Release
 from siteops_core.wordpress.components import ComponentType
 
 NO_WAVE = 0
+MOST_MISSED_CHECKS = 3
 
 
 class Status(StrEnum):
@@ -19,7 +20,16 @@ class Status(StrEnum):
     PAUSED = "paused"
     HALTED = "halted"
     COMPLETED = "completed"
+    NOTHING_UPDATED = "nothing_updated"
     CANCELLED = "cancelled"
+
+
+class Origin(StrEnum):
+    PERSON = "person"
+    """Someone named the version or the package."""
+    OFFERS = "offers"
+    """Someone applied a pending update."""
+    SCHEDULE = "schedule"
 
 
 class TargetStatus(StrEnum):
@@ -34,16 +44,19 @@ class Rollout(Timestamped, Record):
     """Whoever changes it or its targets locks it first."""
 
     __tablename__ = "rollouts"
+    __table_args__ = (Index(None, "slug", "version"),)
 
     rollout_id: Mapped[int] = mapped_column(primary_key=True)
     user_id: Mapped[int | None] = mapped_column(index=True)
-    """None for the command line. As with a job it has no foreign key, so a deleted user's never becomes that."""
+    """None for the command line and the schedule. As with a job it has no foreign key, so a deleted user's never becomes that."""
     type: Mapped[ComponentType]
     slug: Mapped[str]
     version: Mapped[str | None]
     """None until the package has been read."""
     package_url: Mapped[str] = mapped_column(EncryptedText)
     """It may hold a licence key."""
+    origin: Mapped[Origin] = mapped_column(default=Origin.PERSON)
+    include_switched_off: Mapped[bool] = mapped_column(default=False)
     soak_seconds: Mapped[int]
     max_failures: Mapped[int]
     status: Mapped[Status] = mapped_column(default=Status.PLANNED)
@@ -82,6 +95,10 @@ class Target(Record):
     update_id: Mapped[int | None] = mapped_column(ForeignKey("updates.update_id", ondelete="SET NULL"), index=True)
     is_done: Mapped[bool] = mapped_column(default=False)
     """It has had its check after the soak or, while the rollout is reverting, its turn at that."""
+    missed_checks: Mapped[int] = mapped_column(default=0)
+    """How often the check after the soak could not be made."""
+    ended_at: Mapped[datetime | None]
+    """When its last task ended."""
 
     environment: Mapped[Environment] = relationship()
     update: Mapped[Update | None] = relationship()

@@ -2,20 +2,26 @@
 
 from sqlalchemy import select
 
-from siteops_core.backups.places import BACKUP
-from siteops_core.jobs.operations import CHANGING, operation
+from siteops_core.jobs.operations import operation
+from siteops_core.jobs.scheduling.pausing import is_paused
 from siteops_core.jobs.work import Work
 from siteops_core.updates import undoing
-from siteops_core.updates.operations import install_release
-from siteops_core.updates.rollouts.models import Rollout, Status, Target
-from siteops_core.updates.schemas import UpdateResult
+from siteops_core.updates.operations import UPDATING, install_release
+from siteops_core.updates.rollouts.models import Origin, Rollout, Status, Target
+from siteops_core.updates.schemas import Manner, UpdateResult
 
 
-@operation("rollout-update", locks=[CHANGING, BACKUP], repeatable=True)
+@operation("rollout-update", locks=UPDATING, repeatable=True)
 def update_target(work: Work, rollout_id: int) -> UpdateResult | None:
     if (rollout := _if_running(work, rollout_id)) is None:
         return None
-    result = install_release(work, rollout.release, batch=f"rollout {rollout_id}", thorough=True)
+    manner = Manner(
+        batch=f"rollout {rollout_id}",
+        with_screenshots=True,
+        as_offered=rollout.origin is not Origin.PERSON,
+        even_if_switched_off=rollout.include_switched_off,
+    )
+    result = install_release(work, rollout.release, manner)
     return None if result.is_postponed else result
 
 
@@ -33,7 +39,8 @@ def _if_running(work: Work, rollout_id: int) -> Rollout | None:
     """A task that starts again goes on in any case, as it may have left its site half changed."""
     with work.reading() as ctx:
         rollout = ctx.db.get_one(Rollout, rollout_id)
-    return rollout if rollout.status is Status.RUNNING or work.task.attempt > 1 else None
+        is_held_back = rollout.origin is Origin.SCHEDULE and is_paused(ctx)
+    return rollout if (rollout.status is Status.RUNNING and not is_held_back) or work.task.attempt > 1 else None
 
 
 def _update_id(work: Work, rollout_id: int) -> int:

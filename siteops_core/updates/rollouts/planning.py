@@ -1,7 +1,7 @@
 """Turns a request into a plan: which environments get the release, and in which wave. No site is contacted."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import insert, select
 
@@ -11,7 +11,7 @@ from siteops_core.jobs.commands.targets import chosen_targets
 from siteops_core.sites.access import reachable_environments
 from siteops_core.sites.models import Environment
 from siteops_core.updates.holds import holds_on, why_held
-from siteops_core.updates.rollouts.models import NO_WAVE, Rollout, Target, TargetStatus
+from siteops_core.updates.rollouts.models import NO_WAVE, Origin, Rollout, Target, TargetStatus
 from siteops_core.updates.rollouts.schemas import STAGING_WAVE, NewRollout
 from siteops_core.updates.rollouts.statuses import announce
 from siteops_core.updates.rules import SWITCHED_OFF, rules_of, why_excluded, why_not_newer
@@ -20,15 +20,17 @@ from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.models import Component, Install
 
 
-def plan_rollout(ctx: Context, new: NewRollout) -> Rollout:
+def plan_rollout(
+    ctx: Context, new: NewRollout, origin: Origin = Origin.PERSON, chosen: list[Environment] | None = None
+) -> Rollout:
+    """`chosen` are environments that the caller is known to reach, in place of those that `new` names."""
     versions, inactive = installs_of(ctx, new)
-    environments = _environments(ctx, new, versions)
+    environments = chosen or _environments(ctx, new, versions)
     reasons = _reasons_to_skip(ctx, new, environments, versions)
-    # A site where it is switched off proves nothing, and the quietest site is the cheapest one to break.
-    order = sorted(environments, key=lambda each: (each.environment_id in inactive, each.visits))
-    waves = _waves([each for each in order if each.environment_id not in reasons], new.waves)
-    fields = new.model_dump(include={"type", "slug", "version", "soak_seconds", "max_failures"})
-    rollout = Rollout(**fields, package_url=new.package_url or "", user_id=ctx.caller.user_id)
+    order = canaries_first(environments, inactive)
+    waves = waves_of([each for each in order if each.environment_id not in reasons], new.waves)
+    fields = new.model_dump(include={"type", "slug", "version", "soak_seconds", "max_failures", "include_switched_off"})
+    rollout = Rollout(**fields, package_url=new.package_url or "", user_id=ctx.caller.user_id, origin=origin)
     ctx.db.add(rollout)
     ctx.db.flush()
     wave_of = {each.environment_id: number for number, wave in enumerate(waves, 1) for each in wave}
@@ -45,6 +47,11 @@ def plan_rollout(ctx: Context, new: NewRollout) -> Rollout:
     ctx.db.execute(insert(Target), targets)
     announce(ctx, rollout, "planned")
     return rollout
+
+
+def canaries_first(environments: Iterable[Environment], inactive: set[int]) -> list[Environment]:
+    """A site where it is switched off proves nothing, and the quietest site is the cheapest one to break."""
+    return sorted(environments, key=lambda each: (each.environment_id in inactive, each.visits))
 
 
 def installs_of(ctx: Context, new: Release) -> tuple[dict[int, str], set[int]]:
@@ -79,7 +86,7 @@ def _reasons_to_skip(
         own, installed = rules[each.environment_id], versions.get(each.environment_id, "")
         reason = (
             (None if each.environment_id in versions or not each.synced_at else "It is not installed.")
-            or (None if own.updates_enabled else SWITCHED_OFF)
+            or (None if own.updates_enabled or new.include_switched_off else SWITCHED_OFF)
             or why_not_newer(installed, new.version)
             or why_excluded(own, new, installed, new.version if installed else None)
             or why_held(holds, each.site, new.version)
@@ -89,7 +96,7 @@ def _reasons_to_skip(
     return reasons
 
 
-def _waves(environments: list[Environment], sizes: Sequence[int | str]) -> list[list[Environment]]:
+def waves_of(environments: list[Environment], sizes: Sequence[int | str]) -> list[list[Environment]]:
     waves, left = [], environments
     for size in map(str, sizes):
         if size == STAGING_WAVE:

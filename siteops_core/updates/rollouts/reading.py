@@ -1,5 +1,6 @@
 """Who sees a rollout, and what they see."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, func, select, true
@@ -11,7 +12,7 @@ from siteops_core.base.web.endpoints import Lookup, finder
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import Environment, Site
 from siteops_core.updates.models import Update
-from siteops_core.updates.rollouts.models import NO_WAVE, Rollout, Target
+from siteops_core.updates.rollouts.models import NO_WAVE, Rollout, Status, Target, TargetStatus
 from siteops_core.updates.rollouts.schemas import RolloutRecord, TargetRecord
 
 
@@ -52,4 +53,15 @@ def rollout_records(ctx: Context, rollouts: Sequence[Rollout]) -> list[RolloutRe
     )
     for row in ctx.db.execute(targets):
         records[row.rollout_id].targets.append(TargetRecord.model_validate(row))
+    for each in records.values():
+        each.summary = _summary(each)
     return list(records.values())
+
+
+def _summary(rollout: RolloutRecord) -> str:
+    counts = Counter(each.status for each in rollout.targets)
+    if counts.keys() <= {TargetStatus.SKIPPED}:
+        verb = "will update" if rollout.status in (Status.PLANNED, Status.RUNNING) else "updated"
+        commonest = Counter(each.reason for each in rollout.targets).most_common(1)
+        return f"It {verb} nothing: every site is skipped. {commonest[0][0] if commonest else ''}".strip()
+    return ", ".join(f"{counts[each]} {each.replace('_', ' ')}" for each in TargetStatus if counts[each]) + "."

@@ -3,9 +3,9 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, StrictInt, model_validator
 
-from siteops_core.base.schemas import Count, Reply, TimeText
+from siteops_core.base.schemas import Count, Flag, Reply, TimeText
 from siteops_core.jobs.commands.schemas import Targets
-from siteops_core.updates.rollouts.models import Status, TargetStatus
+from siteops_core.updates.rollouts.models import Origin, Status, TargetStatus
 from siteops_core.updates.schemas import Release
 from siteops_core.wordpress.components import UpdatableType
 
@@ -29,6 +29,8 @@ class NewRollout(Release):
     soak_seconds: Annotated[Count, Field(le=7 * 86_400)] = USUAL_SOAK_SECONDS
     """How long after each wave its sites are checked again."""
     max_failures: Count = 0
+    include_switched_off: Flag = False
+    """Also update the environments whose automatic updates are off."""
 
     @model_validator(mode="after")
     def _names_a_release(self) -> Self:
@@ -48,7 +50,7 @@ class TargetRecord(Reply):
     reason: str
     database_changed: bool
     backup_id: str | None
-    """The backup that was taken just before its update."""
+    """The backup that was taken before its update."""
 
 
 class RolloutRecord(Reply):
@@ -57,7 +59,10 @@ class RolloutRecord(Reply):
     type: UpdatableType
     slug: str
     version: str | None
+    origin: Origin
     status: Status
+    summary: str = ""
+    """What it will do, or has done, in a sentence."""
     wave: int
     soak_seconds: int
     soak_until: TimeText | None

@@ -1,5 +1,7 @@
 """A rollout's changes of status, by a person or by its own failures."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import select, update
 
 from siteops_core.base.caller import ANONYMOUS, SYSTEM, Caller
@@ -9,6 +11,8 @@ from siteops_core.base.copying import SealingBackup
 from siteops_core.base.errors import Conflict
 from siteops_core.base.events import subscriber
 from siteops_core.base.mail import Mail, send_mail
+from siteops_core.base.mail.composing import Button
+from siteops_core.base.stored_values import public_url
 from siteops_core.monitoring.webhooks.audiences import Audience
 from siteops_core.monitoring.webhooks.emitting import emit
 from siteops_core.organization.activity.models import Action
@@ -16,8 +20,10 @@ from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.organization.users.models import User
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sites.models import Environment, Site
-from siteops_core.updates.holds import holds_on, place_hold, why_held
-from siteops_core.updates.rollouts.models import Rollout, Status, Target, TargetStatus
+from siteops_core.updates.holds import holds_on, place_hold, release_hold, why_held
+from siteops_core.updates.fixes import advisories_on, fixed_by
+from siteops_core.updates.models import Offer, Update
+from siteops_core.updates.rollouts.models import Origin, Rollout, Status, Target, TargetStatus
 from siteops_core.updates.rollouts.reading import rollout_record
 from siteops_core.updates.runs import database_note
 
@@ -53,7 +59,9 @@ def pause(ctx: Context, rollout: Rollout) -> None:
 
 @subscriber
 def pause_after_a_restore(ctx: Context, _: SealingBackup) -> None:
-    ctx.db.execute(update(Rollout).filter_by(status=Status.RUNNING).values(status=Status.PAUSED))
+    """The schedule's own wait for `siteops resume`."""
+    by_hand = Rollout.origin != Origin.SCHEDULE
+    ctx.db.execute(update(Rollout).where(by_hand).filter_by(status=Status.RUNNING).values(status=Status.PAUSED))
 
 
 def resume(ctx: Context, rollout: Rollout) -> None:
@@ -66,6 +74,21 @@ def resume(ctx: Context, rollout: Rollout) -> None:
                 raise Conflict(f"{reason} Release that first, with DELETE /update-holds/{{id}}.", code="version_held")
         rollout.failures = 0
     _move(ctx, rollout, Status.RUNNING, "resumed")
+
+
+def skip(ctx: Context, rollout: Rollout) -> None:
+    """The fault lay with the sites that failed. They stay as they are, and the next site is tried."""
+    _require(ctx, rollout, "continued past its failures", Status.HALTED)
+    for hold in holds_on(ctx, rollout.release):
+        if hold.reason == _why_held(rollout) and hold.version == rollout.version:
+            release_hold(ctx, ctx.locked(hold))
+    ctx.db.flush()
+    resume(ctx, rollout)
+
+
+def reopen(ctx: Context, rollout: Rollout) -> None:
+    """More sites have joined. That happens all day, and is not announced."""
+    rollout.status, rollout.due_at = Status.RUNNING, now()
 
 
 def cancel(ctx: Context, rollout: Rollout) -> None:
@@ -82,8 +105,9 @@ def revert(ctx: Context, rollout: Rollout) -> None:
         _move(ctx, rollout, Status.CANCELLED, "cancelled")
 
 
-def complete(ctx: Context, rollout: Rollout) -> None:
-    _move(ctx, rollout, Status.COMPLETED, "completed")
+def complete(ctx: Context, rollout: Rollout, targets: Sequence[Target]) -> None:
+    has_updated = any(each.status is TargetStatus.UPDATED for each in targets)
+    _move(ctx, rollout, Status.COMPLETED if has_updated else Status.NOTHING_UPDATED, "completed")
 
 
 def count_failure(ctx: Context, rollout: Rollout) -> None:
@@ -99,12 +123,16 @@ def _halt(ctx: Context, rollout: Rollout) -> None:
     tried = select(Target.target_id).where(Target.rollout_id == rollout.rollout_id, Target.update_id.is_not(None))
     # A package that could not be had says nothing against the release, which may be an urgent one.
     if rollout.version and ctx.db.scalar(tried.where(Target.status.in_(_WENT_WRONG)).limit(1)):
-        place_hold(ctx, owner, rollout.release, rollout.version, f"Rollout {rollout.rollout_id} halted.")
+        place_hold(ctx, owner, rollout.release, rollout.version, _why_held(rollout))
         scope = "the whole fleet" if owner.is_admin else "your sites"
         paragraphs.append(f"The version is on hold for {scope}: no update installs it until the hold is released.")
+    if fixes := _fixes(ctx, rollout):
+        paragraphs.append(f"It is a security fix, and the other sites stay open to: {'; '.join(fixes[:10])}.")
+    paragraphs.append('If the fault lies with the site, choose "Skip and go on" on the rollout\'s page.')
     mail = Mail(
-        f"Rollout of {rollout.name} halted",
+        f"{'Urgent: security fix held. ' if fixes else ''}Rollout of {rollout.name} halted",
         paragraphs,
+        button=Button("Open the rollout", f"{public_url(ctx)}/#/rollouts/{rollout.rollout_id}"),
         facts={
             status.replace("_", " ").capitalize(): sum(each.status is status for each in targets)
             for status in TargetStatus
@@ -120,6 +148,18 @@ def _halt(ctx: Context, rollout: Rollout) -> None:
     else:
         send_mail(ctx, ctx.db.scalars(select(User.email).where(User.user_id == rollout.user_id)).all(), mail)
     _move(ctx, rollout, Status.HALTED, "halted")
+
+
+def _why_held(rollout: Rollout) -> str:
+    return f"Rollout {rollout.rollout_id} halted."
+
+
+def _fixes(ctx: Context, rollout: Rollout) -> list[str]:
+    product = (rollout.type, rollout.slug)
+    offered = select(Offer.installed).filter_by(type=rollout.type, slug=rollout.slug, version=rollout.version)
+    tried = select(Update.version_before).join(Target).where(Target.rollout_id == rollout.rollout_id)
+    installed, advisories = ctx.db.scalars(offered.union(tried)).all(), advisories_on(ctx, [product]).get(product, ())
+    return [each.title for each in fixed_by(advisories, installed, rollout.version or "")]
 
 
 def _require(ctx: Context, rollout: Rollout, done: str, *allowed: Status) -> None:

@@ -50,6 +50,13 @@ def resume_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
     return rollout_record(ctx, rollout)
 
 
+@endpoint("POST", "/rollouts/{rollout_id}/skip", needs=Right.SITES)
+def skip_failed_sites(ctx: Context, rollout: Rollout) -> RolloutRecord:
+    """After a halt: leave the sites that failed out, release the hold that the halt placed, and go on."""
+    statuses.skip(ctx, rollout)
+    return rollout_record(ctx, rollout)
+
+
 @endpoint("POST", "/rollouts/{rollout_id}/cancel", needs=Right.SITES)
 def cancel_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
     """Stop for good. Sites that were updated stay so."""

@@ -1,0 +1,1 @@
+"""What the fleet is offered, and the schedule that sends each release through a rollout."""
