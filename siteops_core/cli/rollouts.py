@@ -34,6 +34,7 @@ POLL_SECONDS = 0.5
 @click.option("--waves", default=",".join(USUAL_WAVES), help="The size of each wave.")
 @click.option("--soak-seconds", default=USUAL_SOAK_SECONDS, help="The wait before a wave is checked again.")
 @click.option("--max-failures", default=0, help="It halts at one more than this.")
+@click.option("--include-switched-off", is_flag=True, help="Also where automatic updates are off.")
 @click.option("--yes", is_flag=True, help="Start without asking.")
 def rollout(environments: tuple[str, ...], waves: str, yes: bool, **fields: object) -> None:
     """Show the plan for a release, ask, and follow it. It needs a running worker, and outlives this command."""
@@ -48,7 +49,7 @@ def rollout(environments: tuple[str, ...], waves: str, yes: bool, **fields: obje
     with installation.writing() as ctx:
         (statuses.start if goes_ahead else statuses.cancel)(ctx, reach_rollout(ctx, plan.rollout_id))
     if not goes_ahead:
-        click.echo("Nothing was changed.")
+        click.echo("Nothing was changed." if count else printable(plan.summary))
         return
     click.echo(f"Started rollout {plan.rollout_id}. It goes on if you stop watching.")
     ended = _follow(installation, plan)

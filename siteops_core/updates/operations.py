@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from siteops_core.backups.places import BACKUP
+from siteops_core.base.caller import SYSTEM
 from siteops_core.base.context import Context
 from siteops_core.base.events import subscriber
 from siteops_core.base.mail import Mail
@@ -15,14 +16,13 @@ from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sites.models import Environment
-from siteops_core.base.caller import SYSTEM
+from siteops_core.updates.health import Health
 from siteops_core.updates.holds import holds_on, place_hold, why_held
 from siteops_core.updates.models import Outcome, Update, UpdateLog
 from siteops_core.updates.one_site_first import FirstSiteEnded
 from siteops_core.updates.packages import BadPackage, package_for
 from siteops_core.updates.pending.asking import could_not_check
 from siteops_core.updates.policies import rules_in_force
-from siteops_core.updates.health import Health
 from siteops_core.updates.rules import NO_PACKAGE, WINDOW_CLOSED, why_excluded, why_not_newer, why_not_now
 from siteops_core.updates.runs import Run, Unfit, sentence
 from siteops_core.updates.schemas import Component, Manner, Release, Rules, RunOptions, UpdateResult

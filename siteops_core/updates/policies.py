@@ -65,7 +65,7 @@ def _under(rules: Rules, policies: list[Policy]) -> Rules:
 
 def _names_of(labels: Any) -> set[str]:
     listed = labels if isinstance(labels, list) else ()
-    return {str(each.get("type") if isinstance(each, dict) else each).casefold() for each in listed}
+    return {each.casefold() for each in listed if isinstance(each, str)}
 
 
 def save_policy(ctx: Context, change: PolicyChange) -> Policy:

@@ -18,6 +18,7 @@ from siteops_core.jobs.work import Work
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sites.models import Environment, SiteStatus
 from siteops_core.updates.models import Outcome, Update, UpdateLog
+from siteops_core.updates.rollouts.models import Target, TargetStatus
 from siteops_core.updates.runs import sentence
 from siteops_core.updates.schemas import UpdateResult
 from siteops_core.updates.undoing import put_back_unfinished
@@ -32,6 +33,10 @@ def rescue(work: Work, _: None) -> None:
     take_quicksave(work, even_if_broken=True)  # Someone may have begun to mend the site by hand.
     for each in put_back_unfinished(work):
         work.say(sentence(UpdateResult.model_validate(each)))
+        if each.status is Outcome.ROLLED_BACK:
+            with work.writing() as ctx:
+                mended = update(Target).filter_by(update_id=each.update_id, status=TargetStatus.FAILED)
+                ctx.db.execute(mended.values(status=TargetStatus.ROLLED_BACK, reason=each.reason))
     save_and_sync(work)
 
 

@@ -212,7 +212,9 @@ def sentence(result: UpdateResult) -> str:
         Outcome.ROLLED_BACK: f"Put {name} back from {result.version} to {result.version_before}.",
         Outcome.SKIPPED: f"Skipped {name} {result.version}".rstrip() + ".",
     }.get(result.status, f"Could not update {name} to {result.version or 'this package'}.")
-    return " ".join(filter(None, [said, result.reason, result.notes, database_note(result.database_changed, result.backup_id)]))
+    return " ".join(
+        filter(None, [said, result.reason, result.notes, database_note(result.database_changed, result.backup_id)])
+    )
 
 
 def database_note(changed: bool, backup_id: str | None) -> str:

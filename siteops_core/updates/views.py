@@ -11,7 +11,17 @@ from siteops_core.sites.models import Environment
 from siteops_core.updates import holds, logs, policies
 from siteops_core.updates.models import Hold, Policy
 from siteops_core.updates.rules import change_rules, editable_rules, rules_of
-from siteops_core.updates.schemas import FullLog, HoldRecord, Holds, ListedLog, NewHold, PolicyChange, PolicyRecord, Rules, RulesChange
+from siteops_core.updates.schemas import (
+    FullLog,
+    HoldRecord,
+    Holds,
+    ListedLog,
+    NewHold,
+    PolicyChange,
+    PolicyRecord,
+    Rules,
+    RulesChange,
+)
 from siteops_core.wordpress.inventory.operations import start_sync
 
 

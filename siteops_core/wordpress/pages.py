@@ -41,9 +41,12 @@ def visit(
     login: tuple[str, str] | None = None,
     timeout: float = 30,
     cached: bool = False,
+    cookie: str | None = None,
 ) -> Visit:
     """Unless a `cached` page will do, caches are asked to stand aside."""
     headers = {"Accept": "text/html,*/*"} | ({} if cached else {"Cache-Control": "no-cache"})
+    if cookie:
+        headers["Cookie"] = cookie
     if login:
         headers["Authorization"] = "Basic " + base64.b64encode(":".join(login).encode()).decode()
     began = time.monotonic()

@@ -38,9 +38,10 @@ class WordPress:
         """The web server's log since `serve()`."""
         return (self._folder / "log").read_text(errors="replace")
 
-    def serve(self) -> None:
+    def serve(self, *php_settings: str) -> None:
+        options = [f"-d{each}" for each in ("opcache.revalidate_freq=0", *php_settings)]
         self._daemon = self._daemon or Daemon(
-            [self._installer.php, "-d", "opcache.revalidate_freq=0", "-S", self.address, "-t", self.path],
+            [self._installer.php, *options, "-S", self.address, "-t", self.path],
             log=self._folder / "log",
             ready_text="started",
             env={**os.environ, "PHP_CLI_SERVER_WORKERS": "4"},

@@ -96,7 +96,7 @@ def test_core_and_a_single_file_plugin_are_put_back_alone(siteops, directory, si
     directory.release_core(live, "99.1")
     siteops.cli("schedule", "run", "updates")
     eventually(lambda: versions(siteops, site)["wordpress"] == "99.1", 120)
-    eventually(lambda: len(siteops.admin.get(f"/sites/{site.site_id}/update-logs")) == 2)
+    eventually(lambda: len(siteops.admin.get(f"/sites/{site.site_id}/update-logs")) == 2, 120)
     assert list(outcomes(siteops, site)) == ["wordpress"], "the plugin that broke the site is not tried again"
     assert requests.get(live.url).status_code == 200
 

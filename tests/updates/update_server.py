@@ -54,6 +54,7 @@ class UpdateServer(FakeServer):
             "allow_private_hosts": ["127.0.0.1"],
             "wordpress_downloads_url": self.url,
             "update_settle_seconds": 0,
+            "update_soak_seconds": 1,
             "update_most_pixels_changed": 1,
         }
 

@@ -6,6 +6,7 @@ export const ROUTES = [
   { path: "/", page: "overview" },
   { path: "/sites", page: "fleet/fleet", needs: "sites" },
   { path: "/sites/:siteId/:environment?/:tab?", page: "site/site", needs: "sites" },
+  { path: "/updates/:tab?", page: "updates/updates", needs: "sites" },
   { path: "/rollouts", page: "rollouts", needs: "sites" },
   { path: "/rollouts/:rolloutId", page: "rollout", needs: "sites" },
   { path: "/alerts", page: "alerts/alerts" },
@@ -47,6 +48,7 @@ export const NAVIGATION = [
   {
     heading: "Operate",
     links: [
+      { path: "/updates", label: "Updates", icon: "download" },
       { path: "/rollouts", label: "Rollouts", icon: "waves" },
       { path: "/threats", label: "Threats", icon: "shield" },
       { path: "/audits", label: "Audits", icon: "magnifier" },

@@ -13,11 +13,11 @@ from siteops_core.sites.access import reachable_environments
 from siteops_core.updates.one_site_first import start_one_site_first
 from siteops_core.updates.operations import update_component
 from siteops_core.updates.rollouts.planning import canaries_first
-from siteops_core.wordpress.inventory.places import IN_USE
 from siteops_core.updates.schemas import VERSION, Release
 from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.builds import MUST_USE, installs_of
 from siteops_core.wordpress.inventory.models import Install
+from siteops_core.wordpress.inventory.places import IN_USE
 from siteops_core.wordpress.versions import compare
 
 

@@ -24,6 +24,7 @@ _YIELD_TO_A_PERSON = (None, Blocker.APPROVAL, Blocker.WAITING, Blocker.WINDOW)
 
 
 def apply_updates(ctx: Context, asked: Application) -> list[Rollout]:
+    within = None if asked.environments is None else {e.environment_id for e in chosen_targets(ctx, asked.environments)}
     releases = {each.key: each for each in Standing(ctx).releases()}
     if asked.updates:
         keys = [(each.type, each.slug, each.version) for each in asked.updates]
@@ -34,7 +35,6 @@ def apply_updates(ctx: Context, asked: Application) -> list[Rollout]:
     else:
         allowed = (*_YIELD_TO_A_PERSON, *([Blocker.SWITCHED_OFF] if asked.include_switched_off else ()))
         wanted = newest_core_only({key: each.where(*allowed) for key, each in releases.items()})
-    within = None if asked.environments is None else {e.environment_id for e in chosen_targets(ctx, asked.environments)}
     busy = in_rollouts(ctx, [Status.RUNNING])
     wanted = {key: (ids if within is None else ids & within) - busy.get(key, set()) for key, ids in wanted.items()}
     wanted = {key: ids for key, ids in wanted.items() if ids}

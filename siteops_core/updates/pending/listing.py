@@ -82,7 +82,9 @@ def _entry(release: Pending, rollout: _Rollout | None) -> Entry:
     state = _state(blockers, rollout.status if rollout else None)
     is_urgent = bool(fixes) and (state is State.STOPPED or not blockers.isdisjoint(_STUCK))
     ids = rollout.shown_id if rollout else None, release.holds[0].hold_id if Blocker.HELD in blockers else None
-    return Entry(release.type, release.slug, release.title, release.version, state, release.groups, fixes, is_urgent, *ids)
+    return Entry(
+        release.type, release.slug, release.title, release.version, state, release.groups, fixes, is_urgent, *ids
+    )
 
 
 def _state(blockers: set[Blocker | None], rollout: Status | None) -> State:
@@ -102,7 +104,9 @@ def _state(blockers: set[Blocker | None], rollout: Status | None) -> State:
 def _rollouts(ctx: Context) -> dict[Key, _Rollout]:
     """For each release, the one that is running, or else the last that keeps it from going on."""
     is_scheduled = Rollout.origin == Origin.SCHEDULE
-    wanted = select(Rollout.type, Rollout.slug, Rollout.version, Rollout.status, Rollout.rollout_id, visible(ctx.caller))
+    wanted = select(
+        Rollout.type, Rollout.slug, Rollout.version, Rollout.status, Rollout.rollout_id, visible(ctx.caller)
+    )
     matters = Rollout.status.in_(_UNDER_WAY) | (is_scheduled & (Rollout.status == Status.CANCELLED))
     rows = ctx.db.execute(
         wanted.where(matters, is_scheduled | visible(ctx.caller)).order_by(

@@ -80,7 +80,7 @@ class ChosenUpdate(Component):
 class Application(Input):
     updates: Annotated[list[ChosenUpdate], Field(min_length=1, max_length=500)] | None = None
     """By default, all that can be installed."""
-    environments: Targets | None = None
+    environments: Annotated[Targets, Field(min_length=1)] | None = None
     """By default, all that are offered each."""
     include_switched_off: Flag = False
     """Also update the environments whose automatic updates are off."""

@@ -19,12 +19,12 @@ from siteops_core.jobs.scheduling.pausing import is_paused
 from siteops_core.jobs.starting import start_job
 from siteops_core.sites.models import Environment, SiteStatus
 from siteops_core.updates.models import Outcome, Update, UpdateLog
+from siteops_core.updates.policies import rules_in_force
 from siteops_core.updates.rollouts import statuses
 from siteops_core.updates.rollouts.models import MOST_MISSED_CHECKS, Origin, Rollout, Status, Target, TargetStatus
 from siteops_core.updates.rollouts.operations import check_target, revert_target, update_target
 from siteops_core.updates.rollouts.planning import installs_of
 from siteops_core.updates.rules import WINDOW_CLOSED, in_window
-from siteops_core.updates.policies import rules_in_force
 from siteops_core.updates.schemas import UpdateResult
 
 LOOK_AGAIN_AFTER = timedelta(minutes=1)

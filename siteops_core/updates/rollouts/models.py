@@ -48,7 +48,7 @@ class Rollout(Timestamped, Record):
 
     rollout_id: Mapped[int] = mapped_column(primary_key=True)
     user_id: Mapped[int | None] = mapped_column(index=True)
-    """None for the command line and the schedule. As with a job it has no foreign key, so a deleted user's never becomes that."""
+    """None for the system. As with a job it has no foreign key, so a deleted user's never becomes the system's."""
     type: Mapped[ComponentType]
     slug: Mapped[str]
     version: Mapped[str | None]

@@ -20,8 +20,8 @@ from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.organization.users.models import User
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sites.models import Environment, Site
-from siteops_core.updates.holds import holds_on, place_hold, release_hold, why_held
 from siteops_core.updates.fixes import advisories_on, fixed_by
+from siteops_core.updates.holds import holds_on, place_hold, release_hold, why_held
 from siteops_core.updates.models import Offer, Update
 from siteops_core.updates.rollouts.models import Origin, Rollout, Status, Target, TargetStatus
 from siteops_core.updates.rollouts.reading import rollout_record

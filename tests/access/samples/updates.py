@@ -5,7 +5,7 @@ import hashlib
 from siteops_core.backups.quicksaves.models import Quicksave
 from siteops_core.base.caller import Right
 from siteops_core.base.clock import now
-from siteops_core.updates.models import UpdateLog
+from siteops_core.updates.models import Offer, UpdateLog
 from tests.access import OWNER_ONLY, Sample, record
 
 
@@ -28,6 +28,14 @@ def quicksave_with_log(tenant):
 def hold(tenant):
     held = {"type": "plugin", "slug": tenant.mark(Right.SITES), "version": "2.0"}
     return tenant.owner.post("/update-holds", held)["holds"][0]["hold_id"]
+
+
+@record("update_policy_id", Right.ADMIN)
+def policy_and_offer(tenant):
+    offer = {"type": "plugin", "slug": "common", "version": "7", "installed": "1.0", "obstacle": "", "seen_at": now()}
+    with tenant.siteops.installation.writing() as ctx:
+        ctx.db.add(Offer(**offer, environment_id=tenant["environment_id"], title=tenant.mark(Right.SITES)))
+    return tenant.siteops.admin.post("/update-policies", {"label": tenant.mark(Right.ADMIN)})["update_policy_id"]
 
 
 @record("rollout_id", OWNER_ONLY)
@@ -55,6 +63,10 @@ SAMPLES = {
     "POST /rollouts": Sample(
         {"type": "plugin", "slug": "common", "version": "2", "environments": ["{environment_id}"]}
     ),
-    **{f"POST /rollouts/{{rollout_id}}/{step}": Sample(answers=409) for step in ("pause", "resume", "revert")},
+    **{f"POST /rollouts/{{rollout_id}}/{step}": Sample(answers=409) for step in ("pause", "resume", "revert", "skip")},
+    "POST /updates/apply": Sample(
+        {"updates": [{"type": "plugin", "slug": "common", "version": "7"}], "environments": ["{environment_id}"]}
+    ),
+    "POST /update-policies": Sample({"wait_days": 1}),
     "POST /update-holds": Sample({"type": "core", "version": "9.0"}, needs=Right.SITES),
 }

@@ -13,7 +13,7 @@ PATIENCE = 1800
 
 
 class Fleet:
-    def __init__(self, processes, sshd, directory, sites):
+    def __init__(self, processes, sshd, directory, sites, plugins=("forms",)):
         self.processes, self.directory, self.sites = processes, directory, {}
         settings = directory.settings | {"allow_private_hosts": "127.0.0.1", "lease_seconds": 8}
         processes.settings |= {name.upper(): value for name, value in settings.items()}
@@ -23,7 +23,9 @@ class Fleet:
         account = processes.api("POST", "/accounts", {"name": "Agency"})["account_id"]
         login = {"environment": "Production", "address": sshd.host, "port": sshd.port, "username": sshd.username}
         for number, site in enumerate(sites):
-            slim(site).add_plugin("forms")
+            slim(site)
+            for slug in plugins:
+                site.add_plugin(slug)
             directory.serve_to(site)
             site.serve()
             new = {"name": f"site{number}.test", "site": f"site{number}", "provider": "ssh", "account_id": account}
@@ -74,3 +76,46 @@ def _state(site):
     """Any write to a file, a folder or the options shows here."""
     times = {path: path.stat().st_ctime_ns for path in (site.path, *site.path.rglob("*"))}
     return times, site.sql("CHECKSUM TABLE wp_options")
+
+
+def leave_it_to_the_schedule(processes, sshd, directory, sites, smtp, good):
+    """Offer the `good` plugins and two bad ones, kill the worker in mid-update, and count what came of it."""
+    bad = {"fatal": FATAL, "backstage": "if (is_admin()) { require 'missing.php'; }"}
+    processes.settings |= {"SMTP_URL": smtp.url, "MAIL_FROM": "siteops@example.test"}
+    processes.settings["SKIP_SCHEDULES"] = "sync,usage,backup,quicksaves"
+    fleet = Fleet(processes, sshd, directory, sites, [*good, *bad])
+    for site in sites:
+        (site.path / "wp-content/mu-plugins/log.php").write_text("<?php ini_set('error_log', ABSPATH . 'error_log');")
+    for slug in (*good, *bad):
+        directory.release_plugin(slug, "2.0", bad.get(slug, f"header('X-{slug}: 2.0');"))
+    has_stalled = stall_next_upgrade(sites[-1])
+
+    processes.run("schedule", "run", "updates")
+    eventually(has_stalled, PATIENCE)
+    processes.kill(fleet.worker)
+    processes.start("worker")
+
+    eventually(lambda: all(each["status"] != "running" for each in processes.api("GET", "/rollouts")), PATIENCE)
+    logs = {site_id: processes.api("GET", f"/sites/{site_id}/update-logs") for site_id in fleet.sites}
+    tried = Counter(each["slug"] for own in logs.values() for log in own for each in log["updates"])
+    answers = [requests.get(site.url) for site in sites]
+    backups = [processes.api("GET", f"/site/{site_id}/production/backups") for site_id in fleet.sites]
+    return {
+        "touched": {slug: tried[slug] for slug in bad},
+        "reached": {slug: sum(each.headers.get(f"X-{slug}") == "2.0" for each in answers) for slug in good},
+        "well": sum(each.ok and requests.get(f"{each.url}wp-admin/").ok for each in answers),
+        "held": sorted(each["slug"] for each in processes.api("GET", "/update-holds")),
+        "alerts": sorted(each["Subject"] for each in smtp.messages),
+        "most backups of a site": max(map(len, backups)),
+    }
+
+
+def as_it_should_be(count, good):
+    return {
+        "touched": {"fatal": 1, "backstage": 1},
+        "reached": dict.fromkeys(good, count),
+        "well": count,
+        "held": ["backstage", "fatal"],
+        "alerts": ["Rollout of plugin backstage 2.0 halted", "Rollout of plugin fatal 2.0 halted"],
+        "most backups of a site": 1,
+    }

@@ -79,7 +79,9 @@ def test_only_the_plan_is_run_and_an_unreachable_site_is_not_blamed(siteops, wor
 
     assert siteops.admin.post(f"{path}/start")["status"] == "running"
 
-    [target] = eventually(lambda: (rollout := siteops.admin.get(path))["status"] == "completed" and rollout)["targets"]
+    ended = eventually(lambda: (rollout := siteops.admin.get(path))["status"] != "running" and rollout)
+    assert ended["status"] == "nothing_updated" and ended["summary"].startswith("It updated nothing")
+    [target] = ended["targets"]
     assert (target["site_id"], target["status"]) == (planned.site_id, "skipped")
     siteops.admin.post(f"{path}/start", expect=409)
     assert siteops.admin.get("/update-holds") == []

@@ -37,6 +37,7 @@ export function planRollout(targets, release = {}) {
         required: true,
         half: true,
       },
+      { name: "include_switched_off", label: "Also where automatic updates are off", type: "checkbox" },
     ],
     submit: "Make plan",
     onSubmit: ({ waves, soak, ...rest }) =>

@@ -21,13 +21,14 @@ export default async function rolloutPage({ rolloutId, signal }) {
   const waves = [...Map.groupBy(targets, (target) => target.wave)].filter(([wave]) => wave).sort(([a], [b]) => a - b);
   const held = holds.filter((hold) => releaseName(hold) === releaseName(rollout));
   const rules = `${duration(rollout.soak_seconds)} between waves, ${count(rollout.max_failures, "failure")} tolerated`;
-  const about = h("span.row", statusBadge(rollout.status), rollout.reverting && badge("Reverting", "warn"), rules);
+  const about = h("span.row", statusBadge(rollout.status), rollout.reverting && badge("Reverting", "warn"), rollout.origin === "schedule" && badge("Automatic"), rules);
   const isSoaking = rollout.status === "running" && rollout.soak_until && toDate(rollout.soak_until) > Date.now();
   if (rollout.status === "running" || rollout.reverting) reloadSoon(signal, 2000);
   return [
     pageHeader(releaseName(rollout), { parent: ["Rollouts", "#/rollouts"], about, actions: controls(rollout) }),
     rollout.status === "halted" &&
-    notice("bad", `Too many sites failed. To go on, ${held.length ? "release the held version and " : ""}resume.`),
+    notice("bad", "Too many sites failed. If the fault lies with them and not with the release, skip them and go on."),
+    targets.every((target) => target.status === "skipped") && notice("warn", rollout.summary),
     isSoaking && notice("info", ["This wave's sites are checked again ", ago(rollout.soak_until), "."]),
     h("div.waves", waves.map(([wave, members]) => waveCard(wave, members, wave === rollout.wave))),
     held.length > 0 && holdsCard(held),
@@ -48,7 +49,9 @@ function waveCard(wave, targets, isCurrent) {
 function targetsTable(targets) {
   const site = (target) =>
     link(environmentLabel(target), href(sitePath(target.site_id, target.environment, "updates")));
-  const note = (target) => [target.reason, target.database_changed && [" ", badge("Database changed", "warn")]];
+  const backup = ({ site_id, environment, backup_id: id }) =>
+    id && link(`Backup ${id.slice(0, 8)} is from before`, href(sitePath(site_id, environment, "backups")));
+  const note = (target) => [target.reason, target.database_changed && [" ", badge("Database changed", "warn"), " ", backup(target)]];
   return table([
     { label: "Site", cell: (target) => [site(target), h("div", h("small", note(target)))] },
     { label: "Wave", cell: (target) => target.wave || "–", kind: "fit" },
@@ -68,7 +71,7 @@ function controls(rollout) {
     );
   };
   const updated = targets.filter((target) => target.status === "updated").length;
-  const isOver = ["completed", "cancelled"].includes(status);
+  const isOver = ["completed", "nothing_updated", "cancelled"].includes(status);
   return [
     !isOver && drastic("Stop", "cancel", "It stops for good. Sites that were updated stay so."),
     updated > 0 && !rollout.reverting &&
@@ -78,7 +81,8 @@ function controls(rollout) {
       `It stops for good, and the previous version is put back on ${count(updated, "site")}.`,
     ),
     status === "running" && step("Pause", "pause"),
-    ["paused", "halted"].includes(status) && step("Resume", "resume", "primary"),
+    ["paused", "halted"].includes(status) && step("Resume", "resume", status === "paused" && "primary"),
+    status === "halted" && step("Skip and go on", "skip", "primary"),
     status === "planned" && step("Start", "start", "primary"),
   ];
 }

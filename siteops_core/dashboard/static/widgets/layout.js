@@ -67,7 +67,7 @@ export function badge(text, tone) {
 
 const STATUSES_BY_TONE = {
   good: ["active", "completed", "passed", "up", "updated", "resolved", "delivered", "clean", "remediated"],
-  warn: ["paused", "partial", "rolled_back", "medium", "issues_found"],
+  warn: ["paused", "nothing_updated", "partial", "rolled_back", "medium", "issues_found"],
   bad: ["down", "failed", "halted", "critical", "high", "compromised"],
   info: ["running", "started", "planned", "must-use", "investigating", "requested", "in_progress"],
 };
