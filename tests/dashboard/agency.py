@@ -197,6 +197,8 @@ class Agency(ExitStack):
             f"{domain}/sending": "mg.bakery.example",
             f"{domain}/registration": "ns1.example.net",
             f"{domain}/history": "Imported a zone file",
+            "/updates": "Could not ask for updates",
+            "/updates/policy": "No policies",
             "/rollouts": "page-cache 1.5.0",
             f"/rollouts/{self.rollout}": "The home page answered 500.",
             "/threats": "Copyright of the publisher",

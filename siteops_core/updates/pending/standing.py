@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Text, cast, func, select, true, union
 
@@ -83,7 +83,7 @@ class Standing:
         grouped = select(*group, ids.label("ids"), func.min(Offer.offer_id).label("first"))
         groups = grouped.where(self._scope).group_by(*group).subquery()
         wanted = select(*list(groups.c)[:-1], Offer.title, Offer.seen_at).join(Offer, Offer.offer_id == groups.c.first)
-        rows = self._ctx.db.connection().execute(wanted).all()
+        rows: Sequence[Any] = self._ctx.db.connection().execute(wanted).all()
         advisories = advisories_on(self._ctx, {(row[1], row[0]) for row in rows})
         found: dict[Key, Pending] = {}
         for slug, kind, version, installed, obstacle, listed, title, seen_at in rows:
