@@ -67,12 +67,16 @@ class Survey(Record):
     """Set when the schedule has asked, until rollouts have been planned from the answers."""
 
 
+_BY_RELEASE = ("slug", "type", "version", "installed", "obstacle")
+
+
 class Offer(Record):
     """A newer version that an environment's own updaters offer."""
 
     __tablename__ = "update_offers"
     __table_args__ = (
-        Index("ix_update_offers_release", "slug", "type", "version", "installed", "obstacle", "environment_id"),
+        # The fleet's list reads this index alone.
+        Index("ix_update_offers_release", *_BY_RELEASE, "environment_id", "title", "seen_at"),
     )
 
     offer_id: Mapped[int] = mapped_column(primary_key=True)

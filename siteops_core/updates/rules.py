@@ -1,7 +1,7 @@
 """What each environment allows: its switch, exclusions, core policy and maintenance window."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from sqlalchemy import Row, select
 
@@ -11,13 +11,18 @@ from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.sites.models import Environment
 from siteops_core.updates.models import CorePolicy, UpdateRules
-from siteops_core.updates.schemas import Component, PageText, Rules, Window
+from siteops_core.updates.schemas import PageText, Rules, Window
 from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.versions import compare, version_key
 
 SWITCHED_OFF = "Updates are switched off for this environment."
 WINDOW_CLOSED = "The maintenance window is closed."
 NO_PACKAGE = "It is offered without a package. Its licence may have expired."
+
+
+class Named(Protocol):
+    type: ComponentType
+    slug: str
 
 
 def rules_of(ctx: Context, environments: Sequence[Environment]) -> dict[int, Rules]:
@@ -69,7 +74,7 @@ def why_not_now(rules: Rules) -> str | None:
     return None if in_window(rules) else WINDOW_CLOSED
 
 
-def why_excluded(rules: Rules, component: Component, installed: str, version: str | None) -> str | None:
+def why_excluded(rules: Rules, component: Named, installed: str, version: str | None) -> str | None:
     """`version` is None while it is not known."""
     if component.type is not ComponentType.CORE:
         excluded = (

@@ -58,7 +58,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_update_offers_release",
         "update_offers",
-        ["slug", "type", "version", "installed", "obstacle", "environment_id"],
+        ["slug", "type", "version", "installed", "obstacle", "environment_id", "title", "seen_at"],
     )
 
     op.create_table(

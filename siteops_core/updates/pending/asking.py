@@ -70,8 +70,8 @@ def _store(
             release = dict(zip(("type", "slug", "version"), key, strict=True))
             seen_at = ctx.db.scalar(select(Offer.seen_at).filter_by(**release).limit(1)) or now()
             offer = Offer(**release, environment_id=environment.environment_id, seen_at=seen_at)
-        offer.installed, offer.title = each.version, each.title or each.slug
-        offer.obstacle = (each.obstacle or each.unmet_need) if each.has_package else NO_PACKAGE
+        offer.installed, offer.title = each.version, each.title[:100] or each.slug
+        offer.obstacle = (each.obstacle or each.unmet_need)[:200] if each.has_package else NO_PACKAGE
         ctx.db.add(offer)
 
 

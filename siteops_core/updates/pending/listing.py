@@ -70,9 +70,17 @@ def pending_updates(ctx: Context) -> JsonItems:
                 facts = {"installed": group.installed, "blocked_by": group.blocked_by}
                 tail = tails[alike] = to_json(facts | {"detail": group.detail} if group.detail else facts).decode()[1:]
             listed.append(f"{tail},".join([heads[each] for each in group.environment_ids]) + tail)
-        fields = entry._asdict()
-        fields["fixes"] = [{name: getattr(each, name) for name in Fix.model_fields} for each in entry.fixes]
-        del fields["groups"]
+        fields = {
+            "type": entry.type and str(entry.type),
+            "slug": entry.slug,
+            "title": entry.title,
+            "version": entry.version,
+            "state": str(entry.state),
+            "is_urgent": entry.is_urgent,
+            "rollout_id": entry.rollout_id,
+            "hold_id": entry.hold_id,
+            "fixes": entry.fixes and [{name: getattr(each, name) for name in Fix.model_fields} for each in entry.fixes],
+        }
         items.append(f'{to_json(fields).decode()[:-1]},"environments":[{",".join(listed)}]}}')
     return items
 

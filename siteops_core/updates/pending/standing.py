@@ -22,11 +22,12 @@ from siteops_core.updates.models import Hold, Offer, Outcome, Update, UpdateLog
 from siteops_core.updates.pending.schemas import Blocker
 from siteops_core.updates.policies import rules_in_force
 from siteops_core.updates.rules import NO_PACKAGE, in_window, is_major, why_excluded
-from siteops_core.updates.schemas import Component, Rules
+from siteops_core.updates.schemas import Rules
 from siteops_core.wordpress.components import ComponentType
 
 Key = tuple[ComponentType, str, str]
 """A release's type, slug and version."""
+_NOBODY: frozenset[None] = frozenset()
 
 
 class Group(NamedTuple):
@@ -79,10 +80,7 @@ class Standing:
     def releases(self) -> list[Pending]:
         group = (Offer.slug, Offer.type, Offer.version, Offer.installed, Offer.obstacle)
         ids = func.aggregate_strings(cast(Offer.environment_id, Text), ",")
-        # One row of a group gives its title and age, so that the grouping reads the index alone.
-        grouped = select(*group, ids.label("ids"), func.min(Offer.offer_id).label("first"))
-        groups = grouped.where(self._scope).group_by(*group).subquery()
-        wanted = select(*list(groups.c)[:-1], Offer.title, Offer.seen_at).join(Offer, Offer.offer_id == groups.c.first)
+        wanted = select(*group, ids, func.min(Offer.title), func.min(Offer.seen_at)).where(self._scope).group_by(*group)
         rows: Sequence[Any] = self._ctx.db.connection().execute(wanted).all()
         advisories = advisories_on(self._ctx, {(row[1], row[0]) for row in rows})
         found: dict[Key, Pending] = {}
@@ -98,7 +96,8 @@ class Standing:
         if obstacle:
             blocker = Blocker.NO_PACKAGE if obstacle == NO_PACKAGE else Blocker.OBSTACLE
             return [Group(installed, blocker, obstacle, environment_ids)]
-        held, failed = {hold.account_id for hold in release.holds}, self._failed.get(release.key, ())
+        held = {hold.account_id for hold in release.holds} if release.holds else _NOBODY
+        failed = self._failed.get(release.key, _NOBODY)
         usual = self._blocker(release, installed, self._rules.usual, None in held, False)
         special = self._rules.special
         if not (held or failed) and special.keys().isdisjoint(environment_ids):
@@ -113,10 +112,9 @@ class Standing:
         return [Group(installed, blocker, "", ids) for blocker, ids in alike.items()]
 
     def _blocker(self, release: Pending, installed: str, rules: Rules, is_held: bool, failed: bool) -> Blocker | None:
-        if release.type is ComponentType.CORE or rules.updates_exclude_plugins or rules.updates_exclude_themes:
-            component = Component.model_construct(type=release.type, slug=release.slug)
-            if why_excluded(rules, component, installed, release.version):
-                return Blocker.EXCLUDED
+        may_exclude = rules is not self._rules.usual  # Only an environment's own rules exclude anything.
+        if may_exclude and why_excluded(rules, release, installed, release.version):
+            return Blocker.EXCLUDED
         if is_held:
             return Blocker.HELD
         if not rules.updates_enabled:
