@@ -45,6 +45,7 @@ def set_rules(siteops, site, **value):
 
 
 def concerns(siteops, kind):
+    siteops.run_recurring("alerts")
     return {each["name"] for each in siteops.admin.get("/attention")["concerns"] if each["kind"] == kind}
 
 
@@ -70,7 +71,7 @@ def test_a_sync_stores_what_paid_plugins_offer_and_a_broken_plugin_spoils_nothin
 
     states = {slug: (each["version"], each["state"]) for slug, each in pending(siteops.admin).items()}
     assert states == {"forms": ("1.1", "available"), "paid": ("2.0", "no_package")}
-    assert concerns(siteops, "updates") == {"Paid 2.0"}
+    assert concerns(siteops, "stuck_update") == {"Paid 2.0"}
     siteops.run_recurring("update-queue")
     [paid] = [each for each in siteops.admin.get("/update-queue")["items"] if each["slug"] == "paid"]
     assert (paid["needs_update"], paid["update_to"]) == (True, "2.0")
@@ -81,7 +82,7 @@ def test_a_sync_stores_what_paid_plugins_offer_and_a_broken_plugin_spoils_nothin
     assert siteops.admin.command("sync-data", site.site_id)["ok"]
     listed = pending(siteops.admin)
     assert set(listed) == {"paid", ""} and "no_such_function" in listed[""]["environments"][0]["detail"]
-    assert "Could not ask for updates" in concerns(siteops, "updates")
+    assert "Could not ask for updates" in concerns(siteops, "stuck_update")
 
 
 def test_the_list_says_what_blocks_each_site_and_a_customer_sees_only_theirs(siteops):
@@ -207,4 +208,4 @@ def test_what_the_directory_has_closed_or_left_is_a_state_of_its_own(siteops):
         "gone": "closed",
         "old": "abandoned",
     }
-    assert len(concerns(siteops, "updates")) == 2
+    assert len(concerns(siteops, "stuck_update")) == 2

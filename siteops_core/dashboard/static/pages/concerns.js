@@ -14,6 +14,8 @@ export const CONCERNS = {
   plugin_files: { status: "Plugin modified" },
   open_door: { status: "Open to anyone" },
   rollout: { title: "Halted rollouts", path: (concern) => `/rollouts/${concern.rollout_id}` },
+  held_fix: { path: (concern) => concern.rollout_id ? `/rollouts/${concern.rollout_id}` : "/updates" },
+  stuck_update: { title: "Updates that need you", path: () => "/updates" },
   update: { status: "Update failed", path: onSite("updates") },
   backup: { status: "No recent backup", path: onSite("backups") },
   drill: { status: "Drill failed", path: onSite("backups") },

@@ -21,7 +21,13 @@ export default async function rolloutPage({ rolloutId, signal }) {
   const waves = [...Map.groupBy(targets, (target) => target.wave)].filter(([wave]) => wave).sort(([a], [b]) => a - b);
   const held = holds.filter((hold) => releaseName(hold) === releaseName(rollout));
   const rules = `${duration(rollout.soak_seconds)} between waves, ${count(rollout.max_failures, "failure")} tolerated`;
-  const about = h("span.row", statusBadge(rollout.status), rollout.reverting && badge("Reverting", "warn"), rollout.origin === "schedule" && badge("Automatic"), rules);
+  const about = h(
+    "span.row",
+    statusBadge(rollout.status),
+    rollout.reverting && badge("Reverting", "warn"),
+    rollout.origin === "schedule" && badge("Automatic"),
+    rules,
+  );
   const isSoaking = rollout.status === "running" && rollout.soak_until && toDate(rollout.soak_until) > Date.now();
   if (rollout.status === "running" || rollout.reverting) reloadSoon(signal, 2000);
   return [
@@ -51,7 +57,9 @@ function targetsTable(targets) {
     link(environmentLabel(target), href(sitePath(target.site_id, target.environment, "updates")));
   const backup = ({ site_id, environment, backup_id: id }) =>
     id && link(`Backup ${id.slice(0, 8)} is from before`, href(sitePath(site_id, environment, "backups")));
-  const note = (target) => [target.reason, target.database_changed && [" ", badge("Database changed", "warn"), " ", backup(target)]];
+  const note = (
+    target,
+  ) => [target.reason, target.database_changed && [" ", badge("Database changed", "warn"), " ", backup(target)]];
   return table([
     { label: "Site", cell: (target) => [site(target), h("div", h("small", note(target)))] },
     { label: "Wave", cell: (target) => target.wave || "–", kind: "fit" },

@@ -20,7 +20,11 @@ export default async function updatesTab(place) {
   const updates = runs.flatMap((run) => run.updates.map((update) => ({ ...update, run })));
   const backup = ({ backup_id: id }) => id && link(`Backup ${id.slice(0, 8)} is from before`, place.href("backups"));
   const outcome = (update) =>
-    h("span.row", statusBadge(update.status), update.database_changed && [badge("Database changed", "warn"), backup(update)]);
+    h(
+      "span.row",
+      statusBadge(update.status),
+      update.database_changed && [badge("Database changed", "warn"), backup(update)],
+    );
   const columns = [
     { label: "Component", cell: (update) => titled(update.slug || "WordPress", update.reason || update.notes) },
     { label: "Version", cell: (update) => `${update.version_before} → ${update.version}` },
@@ -68,7 +72,11 @@ function editRules(place, rules) {
       { name: "updates_core", label: "WordPress core", options: CORE_RULES, value: rules.updates_core },
       exclusion("updates_exclude_plugins", "Plugins to leave alone"),
       exclusion("updates_exclude_themes", "Themes to leave alone"),
-      ...policyFields({ wait_days: rules.updates_wait_days, approve_major: rules.updates_approve_major, window: rules.updates_window }),
+      ...policyFields({
+        wait_days: rules.updates_wait_days,
+        approve_major: rules.updates_approve_major,
+        window: rules.updates_window,
+      }),
       {
         name: "texts",
         label: "Text that pages must hold",

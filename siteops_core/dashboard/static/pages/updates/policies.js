@@ -26,7 +26,13 @@ export async function policiesTab() {
     formDialog({
       title: policy ? `Policy: ${scope(policy)}` : "Add a policy",
       fields: [
-        !policy && { name: "account_id", label: "Account", options: [["", "Any"], ...optionsOf(accounts, "account_id")], half: true },
+        !policy &&
+        {
+          name: "account_id",
+          label: "Account",
+          options: [["", "Any"], ...optionsOf(accounts, "account_id")],
+          half: true,
+        },
         !policy && { name: "label", label: "Or label", half: true },
         ...policyFields(policy ?? {}),
       ],
@@ -45,7 +51,10 @@ export async function policiesTab() {
   ];
   const none = empty("No policies", "Each release goes out in waves as soon as it is offered, at any hour.");
   return [
-    toolbar("A site's own rules go over its labels', and those over its account's.", addButton("Add policy", () => edit())),
+    toolbar(
+      "A site's own rules go over its labels', and those over its account's.",
+      addButton("Add policy", () => edit()),
+    ),
     card(null, table(columns, policies, none)),
   ];
 }
@@ -58,7 +67,14 @@ export function windowText({ start, end, timezone, days }) {
 export function policyFields({ wait_days: days, approve_major: approves, window }) {
   const half = true;
   return [
-    { name: "wait_days", label: "Days to wait after a release", type: "number", min: 0, value: String(days ?? ""), half },
+    {
+      name: "wait_days",
+      label: "Days to wait after a release",
+      type: "number",
+      min: 0,
+      value: String(days ?? ""),
+      half,
+    },
     { name: "approve_major", label: "Major versions", options: MAJORS, value: String(approves ?? ""), half },
     { name: "start", label: "Window opens", type: "time", value: window?.start, half },
     { name: "end", label: "Window closes", type: "time", value: window?.end, half },

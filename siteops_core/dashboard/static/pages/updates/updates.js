@@ -46,7 +46,11 @@ const TABS = {
 export default async function updatesPage({ tab }) {
   const offered = Object.keys(TABS).filter((name) => name !== "policy" || may("admin"));
   const current = offered.includes(tab) ? tab : "releases";
-  const links = offered.map((name) => ({ label: TABS[name][0], href: `#/updates/${name}`, isCurrent: name === current }));
+  const links = offered.map((name) => ({
+    label: TABS[name][0],
+    href: `#/updates/${name}`,
+    isCurrent: name === current,
+  }));
   const about = "Each release goes out by itself in waves. One that breaks a site is put back and held.";
   return [pageHeader("Updates", { about }), tabs("Updates", links), await TABS[current][1]()];
 }
@@ -80,7 +84,10 @@ async function releasesTab() {
     button(count(update.environments.length, "site"), () => showSites(update, places), { kind: "text" });
   const columns = [
     { kind: "fit", cell: (update) => update.version && tick(nameOf(update), chosen, update) },
-    { label: "Release", cell: (update) => titled(nameOf(update), fixes(update) || [update.type, update.slug].filter(Boolean).join(" ")) },
+    {
+      label: "Release",
+      cell: (update) => titled(nameOf(update), fixes(update) || [update.type, update.slug].filter(Boolean).join(" ")),
+    },
     { label: "Sites", cell: (update) => [reach(update), h("div", h("small", blockers(update)))] },
     { label: "State", cell: state },
   ];
@@ -95,7 +102,10 @@ async function releasesTab() {
     rows: updates,
     textOf: (update) => `${nameOf(update)} ${update.slug} ${STATES[update.state][0]}`,
     whenEmpty: upToDate(),
-    actions: [button("Apply all", () => apply("every pending update", {})), button("Apply selected", applyChosen, { kind: "primary" })],
+    actions: [
+      button("Apply all", () => apply("every pending update", {})),
+      button("Apply selected", applyChosen, { kind: "primary" }),
+    ],
   });
 }
 
@@ -147,7 +157,8 @@ function tick(name, chosen, item) {
 function apply(what, choice) {
   formDialog({
     title: `Apply ${what}?`,
-    intro: "Each release goes to one site first. This approves major versions and ends any wait; windows, exclusions and holds stay.",
+    intro:
+      "Each release goes to one site first. This approves major versions and ends any wait; windows, exclusions and holds stay.",
     fields: [{ name: "include_switched_off", label: "Also where automatic updates are off", type: "checkbox" }],
     submit: "Start rollouts",
     onSubmit: (values) => api.post("/updates/apply", { ...choice, ...values, start: true }),
@@ -161,7 +172,11 @@ async function holdsTab() {
     formDialog({
       title: "Hold a version",
       fields: [
-        { name: "type", label: "Kind", options: [["plugin", "Plugin"], ["theme", "Theme"], ["core", "WordPress core"]] },
+        {
+          name: "type",
+          label: "Kind",
+          options: [["plugin", "Plugin"], ["theme", "Theme"], ["core", "WordPress core"]],
+        },
         { name: "slug", label: "Slug", half: true },
         { name: "version", label: "Version", required: true, half: true },
         { name: "reason", label: "Reason" },

@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0090"
-down_revision = "0016"
+revision = "0018"
+down_revision = "0017"
 
 INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
