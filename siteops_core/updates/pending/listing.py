@@ -79,7 +79,7 @@ def pending_updates(ctx: Context) -> JsonItems:
             "is_urgent": entry.is_urgent,
             "rollout_id": entry.rollout_id,
             "hold_id": entry.hold_id,
-            "fixes": entry.fixes and [{name: getattr(each, name) for name in Fix.model_fields} for each in entry.fixes],
+            "fixes": [{name: getattr(each, name) for name in Fix.model_fields} for each in entry.fixes],
         }
         items.append(f'{to_json(fields).decode()[:-1]},"environments":[{",".join(listed)}]}}')
     return items
