@@ -139,7 +139,9 @@ class ZoneEditor:
         action = Action.UPDATED if before and after else Action.CREATED if after else Action.DELETED
         if shown := after or before:
             said = f"{action.capitalize()} the {shown.type} record of {self._zone.full_name(shown.name)}"
-            states = {"old": _logged(before), "new": _logged(after), **self.log_context}
+            states: dict[str, Any] = {"old": _logged(before), "new": _logged(after), **self.log_context}
+            if before and before.extras:
+                states["extras"] = {self._hosted.driver.slug: dict(before.extras)}
             record(self._ctx, self._hosted.subject, action, said, type=shown.type, name=shown.name, **states)
 
 

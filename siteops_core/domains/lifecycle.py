@@ -12,9 +12,8 @@ from siteops_core.domains.failures import failing_as, in_words
 from siteops_core.domains.locks import domain_lock
 from siteops_core.domains.models import Domain, DomainLink
 from siteops_core.domains.names import registrable
-from siteops_core.domains.ownership import clear_name, confirm, domain_above, require_own_name
-from siteops_core.domains.proofs import proof_for, require_proof
-from siteops_core.domains.publishing import publish_where_hosted
+from siteops_core.domains.ownership import clear_name, confirm, domain_above, refuse_served_here, require_own_name
+from siteops_core.domains.proofs import require_proof
 from siteops_core.domains.registrar_sync import read_registrars_soon
 from siteops_core.domains.registrations import attach, read_standing, set_renewal
 from siteops_core.domains.schemas import Assignment, DomainDeleted, NewDomain
@@ -22,7 +21,7 @@ from siteops_core.domains.zones import open_zone, remove_zone
 from siteops_core.organization.accounts.access import holds, reach_account
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
-from siteops_core.sdk import ProviderError, VerificationRecord
+from siteops_core.sdk import ProviderError
 from siteops_core.sites.access import reach_site
 
 _PARTS = {"dns_zone": "DNS zone", "email_forwarding": "forwarding", "mailgun": "sending"}
@@ -61,15 +60,12 @@ def add_domain(ctx: Context, sent: NewDomain) -> Domain:
 
 
 def confirm_domain(ctx: Context, domain: Domain) -> None:
-    """Where we serve the zone we add the proof ourselves. It counts once the public DNS shows it."""
     if not ctx.caller.is_admin and not domain.is_confirmed:
         # A zone under someone else's domain would answer with its own proof.
         require_own_name(ctx, domain.name, domain_above(ctx, domain.name))
         account_ids = sorted(domain.account_ids)
-        if domain.remote_id:
-            proof = proof_for(ctx, domain.name, account_ids[0])
-            with failing_as("dns_error"):
-                publish_where_hosted(ctx, [VerificationRecord(name=proof.name, type="TXT", value=proof.value)])
+        with failing_as("dns_error"):
+            refuse_served_here(ctx, domain.name)
         require_proof(ctx, domain.name, account_ids)
     confirm(ctx, domain)
 

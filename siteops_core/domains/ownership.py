@@ -12,9 +12,10 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Forbidden, Problem
 from siteops_core.base.mail.transport import MailSettings
 from siteops_core.domains.access import reachable_domains
+from siteops_core.domains.editing import zone_of
 from siteops_core.domains.models import Domain
 from siteops_core.domains.names import host_name, is_within, parents, registrable
-from siteops_core.domains.proofs import proof_for, require_proof
+from siteops_core.domains.proofs import proof_for, public_nameservers, require_proof
 from siteops_core.domains.schemas import NewDomain
 from siteops_core.domains.settings import DomainSettings
 from siteops_core.organization.activity.models import Action
@@ -81,6 +82,19 @@ def confirm(ctx: Context, domain: Domain) -> None:
         if not each.is_confirmed and (each is domain or each.account_ids & domain.account_ids):
             each.is_confirmed = True
             record(ctx, each.subject(), Action.UPDATED, f"Confirmed the ownership of {each.name}")
+
+
+def refuse_served_here(ctx: Context, name: str) -> None:
+    """Whoever adds a name first writes its zone here, so a proof that such a zone serves shows nothing."""
+    names = [name, *filter(registrable, parents(name))]
+    ours = operators_hosts(ctx)
+    for domain in ctx.db.scalars(select(Domain).where(Domain.name.in_(names), Domain.remote_id != "")).all():
+        ours |= {host.lower().rstrip(".") for host in zone_of(ctx, domain).read().nameservers}
+    ctx.call_out()
+    for each in names:
+        if ours & public_nameservers(ctx, each):
+            said = f"{each} points at this service's nameservers already, so a record cannot show whose it is."
+            raise Forbidden(f"{said} Ask an administrator to confirm it.", code="served_here")
 
 
 def require_confirmed(ctx: Context, domain: Domain) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from typing import Any
 
 import dns.exception
 import dns.nameserver
@@ -30,19 +31,25 @@ def require_proof(ctx: Context, name: str, account_ids: Iterable[int]) -> None:
         raise Forbidden(f"{missing} {advice}", code="proof_missing", extra={"proof": proofs[0].model_dump()})
 
 
+def public_nameservers(ctx: Context, name: str) -> set[str]:
+    return {each.target.to_text(omit_final_dot=True).lower() for each in _public_records(ctx, name, "NS")}
+
+
 def _public_texts(ctx: Context, name: str) -> set[str]:
+    return {b"".join(each.strings).decode(errors="replace") for each in _public_records(ctx, name, "TXT")}
+
+
+def _public_records(ctx: Context, name: str, kind: str) -> list[Any]:
     chosen = [each.partition("#") for each in ctx.installation.configured(DomainSettings).proof_resolvers]
     try:
         resolver = dns.resolver.Resolver(configure=not chosen)
         if chosen:
             resolver.nameservers = [dns.nameserver.Do53Nameserver(host, int(port or 53)) for host, _, port in chosen]
-        answer = resolver.resolve(f"{name}.", "TXT", tcp=True, lifetime=PATIENCE_SECONDS)
+        answer = resolver.resolve(f"{name}.", kind, tcp=True, lifetime=PATIENCE_SECONDS)
     except (dns.resolver.NXDOMAIN, dns.resolver.NoAnswer):
-        return set()
+        return []
     except dns.exception.DNSException:
         message = f"The public DNS gave no answer for {name}. Check the domain's nameservers, or try again later."
         raise Problem(message, code="proof_unchecked", status=502) from None
     # A wildcard CNAME would let whoever runs its target answer.
-    if answer.canonical_name != answer.qname:
-        return set()
-    return {b"".join(each.strings).decode(errors="replace") for each in answer}
+    return list(answer) if answer.canonical_name == answer.qname else []

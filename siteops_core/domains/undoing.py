@@ -39,7 +39,7 @@ def undo(ctx: Context, domain: Domain, activity_log_id: int) -> str:
         raise NotFound(f"The DNS of {domain.name} has no such change.")
     context = row.context or {}
     if "zone" in context:
-        return _bring_back(ctx, domain, context["zone"])
+        return _bring_back(ctx, domain, context)
     if row.entity_type == "dns_record":
         return _take_back(ctx, domain, [context], row.description)
     if "batch" not in context:
@@ -48,17 +48,26 @@ def undo(ctx: Context, domain: Domain, activity_log_id: int) -> str:
     return _take_back(ctx, domain, [each.context or {} for each in ctx.db.scalars(rows)], row.description)
 
 
-def _bring_back(ctx: Context, domain: Domain, text: str) -> str:
+def _bring_back(ctx: Context, domain: Domain, logged: dict[str, Any]) -> str:
     activate_zone(ctx, domain)
-    warnings = import_zone(ctx, ZoneImport(zone=text, domain=domain.name, only_domain=True)).warnings
+    sent = ZoneImport(zone=(text := logged["zone"]), domain=domain.name, only_domain=True)
+    warnings = import_zone(ctx, sent, _extras(domain, logged)).warnings
     if any(line.startswith(("; disabled: ", "; only at the provider: ")) for line in text.splitlines()):
         warnings.append("Values that were switched off, or that only the provider can hold, are only in the copy.")
     return " ".join([f"The zone of {domain.name} is back.", *warnings])
 
 
+def _extras(domain: Domain, logged: dict[str, Any]) -> dict[str, Any]:
+    """They mean nothing to another driver."""
+    return dict(logged.get("extras", {}).get(domain.dns_provider, {}))
+
+
 def _take_back(ctx: Context, domain: Domain, logged: Sequence[dict[str, Any]], description: str) -> str:
     with editing(ctx, zone_of(ctx, domain)) as editor:
-        reversals = (_reversal(editor, logged_set(each["old"]), logged_set(each["new"])) for each in logged)
+        reversals = (
+            _reversal(editor, logged_set(each["old"]), logged_set(each["new"]), _extras(domain, each))
+            for each in logged
+        )
         changes = [each for each in reversals if each]
         if not changes:
             raise Conflict("This change is undone already.", code="already_undone")
@@ -72,7 +81,9 @@ def _take_back(ctx: Context, domain: Domain, logged: Sequence[dict[str, Any]], d
     return "The change is undone."
 
 
-def _reversal(editor: ZoneEditor, old: RecordSet | None, new: RecordSet | None) -> RecordChange | None:
+def _reversal(
+    editor: ZoneEditor, old: RecordSet | None, new: RecordSet | None, extras: dict[str, Any]
+) -> RecordChange | None:
     """None if the zone is as before the change. Refuses if taking it back would lose a later change."""
     if not (named := new or old):
         return None
@@ -85,7 +96,7 @@ def _reversal(editor: ZoneEditor, old: RecordSet | None, new: RecordSet | None) 
     if old and new and present and present.ttl != new.ttl:
         old = replace(old, ttl=present.ttl)
     try:
-        return editor.plan(present, old)
+        return editor.plan(present, old and replace(old, extras=extras))
     except ValueError as fault:
         raise Conflict(f"Nothing was undone: {fault}.", code="record_changed") from None
 

@@ -53,8 +53,9 @@ def remove_zone(ctx: Context, domain: Domain) -> None:
     """The activity row keeps the zone as a file, which an import brings back. The caller holds the domain's lock."""
     hosted = zone_of(ctx, domain, missing="zone_not_found")
     with suppress(ZoneMissing):
-        text = zone_text(hosted.read())
-        record(ctx, domain.subject("dns_zone"), Action.VIEWED, f"Kept a copy of the zone {domain.name}", zone=text)
+        zone, said = hosted.read(), f"Kept a copy of the zone {domain.name}"
+        extras = {hosted.driver.slug: {f"{each.name} {each.type}": each.extras for each in zone.records if each.extras}}
+        record(ctx, domain.subject("dns_zone"), Action.VIEWED, said, zone=zone_text(zone), extras=extras)
         hosted.driver.delete_zone(hosted.id)
     domain.dns_provider = domain.remote_id = ""
     record(ctx, domain.subject("dns_zone"), Action.DELETED, f"Deleted the DNS zone of {domain.name}")

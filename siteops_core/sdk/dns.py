@@ -1,7 +1,7 @@
 """DNS providers: where zones are served."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -29,6 +29,8 @@ class RecordSet:
     """More values, which the vendor keeps and does not serve."""
     read_only: str = field(default="", compare=False)
     """Why SiteOps must not change it, such as "it has failover"."""
+    extras: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """What else the vendor keeps with it, as JSON. It is logged, and an undo brings it back in `RecordChange.after`."""
     handle: Any = field(default=None, compare=False, repr=False)
     """The driver's own, such as the vendor's ids. It comes back in `RecordChange.before`."""
 

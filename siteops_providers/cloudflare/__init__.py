@@ -145,6 +145,7 @@ class Cloudflare(Dns):
                 ttl=min(AUTOMATIC_SECONDS if each.ttl == AUTOMATIC else each.ttl for each in stored),
                 values=frozenset(each.value for each in stored),
                 read_only=max(each.read_only for each in stored),
+                extras={"proxied": True} if any(each.proxied for each in stored) else {},
                 handle=stored,
             )
             for (name, kind), stored in sets.items()
@@ -200,7 +201,8 @@ def _steps(zone: Zone, change: RecordChange) -> Iterator[Step]:
         for each, value in kept:
             ttl = each.ttl if each.proxied or (before and before.ttl == after.ttl) else after.ttl
             yield "patches", _written(zone, after, value) | {"id": each.id, "ttl": ttl}
-        is_proxied = any(each.proxied for each in stored) and after.type in ("A", "AAAA", "ANAME", "CNAME")
+        was_proxied = any(each.proxied for each in stored) or after.extras.get("proxied")
+        is_proxied = was_proxied and after.type in ("A", "AAAA", "ANAME", "CNAME")
         proxy = {"proxied": True, "ttl": AUTOMATIC} if is_proxied else {}
         yield from (("posts", _written(zone, after, value) | proxy) for value in added)
     yield from (("deletes", {"id": each.id}) for each in spare)

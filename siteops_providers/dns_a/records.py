@@ -41,7 +41,7 @@ def read(stored: Sequence[Stored], apex: str) -> RecordSet:
     values = {
         _text(kind, item, apex): each.enabled and item.get("enabled", True)
         for each in stored
-        for item in _items(each)
+        for item in _items(each.value)
         if item.keys() - {"id", "enabled", "name", "links"}
     }
     read_only = ""
@@ -56,28 +56,28 @@ def read(stored: Sequence[Stored], apex: str) -> RecordSet:
         values=frozenset(value for value, enabled in values.items() if enabled),
         disabled=frozenset(value for value, enabled in values.items() if not enabled),
         read_only=read_only,
+        extras={} if read_only else {"stored": first.value},
         handle=first,
     )
 
 
 def written(record: RecordSet, apex: str, old: Stored | None = None) -> dict[str, Any]:
     value: Any
+    earlier = [each for each in (record.extras.get("stored"), old.value if old else None) if each]
     if record.type == "HTTP":
-        usual = old.value if old and isinstance(old.value, dict) else {"redirectType": "301", "hard": True}
+        usual = earlier[-1] if earlier and isinstance(earlier[-1], dict) else {"redirectType": "301", "hard": True}
         value = usual | {"url": min(record.values)}
     else:
         every = sorted(record.values | record.disabled)
         # How the vendor serves a target without its last dot is unconfirmed, so what stays goes back as it came.
-        stored = {_text(record.type, item, apex): item for item in _items(old)} if old else {}
+        stored = {_text(record.type, item, apex): item for each in earlier for item in _items(each)}
         value = [(stored.get(each) or _item(record.type, each)) | {"enabled": each in record.values} for each in every]
     fields = {"name": record.name, "type": record.type, "ttl": record.ttl, "mode": "standard", "value": value}
     return fields | {"enabled": True}
 
 
-def _items(stored: Stored) -> list[dict[str, Any]]:
-    if isinstance(stored.value, list):
-        return stored.value
-    return list(stored.value.get("values", [stored.value]))
+def _items(value: list[dict[str, Any]] | dict[str, Any]) -> list[dict[str, Any]]:
+    return value if isinstance(value, list) else list(value.get("values", [value]))
 
 
 def _text(kind: str, item: dict[str, Any], apex: str) -> str:

@@ -100,10 +100,27 @@ def test_a_squatter_gets_no_mail_and_proof_of_control_takes_over(siteops, powerd
 
 
 @one_database
-def test_a_domain_that_is_served_from_here_is_confirmed_in_one_step(siteops, powerdns, customers):
+def test_a_domain_that_points_here_already_is_not_confirmed_by_whoever_adds_it(siteops, powerdns, customers):
     a, b = customers
     siteops.configure(proof_resolvers=powerdns.address)
+    domain, beneath = a.add("b.test"), a.add("shop.b.test", create_dns_zone=False)
+
+    for each in (domain, beneath):
+        proof = a.client.get(each.path)["proof"]
+        domain.add("TXT", proof["name"], proof["value"])
+        assert powerdns.dig(proof["name"], "TXT") == [proof["value"]]
+        assert a.client.post(f"{each.path}/confirm", expect=403)["code"] == "served_here"
+
+    siteops.admin.post("/domains", {"name": "b.test", "account_id": b.account_id, "take_over": True})
+    assert a.client.get("/domains") == []
+
+
+@one_database
+def test_a_proof_confirms_a_domain_with_its_own_names_beneath(siteops, powerdns, public_dns, customers):
+    a, b = customers
     domain, beneath = a.add("a.test"), a.add("shop.a.test")
+    proof = a.client.get(domain.path)["proof"]
+    public_dns.publish("a.test", proof["name"], "TXT", f'"{proof["value"]}"')
 
     a.client.post(f"{domain.path}/confirm")
 

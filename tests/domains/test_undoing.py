@@ -72,3 +72,42 @@ def test_a_zone_that_was_deleted_at_the_vendor_can_be_made_again(siteops, powerd
     siteops.admin.post(f"{domain.path}/activate-dns-zone")
     domain.add("A", "www", "192.0.2.1")
     assert powerdns.dig("www.example.com", "A") == ["192.0.2.1"]
+
+
+@pytest.mark.one_database
+def test_an_undo_puts_a_name_behind_cloudflares_proxy_again(siteops, cloudflare, add_domain):
+    domain = add_domain()
+    record = domain.add("A", "www", "192.0.2.1")
+    next(iter(cloudflare.records[domain.remote_id].values())).update(proxied=True, ttl=1)
+    domain.add("A", "ssh", "192.0.2.2")
+
+    def proxied():
+        [stored] = (records for zone_id, records in cloudflare.records.items() if zone_id in cloudflare.zones)
+        return {each["name"]: each["proxied"] for each in stored.values()}
+
+    siteops.admin.delete(f"{domain.dns}/records/{record['id']}")
+    undo(domain, last_row(siteops))
+    assert proxied() == {"www.example.com": True, "ssh.example.com": False}
+
+    siteops.admin.delete(f"{domain.path}/dns-zone")
+    undo(domain, siteops.activity("entity_type=dns_zone&action=viewed")[0])
+    assert proxied() == {"www.example.com": True, "ssh.example.com": False}
+
+
+@pytest.mark.one_database
+def test_an_undo_gives_constellix_back_what_it_had(siteops, constellix, add_domain):
+    domain = add_domain()
+    hosts = [{"server": host, "priority": 10, "enabled": True} for host in ("mail.example.com", "spare")]
+    redirect = {"url": "https://example.org/", "redirectType": "302", "hard": False}
+    stored = constellix.records[domain.remote_id]
+    stored["8"] = {"id": 8, "name": "", "type": "MX", "ttl": 60, "value": hosts}
+    stored["9"] = {"id": 9, "name": "go", "type": "HTTP", "ttl": 60, "value": redirect}
+    paths = {each["type"]: f"{domain.dns}/records/{each['id']}" for each in domain.records()}
+
+    siteops.admin.put(paths["MX"], {"type": "MX", "value": "10 other.example.net"})
+    undo(domain, last_row(siteops))
+    for path in paths.values():
+        siteops.admin.delete(path)
+        undo(domain, last_row(siteops))
+
+    assert {each["type"]: each["value"] for each in stored.values()} == {"MX": hosts, "HTTP": redirect}

@@ -66,14 +66,15 @@ def test_an_export_loads_in_bind_and_imports_as_no_change(siteops, lab, add_doma
     domain = add_domain()
     domain.load(f'{ZONE}long TXT "{"é" * 300}"\n@ 172800 ALIAS a.example.net.\n')
     domain.add("TXT", "odd", '"\\"quoted\\""', ttl=1)
-    records, rows = domain.records(), len(siteops.activity("entity_type=dns_record"))
+    records, rows = domain.records(), siteops.activity()
 
     (tmp_path / "zone").write_text(text := domain.export())
     report = domain.load(text)
 
     assert b"OK" in run(find_program("named-checkzone", "bind9-utils"), "-i", "local", "example.com", tmp_path / "zone")
     assert (list(changes(report).values()), report["warnings"]) == (["none"] * len(records), [])
-    assert (domain.records(), len(siteops.activity("entity_type=dns_record"))) == (records, rows)
+    [request] = [each for each in siteops.activity() if each not in rows]
+    assert (domain.records(), request["entity_type"] in ("dns_record", "dns_zone")) == (records, False)
 
 
 def test_a_server_that_expands_aliases_gets_aname_records(siteops, lab, add_domain):

@@ -1,7 +1,9 @@
 """Plans a zone file against the zone as it is, and applies the plan."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, NotFound, Problem
@@ -20,7 +22,8 @@ from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import NotSupported, ProviderError, RateLimited, RecordChange, RecordSet
 
 
-def import_zone(ctx: Context, sent: ZoneImport) -> ZoneImported:
+def import_zone(ctx: Context, sent: ZoneImport, extras: Mapping[str, Any] | None = None) -> ZoneImported:
+    """`extras` are those of the records of a deleted zone, by name and type."""
     file = read_zone_file(sent.zone, sent.domain)
     if sent.domain not in (None, file.domain):
         if sent.only_domain:
@@ -34,7 +37,7 @@ def import_zone(ctx: Context, sent: ZoneImport) -> ZoneImported:
     if sent.dry_run:
         return _Plan(ZoneEditor(ctx, hosted), file, sent).report(domain)
     with editing(ctx, hosted) as editor:
-        plan = _Plan(editor, file, sent)
+        plan = _Plan(editor, file, sent, extras)
         report = plan.report(domain)
         _require_consent(report, sent)
         batch = editor.log_context["batch"] = random_token(12)
@@ -50,8 +53,10 @@ def import_zone(ctx: Context, sent: ZoneImport) -> ZoneImported:
 
 
 class _Plan:
-    def __init__(self, editor: ZoneEditor, file: ZoneFile, sent: ZoneImport) -> None:
-        self._editor, self._warnings = editor, list(file.warnings)
+    def __init__(
+        self, editor: ZoneEditor, file: ZoneFile, sent: ZoneImport, extras: Mapping[str, Any] | None = None
+    ) -> None:
+        self._editor, self._warnings, self._extras = editor, list(file.warnings), extras or {}
         self._replace = sent.replace if isinstance(sent.replace, bool) else set(sent.replace)
         self.changes: list[RecordChange] = []
         self._records = [self._planned(each) for each in file.records]
@@ -90,7 +95,8 @@ class _Plan:
             return shown.model_copy(update={"change": "unsupported"})
         try:
             disabled = before.disabled - values if before else frozenset()
-            change = self._editor.plan(before, replace(wanted, values=values, disabled=disabled))
+            extras = self._extras.get(f"{wanted.name} {wanted.type}", {})
+            change = self._editor.plan(before, replace(wanted, values=values, disabled=disabled, extras=extras))
         except NotSupported as reason:
             self._warnings.append(f"{label} was left out. {in_words(reason)}")
             return shown.model_copy(update={"change": "unsupported"})

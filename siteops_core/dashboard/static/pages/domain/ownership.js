@@ -6,9 +6,8 @@ import { copyable, facts, notice } from "../../widgets/layout.js";
 import { plainly } from "./replies.js";
 
 export function confirmationNotice(domain) {
-  const where = domain.remote_id
-    ? "Point the domain at the nameservers on its DNS tab, or add this record where its DNS is served now."
-    : "Add this record where the domain's DNS is served.";
+  const where = "Add this record where the domain's DNS is served now, before you change its nameservers. " +
+    "If it points here already, ask an administrator to confirm it.";
   const ask = () =>
     formDialog({
       title: `Confirm ${domain.name}`,
