@@ -34,6 +34,7 @@ class Concern(Reply):
     rollout_id: int | None = None
     domain_id: int | None = None
     account_id: int | None = None
+    invoice_id: int | None = None
 
 
 class AlertFilter(Input):

@@ -103,6 +103,7 @@ from siteops_core.sdk.payments import (
     PaymentMethod as PaymentMethod,
     PaymentNews as PaymentNews,
     PaymentOrder as PaymentOrder,
+    PaymentRefund as PaymentRefund,
     Payments as Payments,
     PaymentState as PaymentState,
     SetupState as SetupState,

@@ -80,7 +80,15 @@ class Payment:
     action_url: str = ""
     """Where the payer authenticates."""
     refunded: Decimal = Decimal(0)
+    """Without the refunds that have failed."""
     disputed: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaymentRefund:
+    amount: Decimal
+    failure: str = ""
+    """Why the money came back. Empty while it is on its way, and once it has arrived."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,6 +177,11 @@ class Payments(Driver):
     @ability
     def refund_payment(self, payment_id: str, amount: Decimal, key: str) -> Payment:
         """Pay that much back, at most once for a key however late it comes again. Returns the payment as it then is."""
+        raise NotImplementedError
+
+    @ability
+    def refunds(self, payment_id: str) -> Sequence[PaymentRefund]:
+        """All refunds of the payment as they are now, those that failed too."""
         raise NotImplementedError
 
     @ability

@@ -136,15 +136,18 @@ class Payments(sdk.Payments):
 
     def refund_payment(self, payment_id: str, amount: Decimal, key: str) -> sdk.Payment:
         # Stripe forgets an idempotency key after a day, so the refund itself carries it too.
-        made = self._call(Refunds, lambda api: api.refunds.list({"payment_intent": payment_id, "limit": 100})).data
+        made = self._refunds(payment_id)
         if (refund := next((each for each in made if each.metadata.get("key") == key), None)) is None:
             currency = self._call(PaymentIntent, lambda api: api.payment_intents.retrieve(payment_id)).currency
             fields: Any = {"payment_intent": payment_id, "amount": int(amount.scaleb(decimals(currency)))}
             fields["metadata"] = {"key": key}
             refund = self._call(Refund, lambda api: api.refunds.create(fields, {"idempotency_key": key}))
-        if refund.status in ("failed", "canceled"):
-            raise self._refusal(f"The refund has {refund.status} ({refund.failure_reason or 'no reason given'}).")
+        if failure := refund.as_refund().failure:
+            raise self._refusal(f"The refund has failed ({failure}).")
         return self.payment(payment_id)
+
+    def refunds(self, payment_id: str) -> Sequence[sdk.PaymentRefund]:
+        return [each.as_refund() for each in self._refunds(payment_id)]
 
     def smallest_charge(self, currency: str) -> Decimal:
         return Decimal(SMALLEST_CHARGES.get(currency, 0))
@@ -165,6 +168,9 @@ class Payments(sdk.Payments):
             setup_id=ids.get("setup_intent", ""),
             method_id=ids.get("payment_method", ""),
         )
+
+    def _refunds(self, payment_id: str) -> list[Refund]:
+        return self._call(Refunds, lambda api: api.refunds.list({"payment_intent": payment_id, "limit": 100})).data
 
     def _call(self, shape: type[Shape], call: Callable[["V1Services"], Any]) -> Shape:
         try:

@@ -93,9 +93,18 @@ class SetupIntent(Identified):
 
 
 class Refund(Identified):
+    amount: int
+    currency: str
     status: str | None = None
     failure_reason: str | None = None
     metadata: dict[str, str] = {}
+
+    def as_refund(self) -> sdk.PaymentRefund:
+        reason = (self.failure_reason or "no reason given").replace("_", " ")
+        return sdk.PaymentRefund(
+            amount=Decimal(self.amount).scaleb(-decimals(self.currency)),
+            failure=reason if self.status in ("failed", "canceled") else "",
+        )
 
 
 class Refunds(sdk.Values):

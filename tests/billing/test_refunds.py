@@ -3,7 +3,7 @@ import pytest
 from siteops_core.billing.invoices.notices import mail_credit_note
 from siteops_core.billing.payments.refunding import finish_refund
 from tests.fakes.stripe import outage, signed
-from tests.harness.billing import at_once
+from tests.harness.billing import alerts, at_once
 
 
 @pytest.fixture
@@ -67,3 +67,41 @@ def test_only_a_paid_invoice_is_refunded_and_a_reference_makes_a_second_refund(s
 
     assert invoiced.invoice["refunded"] == "10.00"
     refund(invoiced, amount=6, reference="a", expect=409)
+
+
+def hear(siteops, stripe):
+    body, headers = signed(stripe.events[-1])
+    siteops.anonymous.request("POST", "/billing/webhook", body, headers=headers)
+
+
+def test_a_refund_that_the_bank_sends_back_is_owed_until_it_is_paid_another_way(siteops, stripe, paid):
+    refund(paid, amount=40)
+    stripe.send_refund_back()
+    hear(siteops, stripe)
+    hear(siteops, stripe)
+
+    [concern] = siteops.admin.get("/attention")["concerns"]
+    assert (paid.invoice["refund_owed"], concern["invoice_id"]) == ("40.00", paid.invoice["order_id"])
+    assert [each["Subject"] for each in alerts(siteops)] == ["A refund to Acme has failed"]
+    assert refund(paid, amount=20, expect=409)["code"] == "refund_owed"
+
+    siteops.admin.post(f"/invoices/{paid.invoice['order_id']}/settle-refund")
+    refund(paid, reason="The rest")
+    siteops.run_recurring("refunds")
+
+    assert notes(paid) == [("CN-1", "40.00", ""), ("CN-2", "200.00", "The rest")]
+    assert (stripe.charges[0]["amount_refunded"], paid.invoice["refund_owed"]) == (20000, "0.00")
+    assert siteops.admin.get("/attention")["concerns"] == []
+
+
+@pytest.mark.parametrize("found_by", ["polling", "the next refund"])
+def test_a_failed_refund_is_found_with_no_webhook_and_repeated_with_no_second_note(siteops, stripe, paid, found_by):
+    refund(paid, amount=40)
+    stripe.send_refund_back()
+    siteops.run_recurring("refunds") if found_by == "polling" else refund(paid, amount=20, expect=409)
+    assert paid.invoice["refund_owed"] == "40.00"
+
+    stripe.refund_by_hand(4000)
+    hear(siteops, stripe)
+
+    assert (paid.invoice["refund_owed"], notes(paid)) == ("0.00", [("CN-1", "40.00", "")])

@@ -167,3 +167,39 @@ def test_the_accountant_gets_invoices_and_credit_notes_with_names_as_text(siteop
         "-119.00",
     ]
     assert siteops.admin.request("GET", "/billing/export?last_day=2020-01-01").body.count(b"\n") == 1
+
+
+def test_a_country_that_nobody_chose_does_not_free_a_customer_from_tax(siteops, customer):
+    customer.owner.put("/billing/update", {"address": {"email": "books@acme.example"}})
+    siteops.admin.put("/billing/tax", {"country": "DE", "rates": RATES})
+    assert next_invoice(customer)["total"] == "285.60"
+
+    customer.owner.put("/billing/update", {"address": {"city": "Berlin", "country": ""}})
+    assert next_invoice(customer)["total"] == "285.60"
+
+    move_to(customer, "US", "NY")
+    assert next_invoice(customer)["total"] == "240.00"
+
+
+@pytest.mark.parametrize(
+    ("country", "typed", "kept"),
+    [
+        ("DE", "136695976", "DE136695976"),
+        ("GR", "094259216", "EL094259216"),
+        ("AU", "ABN 83 914 571 673", "83914571673"),
+    ],
+)
+def test_a_tax_number_is_kept_as_an_invoice_must_show_it(siteops, country, typed, kept):
+    assert siteops.admin.put("/billing/tax", {"country": country, "tax_number": typed})["tax_number"] == kept
+
+
+def test_the_operators_region_is_never_put_into_a_customers_address(siteops, customer):
+    siteops.admin.put("/billing/tax", {"country": "CA", "region": "QC", "rates": RATES})
+    other = Customer(siteops, "Müller")
+    other.owner.put("/billing/update", {"address": {"country": "DE", "city": "Köln"}})
+    customer.owner.put("/billing/update", {"address": {"email": "books@acme.example"}})
+
+    invoice = customer.renew()
+
+    assert (invoice["total"], invoice["billed_to"][2:]) == ("275.94", ["books@acme.example"])
+    assert other.invoice["billed_to"][2:4] == ["Köln", "Germany"]

@@ -165,3 +165,20 @@ def test_an_owner_asks_for_a_change_and_a_cancellation(siteops, visit, customer)
     assert [each["Subject"] for each in alerts(siteops)] == [
         f"Acme asks to {verb} its plan" for verb in ("change", "cancel")
     ]
+
+
+def test_an_operator_follows_a_failed_refund_from_the_overview_and_settles_it(siteops, visit, stripe, invoiced):
+    invoiced.pay(source_id=stripe.card())
+    siteops.admin.post(f"/invoices/{invoiced.invoice['order_id']}/refund", {"amount": 40})
+    stripe.send_refund_back()
+    siteops.run_recurring("refunds")
+
+    dashboard = visit(siteops.admin)
+    dashboard.open("/")
+    dashboard.main.get_by_role("link", name="Acme").click()
+    expect(dashboard.main).to_contain_text("A refund of $40.00 was sent back")
+    dashboard.press("Paid another way")
+    dashboard.submit("Record as paid")
+
+    expect(dashboard.main).not_to_contain_text("was sent back")
+    assert invoiced.invoice["refund_owed"] == "0.00"

@@ -77,6 +77,15 @@ class Stripe(RoutedFake):
         self._announce(kind, self.charges[-1] | fields)
         self.charges[-1] |= fields
 
+    def send_refund_back(self):
+        refund = [*self.refunds.values()][-1]
+        refund |= {"status": "failed", "failure_reason": "expired_or_canceled_card"}
+        self.charges[-1]["amount_refunded"] -= refund["amount"]
+        self._announce("charge.refund.updated", refund)
+
+    def refund_by_hand(self, amount):
+        self._pay_back(self.charges[-1], amount, {})
+
     def detach(self, method_id):
         self.methods[method_id] |= {"customer": None, "is_spent": True}
         self._announce("payment_method.detached", self.methods[method_id])
@@ -220,10 +229,13 @@ class Stripe(RoutedFake):
             return refusal
         if charge["disputed"] or charge["amount_refunded"] + amount > charge["amount"]:
             return error(400, "This charge cannot be refunded by that amount.")
+        return self._pay_back(charge, amount, {"key": call.form["metadata[key]"]})
+
+    def _pay_back(self, charge, amount, metadata):
         charge["amount_refunded"] += amount
         self._announce("charge.refunded", charge)
-        facts = {"payment_intent": payment_id, "amount": amount, "metadata": {"key": call.form["metadata[key]"]}}
-        return self._new(self.refunds, "re", "refund", status="succeeded", **facts)
+        facts = {"payment_intent": charge["payment_intent"], "currency": charge["currency"], "amount": amount}
+        return self._new(self.refunds, "re", "refund", status="succeeded", metadata=metadata, **facts)
 
     def _charge(self, payment):
         facts = {"amount": payment["amount"], "currency": payment["currency"], "payment_intent": payment["id"]}

@@ -23,7 +23,7 @@ POSTCODE_LAST = {"US", "CA", "AU", "NZ", "GB", "IE", "IN", "JP"}
 def address_of(ctx: Context, user: User) -> Address:
     stored = ctx.db.get(BillingAddress, user.user_id)
     usual = {"first_name": user.first_name, "last_name": user.last_name, "email": user.email}
-    usual |= {"country": (home := tax_settings(ctx)).country, "state": home.region}
+    usual |= {"country": tax_settings(ctx).country or "US"}
     return Address.model_validate(stored.address if stored else usual)
 
 
@@ -33,7 +33,9 @@ def editable_address(ctx: Context) -> dict[str, Any]:
 
 def set_address(ctx: Context, user: User, address: Address) -> None:
     old = address_of(ctx, ctx.locked(user)).model_dump()
-    ctx.db.merge(BillingAddress(user_id=user.user_id, address=(new := address.over(old))))
+    new = address.over(old)
+    new["country"] = new["country"] or tax_settings(ctx).country or "US"
+    ctx.db.merge(BillingAddress(user_id=user.user_id, address=new))
     said = f"Changed the billing address of {user.username}"
     record(ctx, Subject("user", user.user_id, user.name), Action.UPDATED, said, **difference(old, new))
 

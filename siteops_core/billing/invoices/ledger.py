@@ -114,6 +114,15 @@ def refund(ctx: Context, invoice: Invoice, in_all: Decimal, reason: str = "") ->
     _note(ctx, invoice, Action.UPDATED, f"has had {invoice.money(in_all)} refunded, with credit note {note.label}")
 
 
+def owe(ctx: Context, invoice: Invoice, owed: Decimal, reason: str = "") -> None:
+    """`owed` is how much of its credit notes has not reached the customer."""
+    more, invoice.refund_owed = owed - invoice.refund_owed, owed
+    if more > 0:
+        _note(ctx, invoice, Action.FAILED, f"had a refund of {invoice.money(more)} fail: {reason}")
+    else:
+        _note(ctx, invoice, Action.UPDATED, f"has had {invoice.money(-more)} of a failed refund paid after all")
+
+
 def cancel(ctx: Context, invoice: Invoice) -> None:
     invoice.status, invoice.settles, invoice.failure, invoice.notice_due = Status.CANCELLED, None, "", None
     _note(ctx, invoice, Action.UPDATED, "was cancelled")

@@ -82,6 +82,8 @@ class Invoice(Timestamped, Record):
     paid_at: Mapped[datetime | None]
     paid_with: Mapped[str] = mapped_column(default="")
     refunded: Mapped[Decimal] = mapped_column(Hundredths, default=ZERO)
+    refund_owed: Mapped[Decimal] = mapped_column(Hundredths, default=ZERO, server_default="0")
+    """The part of `refunded` that the bank sent back."""
     is_presented: Mapped[bool] = mapped_column(default=False)
     """It has been charged automatically, or else sent to the customer."""
     notice_due: Mapped[Notice | None] = mapped_column(index=True)

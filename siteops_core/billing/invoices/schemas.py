@@ -20,7 +20,7 @@ class Address(Input):
     city: Part = ""
     state: Part = ""
     postcode: Part = ""
-    country: Annotated[Part, AfterValidator(lambda text: text.upper() if len(text) == 2 else text or "US")] = "US"
+    country: Annotated[Part, AfterValidator(lambda text: text.upper() if len(text) == 2 else text)] = "US"
     email: Annotated[Email | Literal[""], _NoneIsBlank] = ""
     """Gets billing mail in place of the user's own address."""
     phone: Part = ""
@@ -92,4 +92,6 @@ class ShownInvoice(Reply):
     total: TwoDecimals
     """With tax, as issued. A refund is a negative line, and is also in `refunded`."""
     refunded: TwoDecimals
+    refund_owed: TwoDecimals
+    """The part of `refunded` that the bank sent back, and that the customer is still owed."""
     currency: str

@@ -90,6 +90,7 @@ def shown(invoice: Invoice) -> ShownInvoice:
         credit_notes=[_shown_note(each) for each in invoice.credit_notes],
         total=invoice.total,
         refunded=invoice.refunded,
+        refund_owed=invoice.refund_owed,
         currency=invoice.currency,
     )
 

@@ -12,6 +12,7 @@ from siteops_core.base.installation import Installation
 from siteops_core.base.recurring import for_each, recurring
 from siteops_core.billing.payments.banks import check_setup
 from siteops_core.billing.payments.charging import advance, withdraw
+from siteops_core.billing.payments.failed_refunds import check_refunds
 from siteops_core.billing.payments.methods import forget
 from siteops_core.billing.payments.models import OPEN, Charge, SavedMethod, Stage
 from siteops_core.billing.payments.outcomes import apply
@@ -33,6 +34,7 @@ def hear_webhook(ctx: Context, body: bytes, headers: Mapping[str, str]) -> None:
             advance(ctx, charge)
         else:
             apply(ctx, charge, driver.payment(news.payment_id))
+            check_refunds(ctx, charge)
     if method := ctx.db.scalar(methods.filter_by(pending_setup=news.setup_id)):
         check_setup(ctx, method)
     if method := ctx.db.scalar(methods.filter_by(remote_id=news.method_id, pending_setup=None)):

@@ -6,7 +6,7 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from siteops_core.base.tables import Record, Timestamped
-from siteops_core.billing.plans.money import Hundredths
+from siteops_core.billing.plans.money import ZERO, Hundredths
 from siteops_core.sdk import MethodKind, PaymentState
 
 
@@ -85,6 +85,8 @@ class Charge(Timestamped, Record):
     reason: Mapped[str] = mapped_column(default="")
     paid_the_invoice: Mapped[bool] = mapped_column(default=False)
     is_disputed: Mapped[bool] = mapped_column(default=False)
+    refunded_elsewhere: Mapped[Decimal] = mapped_column(Hundredths, default=ZERO, server_default="0")
+    """Refunds that failed at the processor, and were then paid another way."""
     method_is_new: Mapped[bool] = mapped_column(default=False)
     """The card was entered for this charge, and is kept only if it pays."""
 

@@ -35,8 +35,9 @@ def apply(ctx: Context, charge: Charge, payment: Payment) -> None:
             ledger.fail(ctx, invoice, payment.reason or "The payment was not completed.")
     if charge.paid_the_invoice:
         asked = select(Refund.reason).filter_by(invoice_id=invoice.invoice_id).where(Refund.due_at.is_not(None))
-        reason = ctx.db.scalar(asked.where(Refund.amount == payment.refunded - invoice.refunded))
-        ledger.refund(ctx, invoice, payment.refunded, reason or "")
+        in_all = min(payment.refunded + charge.refunded_elsewhere, invoice.total)
+        reason = ctx.db.scalar(asked.where(Refund.amount == in_all - invoice.refunded))
+        ledger.refund(ctx, invoice, in_all, reason or "")
     if payment.disputed and not charge.is_disputed:
         charge.is_disputed = True
         said = f"The payment {payment.id} of {invoice.account_name} is disputed. Answer it at the payment processor."

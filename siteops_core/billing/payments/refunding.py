@@ -12,6 +12,7 @@ from siteops_core.base.mail import Mail
 from siteops_core.base.secrets import random_token
 from siteops_core.billing.invoices import ledger
 from siteops_core.billing.invoices.models import Invoice, Status
+from siteops_core.billing.payments.failed_refunds import check_refunds
 from siteops_core.billing.payments.models import Charge, Refund
 from siteops_core.billing.payments.outcomes import apply
 from siteops_core.billing.payments.schemas import WantedRefund
@@ -24,6 +25,7 @@ TELL_AFTER_FAILURES = 4
 
 
 def refund(ctx: Context, invoice: Invoice, wanted: WantedRefund) -> None:
+    _refuse_while_owed(ctx, invoice)
     own = select(Refund).filter_by(invoice_id=ctx.locked(invoice).invoice_id)
     reference = wanted.reference or f"{wanted.amount and wanted.amount.normalize()} {wanted.reason}"
     if row := ctx.db.scalar(own.filter_by(reference=reference)):
@@ -34,7 +36,7 @@ def refund(ctx: Context, invoice: Invoice, wanted: WantedRefund) -> None:
             raise Conflict(f"Another refund of invoice {invoice.number} is under way.", code="refund_in_progress")
         row = Refund(invoice_id=invoice.invoice_id, reference=reference, reason=wanted.reason, key=random_token(32))
         row.amount = _amount(invoice, wanted.amount)
-        if _charge_of(ctx, row):
+        if _charge_of(ctx, row.invoice_id):
             row.due_at = retry_at(2)
         else:
             ledger.refund(ctx, invoice, invoice.refunded + row.amount, row.reason)
@@ -43,6 +45,24 @@ def refund(ctx: Context, invoice: Invoice, wanted: WantedRefund) -> None:
     if row.due_at and (problem := _send(ctx, row)):
         ctx.call_out()
         raise problem
+
+
+def _refuse_while_owed(ctx: Context, invoice: Invoice) -> None:
+    """A new refund would be taken for the repetition of the one that failed, and get no credit note."""
+    if charge := _charge_of(ctx, invoice.invoice_id):
+        try:
+            check_refunds(ctx, charge)
+        except ProviderError:
+            # A refund that is under way was checked when it began.
+            if not ctx.db.scalar(
+                select(Refund).filter_by(invoice_id=invoice.invoice_id).where(Refund.due_at.is_not(None))
+            ):
+                raise
+        ctx.call_out()
+    if invoice.refund_owed:
+        said = f"An earlier refund of {invoice.money(invoice.refund_owed)} did not arrive."
+        advice = "First refund it again at the payment processor, or record that you have paid it another way."
+        raise Conflict(f"{said} {advice}", code="refund_owed")
 
 
 def _amount(invoice: Invoice, asked: Decimal | None) -> Decimal:
@@ -57,12 +77,12 @@ def _amount(invoice: Invoice, asked: Decimal | None) -> Decimal:
     return asked or left
 
 
-def _charge_of(ctx: Context, row: Refund) -> Charge | None:
-    return ctx.db.scalar(select(Charge).filter_by(invoice_id=row.invoice_id, paid_the_invoice=True))
+def _charge_of(ctx: Context, invoice_id: int) -> Charge | None:
+    return ctx.db.scalar(select(Charge).filter_by(invoice_id=invoice_id, paid_the_invoice=True))
 
 
 def _send(ctx: Context, row: Refund) -> Problem | None:
-    charge = _charge_of(ctx, row)
+    charge = _charge_of(ctx, row.invoice_id)
     assert charge and charge.remote_id
     driver = operator_driver(ctx, Payments, slug=charge.provider)
     try:

@@ -11,6 +11,7 @@ from siteops_core.billing.invoices.models import Invoice
 from siteops_core.billing.invoices.schemas import ShownInvoice
 from siteops_core.billing.invoices.showing import reach_invoice, shown
 from siteops_core.billing.payments.charging import advance, lock_uncharged, not_charged, open_charge, pay
+from siteops_core.billing.payments.failed_refunds import settle_refund
 from siteops_core.billing.payments.following import hear_webhook
 from siteops_core.billing.payments.methods import methods_of, own_method, save_card
 from siteops_core.billing.payments.refunding import refund
@@ -66,6 +67,13 @@ def cancel_invoice(ctx: Context, invoice: Invoice) -> ShownInvoice:
 def refund_invoice(ctx: Context, invoice: Invoice, body: WantedRefund) -> ShownInvoice:
     """Pay all or part back, with a credit note. If no processor took the payment, you return the money yourself."""
     refund(ctx, invoice, body)
+    return shown(invoice)
+
+
+@endpoint("POST", "/invoices/{invoice_id}/settle-refund", needs=Right.ADMIN)
+def settle_failed_refund(ctx: Context, invoice: Invoice) -> ShownInvoice:
+    """Record that you have paid `refund_owed` some other way."""
+    settle_refund(ctx, invoice)
     return shown(invoice)
 
 

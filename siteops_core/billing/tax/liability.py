@@ -31,7 +31,15 @@ def tax_settings(ctx: Context) -> TaxSettings:
 def place_of(settings: TaxSettings, status: AccountTax | None, address: Mapping[str, Any] | None) -> tuple[str, str]:
     if status and status.country:
         return status.country, status.region
-    return (address["country"], address["state"]) if address else (settings.country, settings.region)
+    if address and _names_a_place(address, settings.country):
+        return address["country"], address["state"]
+    return settings.country, settings.region
+
+
+def _names_a_place(address: Mapping[str, Any], home: str) -> bool:
+    """Whoever saved only a name or an email has the form's country: ours, or `US` before we had one."""
+    has_more = any(address.get(part) for part in ("state", "postcode", "city", "address_1"))
+    return has_more or address["country"] not in ("US", home)
 
 
 def liability_of(settings: TaxSettings, status: AccountTax | None, address: Mapping[str, Any] | None) -> Liability:

@@ -27,6 +27,7 @@ export const CONCERNS = {
   domain: { title: "Domains expiring", path: (concern) => `/domains/${concern.domain_id}/registration` },
   overlap: { path: (concern) => `/domains/${concern.domain_id}` },
   unbilled: { title: "Accounts not being invoiced", path: (concern) => `/accounts/${concern.account_id}` },
+  refund: { title: "Failed refunds", path: (concern) => `/invoices/${concern.invoice_id}` },
   unchecked: { status: "Not fully checked" },
 };
 

@@ -3,7 +3,7 @@ import { h } from "../../core/dom.js";
 import { day, money } from "../../core/format.js";
 import { reload } from "../../core/router.js";
 import { may } from "../../core/session.js";
-import { button, iconButton, menu } from "../../widgets/buttons.js";
+import { button, iconButton, menu, smallButton } from "../../widgets/buttons.js";
 import { confirmDanger, formDialog } from "../../widgets/dialogs.js";
 import { badge, card, facts, notice, pageHeader, titled } from "../../widgets/layout.js";
 import { actionsColumn, table } from "../../widgets/table.js";
@@ -43,6 +43,7 @@ export default async function invoicePage({ invoiceId }) {
       actions,
     }),
     invoice.payable && invoice.failure && notice("bad", `The last payment failed: ${invoice.failure}`),
+    invoice.refund_owed > 0 && owedNotice(invoice, path),
     card(null, invoiceLines({ ...invoice, line_items: issued })),
     invoice.credit_notes.length > 0 && creditNotesCard(invoice, path),
     card(
@@ -59,6 +60,20 @@ export default async function invoicePage({ invoiceId }) {
       }),
     ),
   ];
+}
+
+function owedNotice(invoice, path) {
+  const owed = money(invoice.refund_owed, invoice.currency);
+  const settle = () =>
+    formDialog({
+      title: `Have you paid ${owed} to ${invoice.account_name}?`,
+      intro: "This moves no money. If you refund it again at the payment processor, there is nothing to record.",
+      fields: [],
+      submit: "Record as paid",
+      onSubmit: () => api.post(`${path}/settle-refund`),
+    });
+  const text = `A refund of ${owed} was sent back by the bank, and is still owed.`;
+  return notice("bad", text, may("admin") && smallButton("Paid another way", settle));
 }
 
 function creditNotesCard({ credit_notes: notes, currency }, path) {
