@@ -100,7 +100,7 @@ def seed_checks(db, ids, chance):
     ]
     db.execute(insert(Verdict), verdicts)
     found = {f"{n}.php": [{"filename": f"{n}.php", "signature_id": "eval-decoded"}] for n in range(5)}
-    state = {"scanned_at": now(), "error": "", "unchecked": {}, "fingerprints": {}}
+    state = {"scanned_at": now(), "error": "", "unchecked": {}}
     states = [
         state | {"environment_id": own, "needs_attention": not own % 100, "findings": {} if own % 100 else found}
         for own in ids

@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field
 from siteops_core.incidents.schemas import Cause, CauseKind
 from siteops_core.jobs.work import Work
 from siteops_core.sdk import Cancelled, SiteError, Step, StepFailed
-from siteops_core.sites.pages import login_of
 from siteops_core.wordpress.components import ComponentType
-from siteops_core.wordpress.pages import Visit, visit
+from siteops_core.wordpress.front_page import look_at_page
+from siteops_core.wordpress.pages import Visit
 from siteops_core.wordpress.php import Boot, run_php
 from siteops_core.wordpress.results import checked
 
@@ -63,13 +63,6 @@ class Findings:
 def component_of(path: str) -> str:
     """As `plugins/akismet` or `core`."""
     return "core" if path.startswith("core/") else "/".join(path.split("/")[:2])
-
-
-def look_at_page(work: Work) -> Visit:
-    with work.reading() as ctx:
-        login = login_of(ctx, work.environment.environment_id)
-    allowed = work.installation.settings.allow_private_hosts
-    return visit(work.environment.home_url, allowed_hosts=allowed, login=login, timeout=PATIENCE_SECONDS)
 
 
 def examine(work: Work) -> Findings:

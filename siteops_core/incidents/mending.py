@@ -9,7 +9,7 @@ from siteops_core.backups.quicksaves.taking import save_and_sync, take_quicksave
 from siteops_core.domains.access import reach_domain
 from siteops_core.domains.models import Domain
 from siteops_core.domains.undoing import undo
-from siteops_core.incidents.causes import REMOTE, look_at_page
+from siteops_core.incidents.causes import REMOTE
 from siteops_core.incidents.schemas import Remedy, RemedyName
 from siteops_core.jobs.models import Lane
 from siteops_core.jobs.operations import operation
@@ -18,6 +18,7 @@ from siteops_core.jobs.work import Failed, Work
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.wordpress.caches import purge_caches
+from siteops_core.wordpress.front_page import look_at_page
 from siteops_core.wordpress.php import Boot, run_php
 
 WELL_WITHIN_SECONDS = 15

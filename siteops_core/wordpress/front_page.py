@@ -9,11 +9,16 @@ from siteops_core.wordpress.pages import Visit, visit
 STALE = "A cache that SiteOps cannot empty, perhaps the host's or a CDN's, serves them. Empty it there."
 
 
-def visit_site(work: Work, url: str, *, timeout: float = 30) -> Visit:
+def visit_site(work: Work, url: str, *, timeout: float = 30, cached: bool = True) -> Visit:
     with work.reading() as ctx:
         login = login_of(ctx, work.environment.environment_id)
     allowed = work.installation.settings.allow_private_hosts
-    return visit(url, allowed_hosts=allowed, login=login, timeout=timeout, cached=True)
+    return visit(url, allowed_hosts=allowed, login=login, timeout=timeout, cached=cached)
+
+
+def look_at_page(work: Work) -> Visit:
+    """Past the caches, as the uptime monitor does."""
+    return visit_site(work, work.environment.home_url, timeout=15, cached=False)
 
 
 class FrontPage:

@@ -175,6 +175,7 @@ class Agency(ExitStack):
             "/": "HTTP 502",
             "/alerts": "HTTP 502",
             "/incidents": "No incidents",
+            "/malware": "Malware",
             "/sites": "harbour-hotel.example",
             site: "Last good backup",
             f"{site}/components": "Contact Form",

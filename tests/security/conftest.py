@@ -3,7 +3,9 @@ import json
 
 import pytest
 
+from tests.dashboard.conftest import browser, visit  # noqa: F401
 from tests.fakes.security_vendors import feed
+from tests.fakes.wordpress_org import WordPressOrg
 
 
 def digest(text):
@@ -46,3 +48,34 @@ def publish(siteops):
 @pytest.fixture
 def audit(siteops):
     return lambda *builds, **options: siteops.cli("builds", "import", "-", input=json.dumps(builds), **options)
+
+
+@pytest.fixture
+def official(siteops, wordpress):
+    """Ask for it before `site`, since it changes settings."""
+    with WordPressOrg() as server:
+        server.publish_core(wordpress.path)
+        siteops.configure(offline=False, wordpress_api_url=server.url, wordpress_downloads_url=server.url)
+        yield server
+
+
+@pytest.fixture
+def sync(siteops, site):
+    def run():
+        job = siteops.admin.finished(siteops.admin.get(f"/sites/{site.site_id}/production/sync/data")["token"])
+        assert job["ok"], job
+        return job["response"]
+
+    return run
+
+
+def put(wordpress, path, text, mode="w"):
+    (file := wordpress.path / path).parent.mkdir(parents=True, exist_ok=True)
+    with file.open(mode, errors="surrogateescape") as opened:
+        opened.write(text)
+    return file
+
+
+def flagged(siteops):
+    listed = siteops.admin.get("/malware-findings")
+    return sorted((each["filename"], each["signature_id"]) for site in listed for each in site["findings"])

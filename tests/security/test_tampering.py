@@ -6,42 +6,10 @@ import pytest
 
 from siteops_core.base.clock import now
 from tests.fakes.server import Answer
-from tests.fakes.wordpress_org import WordPressOrg
-from tests.security.conftest import digest, subjects, text_of
+from tests.security.conftest import digest, flagged, put, subjects, text_of
 from tests.updates.update_server import UpdateServer, plugin_text
 
 HARMLESS_BUT_SUSPECT = "<?php if (false) { eval(base64_decode('')); }\n"
-
-
-@pytest.fixture
-def official(siteops, wordpress):
-    """Ask for it before `site`, since it changes settings."""
-    with WordPressOrg() as server:
-        server.publish_core(wordpress.path)
-        siteops.configure(offline=False, wordpress_api_url=server.url, wordpress_downloads_url=server.url)
-        yield server
-
-
-@pytest.fixture
-def sync(siteops, site):
-    def run():
-        job = siteops.admin.finished(siteops.admin.get(f"/sites/{site.site_id}/production/sync/data")["token"])
-        assert job["ok"], job
-        return job["response"]
-
-    return run
-
-
-def put(wordpress, path, text, mode="w"):
-    (file := wordpress.path / path).parent.mkdir(parents=True, exist_ok=True)
-    with file.open(mode, errors="surrogateescape") as opened:
-        opened.write(text)
-    return file
-
-
-def flagged(siteops):
-    listed = siteops.admin.get("/malware-findings")
-    return sorted((each["filename"], each["signature_id"]) for site in listed for each in site["findings"])
 
 
 def test_a_clean_site_raises_nothing_and_each_tampering_is_shown_and_mailed_once(

@@ -1,5 +1,6 @@
 """What is suspicious about one snapshot, given the one before it."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from siteops_core.security.admin_sessions.schemas import Anomaly, Signal, Tier
@@ -11,10 +12,23 @@ def anomalies_in(new: Signal, old: Signal | None) -> list[Anomaly]:
     """Worst first."""
     found = [*_injected_capabilities(new, old or Signal())]
     if old is not None:
+        old = _widened(old, new) if new.covers_network and not old.covers_network else old
         found += [*_new_accounts(new, old), *_roles(new, old), *_new_super_admins(new, old)]
         found += _spikes("Administrators", new.administrator, old.administrator)
         found += _spikes("Admin-capable users", new.admin_capable, old.admin_capable)
     return found
+
+
+def _widened(old: Signal, new: Signal) -> Signal:
+    """The first sight of a network's other sites is their baseline."""
+    is_other = re.compile(r" on site \d+$").search
+    roles = {name: each for name, each in new.redefined_role_audit.items() if is_other(name)}
+    known = {
+        "accounts": [*old.accounts, *(each for each in new.accounts if is_other(each.login))],
+        "admin_capable_roles": [*old.admin_capable_roles, *roles],
+        "redefined_role_audit": old.redefined_role_audit | roles,
+    }
+    return old.model_copy(update=known)
 
 
 def _injected_capabilities(new: Signal, old: Signal) -> Iterator[Anomaly]:

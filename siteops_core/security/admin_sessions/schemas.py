@@ -49,6 +49,8 @@ class Signal(Input):
     admin_capable_roles: Listed[SiteText] = []
     redefined_role_audit: Map[dict[SiteText, Listed[SiteText]]] = {}
     super_admins: Listed[SiteText] = []
+    covers_network: bool = False
+    """The logins and roles of a network's other sites are there too, as "editor on site 2"."""
 
 
 class Anomaly(TypedDict):

@@ -14,7 +14,7 @@ from siteops_core.base.clock import now
 from siteops_core.jobs.models import Lane
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.work import Failed, Work
-from siteops_core.security.checksums.reading import LARGEST_FILE, REMOTE, Area, ReadFile, read_files
+from siteops_core.security.checksums.reading import LARGEST_FILE, REMOTE, ReadFile, read_files
 from siteops_core.updates.packages import package_for
 from siteops_core.updates.schemas import Release
 from siteops_core.wordpress.components import ComponentType
@@ -86,7 +86,7 @@ def _parts(
     installed: _Installed,
 ) -> Iterator[str]:
     wanted = paths[:MOST_FILES]
-    contents = read_files(work.connection, [(Area.PLUGINS, f"{slug}/{path}") for path in wanted])
+    contents = read_files(work.connection, [f"wp-content/plugins/{slug}/{path}" for path in wanted])
     for path, found in zip(wanted, contents, strict=True):
         name = path if path.isprintable() else ascii(path)  # A line break in it could pass for another file's header.
         member = official.get(path)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from siteops_core.base.context import Context
 from siteops_core.base.mail import Mail
-from siteops_core.base.schemas import FromJsonText, Input
+from siteops_core.base.schemas import Count, FromJsonText, Input, blank_is
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.security.notices.facts import at_most_a_page
 from siteops_core.sites.ingest.commands import Answer, Data, ingest_command
@@ -20,6 +20,10 @@ class MalwareFinding(Input):
     signature_name: SiteText = ""
     signature_description: SiteText = ""
     matched_text: SiteText = ""
+    line: Annotated[Count, blank_is(0)] = 0
+    """Where the match starts. 0 if that is not known."""
+    hash: SiteText = ""
+    """The SHA-256 of what was judged."""
 
     def __str__(self) -> str:
         return _joined(self.filename, self.signature_name, self.signature_description, self.matched_text)

@@ -1,3 +1,4 @@
+import { may } from "../core/session.js";
 import { sitePath } from "./site/paths.js";
 
 const onSite = (tab) => (concern) => sitePath(concern.site_id, concern.environment, tab);
@@ -6,7 +7,7 @@ const outage = (concern) => concern.incident_id ? `/incidents/${concern.incident
 /** How the overview heads a kind of alert, its word in the fleet's table, and the page where it is dealt with. */
 export const CONCERNS = {
   down: { title: "Sites down", status: "Down", path: outage },
-  malware: { status: "Malware" },
+  malware: { status: "Malware", path: () => may("admin") ? "/malware" : undefined },
   web_risk: { status: "Listed as unsafe" },
   core_files: { status: "Core modified" },
   takeover: { status: "Possible takeover" },

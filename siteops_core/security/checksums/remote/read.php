@@ -7,10 +7,11 @@ function main(array $arguments): array
 {
     $read = [];
     $room = $arguments['room'];
-    foreach ($arguments['files'] as [$area, $path]) {
-        $file = (realpath(folders()->$area) ?: folders()->$area) . '/' . decode_name($path);
+    foreach ($arguments['files'] as $name) {
+        $file = located($name);
         $content = is_file($file) && is_readable($file) ? both_ends($file, $arguments['largest']) : null;
-        $read[] = $content === null ? null : ['size' => filesize($file), 'content' => base64_encode($content)];
+        $read[] = $content === null ? null
+            : ['size' => filesize($file), 'mode' => fileperms($file) & 0777, 'content' => base64_encode($content)];
         if (($room -= strlen($content ?? '')) <= 0) {
             break;
         }

@@ -9,40 +9,52 @@ const MOST_ACCOUNTS = 2000;
 function session_signal(array $takeover): ?array
 {
     global $wpdb;
-    $powers = [];
-    foreach (wp_roles()->roles as $name => $role) {
-        $powers[$name] = granted_among($role['capabilities'] ?? null, $takeover);
-    }
-    $capable_roles = array_filter($powers);
     $super_admins = is_multisite() ? array_values(array_filter((array) get_super_admins(), 'is_string')) : [];
-    $users = powerful_users($capable_roles, $takeover, $super_admins);
-    if ($users === null) {
-        return null;
-    }
-    $accounts = $injected = $administrators = [];
-    foreach ($users as $user) {
-        $roles = array_map('strval', array_keys(array_intersect_key($user->grants, $powers)));
-        $is_admin = in_array('administrator', $roles, true);
-        $accounts[] = ['user_id' => (int) $user->ID, 'login' => $user->user_login, 'is_admin' => $is_admin];
-        if ($is_admin) {
-            $administrators[] = $user;
-            continue;
+    $others = is_multisite() ? $wpdb->get_col("SELECT blog_id FROM $wpdb->blogs WHERE blog_id <> " . get_current_blog_id()) : [];
+    $accounts = $injected = $administrators = $capable = $all_roles = $audit = [];
+    foreach ([0, ...array_map('intval', $others)] as $site) {
+        $roles = $site ? stored_array(maybe_serialize(get_blog_option($site, $wpdb->get_blog_prefix($site) . 'user_roles'))) : wp_roles()->roles;
+        $powers = array_map(fn ($role) => granted_among($role['capabilities'] ?? null, $takeover), $roles);
+        $users = powerful_users($wpdb->get_blog_prefix($site ?: null), array_filter($powers), $takeover, $site ? [] : $super_admins);
+        if ($users === null) {
+            return null;
         }
-        $by_role = array_merge([], ...array_values(array_intersect_key($powers, $user->grants)));
-        if ($own = array_values(array_diff(granted_among($user->grants, $takeover), $by_role))) {
-            $injected[] = end($accounts) + ['injected_caps' => $own, 'base_roles' => $roles];
+        $place = $site ? " on site $site" : '';
+        foreach (array_filter($powers) as $name => $granted) {
+            if ($name !== 'administrator') {
+                $audit["$name$place"] = $granted;
+            }
+            $all_roles[$name === 'administrator' ? $name : "$name$place"] = true;
+        }
+        foreach ($users as $user) {
+            if ($site && in_array($user->user_login, $super_admins, true)) {
+                continue;
+            }
+            $held = array_map('strval', array_keys(array_intersect_key($user->grants, $powers)));
+            $is_admin = in_array('administrator', $held, true);
+            $accounts[] = ['user_id' => (int) $user->ID, 'login' => $user->user_login . $place, 'is_admin' => $is_admin];
+            $capable[$user->ID] = $user;
+            if ($is_admin) {
+                $administrators[$user->ID] = $user;
+                continue;
+            }
+            $by_role = array_merge([], ...array_values(array_intersect_key($powers, $user->grants)));
+            if ($own = array_values(array_diff(granted_among($user->grants, $takeover), $by_role))) {
+                $injected[] = end($accounts) + ['injected_caps' => $own, 'base_roles' => $held];
+            }
         }
     }
     return [
         'total_users' => (int) $wpdb->get_var("SELECT COUNT(*) FROM $wpdb->users"),
         'session_token_rows' => (int) $wpdb->get_var("SELECT COUNT(*) FROM $wpdb->usermeta WHERE meta_key = 'session_tokens'"),
         'administrator' => tier($administrators),
-        'admin_capable' => tier($users),
+        'admin_capable' => tier($capable),
         'accounts' => $accounts,
         'injected_users' => $injected,
-        'admin_capable_roles' => array_map('strval', array_keys($capable_roles)),
-        'redefined_role_audit' => (object) array_diff_key($capable_roles, ['administrator' => true]),
+        'admin_capable_roles' => array_map('strval', array_keys($all_roles)),
+        'redefined_role_audit' => (object) $audit,
         'super_admins' => $super_admins,
+        'covers_network' => is_multisite(),
     ];
 }
 
@@ -59,10 +71,10 @@ function stored_array($serialized): array
 
 // From the tables themselves, as malware hides its users from WordPress's lists. Even a large shop has few distinct
 // grants, so those are judged first. The newest users come first, so that the limit never hides a new one.
-function powerful_users(array $capable_roles, array $takeover, array $super_admins): ?array
+function powerful_users(string $prefix, array $capable_roles, array $takeover, array $super_admins): ?array
 {
     global $wpdb;
-    $key = $wpdb->prepare('%s', $wpdb->get_blog_prefix() . 'capabilities');
+    $key = $wpdb->prepare('%s', "{$prefix}capabilities");
     $digests = [];
     $distinct = "SELECT HEX(meta_value), MIN(meta_value) FROM $wpdb->usermeta WHERE meta_key = $key GROUP BY 1";
     foreach ($wpdb->get_results($distinct, ARRAY_N) ?: [] as [$digest, $value]) {
