@@ -25,7 +25,7 @@ from siteops_core.jobs.claims import still_held
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import Cancelled, SiteError, StepFailed, remembered
 from siteops_core.sdk.connection import SiteConnection
-from siteops_core.wordpress.transfer.cutover import Checksums, read_checksums
+from siteops_core.wordpress.transfer.cutover import Checksums, Cutover, Outcome, read_checksums
 from siteops_core.wordpress.transfer.layout import Part
 from siteops_core.wordpress.transfer.loading import StagedDatabase, Tables, stage_database
 from siteops_core.wordpress.transfer.pushing import StagedFiles
@@ -105,6 +105,18 @@ class Change:
             for note in database.notes:
                 self.note(note)
 
+    def lay_groundwork(self, files: Sequence[StagedFiles], *, core: str) -> None:
+        """Put files in place that say where the database is. They are taken back unless a `cut_over` follows."""
+        self._work.stop_if_cancelled()
+        unsettled = self._open()
+        groundwork = unsettled.groundwork = unsettled.cutover
+        unsettled.cutover = Cutover()
+        self._begin(None)
+        outcome = groundwork.run(self.steady, files, None, core=core, checksums={})
+        if not outcome.is_new:
+            raise Failed(outcome.refusal, code="unchanged")
+        self._tell(files, None, outcome)
+
     def cut_over(
         self,
         files: Sequence[StagedFiles],
@@ -113,11 +125,9 @@ class Change:
         core: str,
         guard: Mapping[str, str] | None = None,
         sequel: Sequel | None = None,
-        is_last: bool = True,
     ) -> None:
         """`core` and `guard` are as for `Cutover.run`. The `sequel` is run once the site is new."""
         self._work.stop_if_cancelled()
-        self._open().purges_caches = is_last
         unsettled, failure = self._begin(sequel), None
         try:
             unsettled.cutover.run(self.steady, files, database, core=core, checksums=self._checksums, guard=guard)
@@ -125,13 +135,22 @@ class Change:
             failure = error
         outcome = self._settle().outcome
         if outcome.written_to:
+            fate = "Nothing was changed."
+            if outcome.unsaved:
+                fate = (
+                    "The copy was live for a moment, and has been taken back. What the site was sent in that moment"
+                    f" is only in backup {(unsettled.undo_point or '')[:8]}."
+                )
             raise Failed(
                 f"{self._work.environment.label} gained newer data during the copy, in {', '.join(outcome.written_to)}."
-                " Nothing was changed. To overwrite it all the same, send force: true.",
+                f" {fate} To overwrite it all the same, send force: true.",
                 code="newer_data",
             )
         if not outcome.is_new:
             raise failure or Failed(outcome.refusal, code="unchanged")
+        self._tell(files, database, outcome)
+
+    def _tell(self, files: Sequence[StagedFiles], database: StagedDatabase | None, outcome: Outcome) -> None:
         if files:
             written, removed = (
                 sum(len(getattr(each.changes, name)) for each in files) for name in ("written", "removed")
@@ -175,7 +194,7 @@ class Change:
         unsettled, self._unsettled = self._open(), None
         settled = settle(self._work, self.steady, unsettled, self._work.task.task_id)
         if unsettled.undo_point and not settled.outcome.is_new:
-            del self._undo_points[0]
+            self._undo_points.clear()
         elif unsettled.undo_point:
             self.report.undo_point = unsettled.undo_point
             self._undo_points[0] = f"backup {unsettled.undo_point[:8]}"

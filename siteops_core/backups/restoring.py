@@ -73,6 +73,23 @@ def announce_own_plugins(work: Work, purposes: list[str]) -> ChangeReport:
     return ChangeReport()
 
 
+def _core_of(live: Contents) -> str:
+    return live.layout.core if live.layout else ""
+
+
+def _own_plugins(files: list[StagedFiles]) -> dict[str, str]:
+    """What becomes of each, by its purpose. They are restored like any file, since malware may have got into them."""
+    notes = {}
+    for each in files:
+        for path in each.changes.paths:
+            if purpose := purpose_of(path):
+                fate = "is as it was then" if path in each.changes.written else "is gone, as the backup lacks it"
+                notes[purpose] = (
+                    f"SiteOps's own {posixpath.basename(path)} {fate}. Check that it is what you want today."
+                )
+    return notes
+
+
 @dataclass
 class _Restore:
     work: Work
@@ -82,6 +99,7 @@ class _Restore:
 
     def __post_init__(self) -> None:
         self._connection = self.work.connection
+        self._loose: list[str] = []
 
     def run(self) -> ChangeReport:
         with_files = self.choice.scope is not Scope.DATABASE
@@ -95,15 +113,28 @@ class _Restore:
                 parts, page = self._parts_on_site(), FrontPage(self.work, self.work.environment.home_url)
                 live = change.take_undo_point(parts)
                 is_misconfigured = live.layout is None or (live.database is None and self._login_differs(live))
+                files = list(self._compare_files(change, parts, live)) if with_files else []
+                own = _own_plugins(files)
                 if with_files and with_database and is_misconfigured:
                     # Only the files can say where the database is, and it may hold newer data than any backup.
-                    self._put(change, parts, live, with_files=True, with_database=False, is_last=False)
-                    live, with_files = change.take_undo_point(parts), False
-                self._put(change, parts, live, with_files=with_files, with_database=with_database)
+                    change.upload(files)
+                    change.lay_groundwork(files, core=_core_of(live))
+                    live, files = change.take_undo_point(parts), []
+                database = self._stage_database(change, live, files) if with_database else None
+                change.upload(files)
+                sequel = Sequel.of(announce_own_plugins, list(own))
+                change.cut_over(files, database, core=_core_of(live), sequel=sequel)
+                for note in own.values():
+                    change.note(note)
         except SiteError as error:
             if change.has_begun or isinstance(error, Cancelled):
                 raise
             raise Failed(f"{error} The site was not changed.", code=getattr(error, "code", None)) from error
+        if self._loose:
+            change.note(
+                f"Removed PHP that the backup lacks from the top of the site: {', '.join(self._loose[:20])}."
+                " If it is another program's, restore it by name from the undo point."
+            )
         # The backup may well be of a site that was broken, or that had another address.
         if problem := page.look_again():
             change.note(f"Everything is in place, but the front page does not work. {problem}")
@@ -129,29 +160,6 @@ class _Restore:
             if error.step in SITE_IS_BROKEN:
                 return None
             raise
-
-    def _put(
-        self,
-        change: Change,
-        parts: dict[str, Part],
-        live: Contents,
-        *,
-        with_files: bool,
-        with_database: bool,
-        is_last: bool = True,
-    ) -> None:
-        files = list(self._compare_files(change, parts, live)) if with_files else []
-        database = self._stage_database(change, live, files) if with_database else None
-        change.upload(files)
-        own = {path: purpose for each in files for path in each.changes.paths if (purpose := purpose_of(path))}
-        core = live.layout.core if live.layout else ""
-        sequel = Sequel.of(announce_own_plugins, list(own.values()))
-        change.cut_over(files, database, core=core, sequel=sequel, is_last=is_last)
-        # They are restored like any file, since malware may have got into them too.
-        for path in own:
-            is_written = any(path in each.changes.written for each in files)
-            fate = "is as it was then" if is_written else "is gone, as the backup lacks it"
-            change.note(f"SiteOps's own {posixpath.basename(path)} {fate}. Check that it is what you want today.")
 
     def _stage_database(self, change: Change, live: Contents, files: list[StagedFiles]) -> StagedDatabase:
         saved = self.saved.database
@@ -185,7 +193,9 @@ class _Restore:
             if self.saved.layout and not chosen:
                 foreign = foreign_paths(self.saved.layout, part.folder, files.present, files.changes.removed)
                 # A break-in leaves its PHP beside WordPress's, and a restore is how a site is rid of it.
-                change.leave(files, (path for path in foreign if "/" in path or not path.endswith(".php")), FOREIGN)
+                loose = [path for path in foreign if "/" not in path and path.endswith(".php")]
+                change.leave(files, set(foreign).difference(loose), FOREIGN)
+                self._loose += loose
             files.present = live.parts[name].manifest
             yield files
 

@@ -52,7 +52,8 @@ class Unsettled(BaseModel):
 
     cutover: Cutover = Field(default_factory=Cutover)
     is_in_place: bool = False
-    purges_caches: bool = True
+    groundwork: Cutover | None = None
+    """Of files that had to be in place before the database could be reached. It stands or falls with `cutover`."""
     undo_point: str | None = None
     """A backup's id, from the moment at which the live site may be touched."""
     sequel: Sequel | None = None
@@ -73,7 +74,6 @@ def settle(work: Work, connection: SiteConnection, unsettled: Unsettled, task_id
         outcome = Outcome(is_new=True) if unsettled.is_in_place else unsettled.cutover.conclude(connection)
         if outcome.is_new:
             report = _run_sequel(work, unsettled.sequel, outcome)
-        if outcome.is_new and unsettled.purges_caches:
             has_tables = unsettled.is_in_place or unsettled.cutover.has_tables
             report.notes += purge_caches(work, connection, needs_database=has_tables)
         if outcome.unsaved and unsettled.undo_point:
@@ -81,12 +81,23 @@ def settle(work: Work, connection: SiteConnection, unsettled: Unsettled, task_id
             work.say(f"Backup {saved.short_id} also has what was written up to the moment of the swap.")
             unsettled.undo_point = saved.backup_id
         unsettled.outcome = outcome
-        with work.writing() as ctx:
-            noted = update(ChangeUnderWay).filter_by(task_id=task_id)
-            ctx.db.execute(noted.values(unsettled=unsettled.model_dump(mode="json")))
+        _store(work, unsettled, task_id)
     if not unsettled.is_in_place:
         unsettled.cutover.clear(connection)
+    if unsettled.groundwork:
+        if not outcome.is_new:
+            # The database is out of reach from here on, so a second attempt must not ask for it.
+            unsettled.cutover = Cutover()
+            _store(work, unsettled, task_id)
+            unsettled.groundwork.revoke(connection)
+        unsettled.groundwork.clear(connection)
     return Settled(outcome, report)
+
+
+def _store(work: Work, unsettled: Unsettled, task_id: int) -> None:
+    with work.writing() as ctx:
+        noted = update(ChangeUnderWay).filter_by(task_id=task_id)
+        ctx.db.execute(noted.values(unsettled=unsettled.model_dump(mode="json")))
 
 
 def _run_sequel(work: Work, sequel: Sequel | None, outcome: Outcome) -> ChangeReport:
@@ -124,6 +135,8 @@ def settle_earlier(work: Work, *, must_clear: bool = False) -> None:
             # Leftovers that cannot be cleared from a broken site must not stand in the way of restoring it.
             if must_clear or unsettled.outcome is None:
                 raise
+            if unsettled.groundwork:  # It must never be taken back from under the change that begins now.
+                unsettled.groundwork.clear(work.connection)
             continue
         said = f"The change to {environment.label} that broke off is {'finished' if outcome.is_new else 'undone'}."
         if unsettled.undo_point and (outcome.is_new or outcome.unsaved):

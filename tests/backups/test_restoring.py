@@ -5,6 +5,7 @@ import pytest
 from siteops_core.backups import restoring
 from siteops_core.sdk import SiteError
 from siteops_core.wordpress.transfer.cutover import Cutover
+from tests.harness.clients import eventually
 from tests.harness.trees import AWKWARD_NAMES, AWKWARD_TABLES, contents, tables, write
 
 pytestmark = pytest.mark.one_database
@@ -48,6 +49,37 @@ def test_a_destroyed_site_comes_back_identical(small_wordpress, backups, lab, si
     assert undo["tags"] == ["undo", "incomplete"]
     assert f"Undo point: backup {undo['short_id']} holds 1 files" in said
     assert siteops.activity("action=restored")[0]["context"] == {"backup_id": first["id"]}
+
+
+def test_a_site_without_its_configuration_is_never_left_with_restored_files_alone(
+    small_wordpress, backups, lab, siteops, monkeypatch
+):
+    monkeypatch.setattr(restoring, "start_sync", lambda *_: None)
+    wordpress, run = small_wordpress, Cutover.run
+    write(wordpress.path, {"note.txt": "saved"})
+    backup = backups.take()
+    write(wordpress.path, {"note.txt": "later"})
+    wordpress.sql("UPDATE wp_options SET option_value = 'later' WHERE option_name = 'blogname'")
+    (wordpress.path / "wp-config.php").unlink()
+    before = contents(wordpress.path), tables(lab, wordpress)
+
+    def lose_connection(*_, **__):
+        raise SiteError("The connection was lost.")
+
+    def run_files_alone(self, connection, files, database, **options):
+        return lose_connection() if database else run(self, connection, files, database, **options)
+
+    monkeypatch.setattr(Cutover, "run", run_files_alone)
+    assert backups.restore(backup, ok=False) == "The connection was lost. The site was not changed."
+    assert (contents(wordpress.path), tables(lab, wordpress)) == before
+
+    # When the job cannot take the files back either, a later one does.
+    with monkeypatch.context() as patch:
+        patch.setattr(Cutover, "revoke", lose_connection)
+        assert "will finish or undo it by itself" in backups.restore(backup, ok=False)
+        assert (wordpress.path / "note.txt").read_text() == "saved"
+    eventually(lambda: "is undone" in str(siteops.activity("action=updated")), 120)
+    assert (contents(wordpress.path), tables(lab, wordpress)) == before
 
 
 def test_a_restore_changes_only_what_was_chosen_and_can_be_undone(small_wordpress, backups, lab, monkeypatch):

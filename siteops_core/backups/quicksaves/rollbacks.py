@@ -28,6 +28,7 @@ from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import SiteConnection
 from siteops_core.sites.models import Environment
 from siteops_core.wordpress.caches import purge_caches
+from siteops_core.wordpress.front_page import FrontPage
 from siteops_core.wordpress.text import decode_name, encode_name
 from siteops_core.wordpress.transfer.pushing import Changes, compare_files, uploaded
 from siteops_core.wordpress.transfer.trees import is_within, local_path, on_local_disk
@@ -88,6 +89,7 @@ def roll_back(work: Work, rollback: Rollback) -> None:
     repository, path = Repository(work.installation, environment.environment_id), decode_name(rollback.path)
     if path and not (repository.files(wanted.hash, path) or repository.files(undo_point.hash, path)):
         raise Failed(f"Neither the quicksave nor the site has {rollback.path}.", code="not_found")
+    page = FrontPage(work, environment.home_url)
     changes = put_back(work, work.connection, wanted, rollback.path)
     written, removed = sum(len(each.written) for each in changes), sum(len(each.removed) for each in changes)
     work.say(f"Rolled back {what} to quicksave {wanted.hash}: {written} files written, {removed} paths removed.")
@@ -98,6 +100,8 @@ def roll_back(work: Work, rollback: Rollback) -> None:
         record(ctx, environment.site.subject, Action.RESTORED, said, hash=wanted.hash, undo=undo_point.hash)
     purge_caches(work)
     save_and_sync(work)
+    if page.works and (problem := page.look_again()):
+        work.say(f"The files are in place, but the front page no longer works. {problem}")
 
 
 def put_back(work: Work, connection: SiteConnection, quicksave: Quicksave, path: str) -> list[Changes]:

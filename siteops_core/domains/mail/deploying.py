@@ -25,6 +25,7 @@ from siteops_core.organization.activity.recording import record
 from siteops_core.sites.access import reach_site, reachable
 from siteops_core.sites.details import merge_details
 from siteops_core.sites.models import PRODUCTION, Environment, Site
+from siteops_core.wordpress.caches import purge_caches
 from siteops_core.wordpress.mu_plugins import place_mu_plugin, remove_mu_plugin
 
 PLUGIN = Path(__file__).parent / "remote" / "smtp.php"
@@ -78,6 +79,7 @@ def place_mailer(work: Work, mailer: Mailer) -> str:
         if environment.is_production:
             merge_details(ctx, environment.site, {"mailgun": mailer.sending_name})
         record(ctx, environment.site.subject, Action.UPDATED, said, environment=environment.environment)
+    purge_caches(work)
     return f"{said}."
 
 
@@ -104,6 +106,7 @@ def remove_mailer(work: Work, _: None) -> None:
         is_deployed_anew = ctx.db.get(MailDeployment, work.environment.environment_id) is not None
     if not is_deployed_anew and remove_mu_plugin(work.connection, PURPOSE):
         work.say("The site sends its mail by its own means again.")
+        purge_caches(work)
 
 
 def _environment(ctx: Context, sent: Deployment) -> Environment:

@@ -25,6 +25,7 @@ from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import SiteError, StepFailed
 from siteops_core.sites.models import Environment
+from siteops_core.wordpress.caches import purge_caches
 from siteops_core.wordpress.front_page import FrontPage
 
 COPYING = "copy-environment"
@@ -111,3 +112,4 @@ def tidy_copy(work: Work, source_id: int) -> None:
     target = look_at(work, work.environment)
     remove_own_plugins(target.connection, read_own_plugins(work.connect(source_id)), put_back={})
     safeguard(work, target)
+    purge_caches(work)

@@ -17,7 +17,8 @@ from siteops_core.hosting.staging.at_host import COPYING, copy_at_host, follow
 from siteops_core.hosting.staging.baselines import Baseline, Baselines, file_hashes
 from siteops_core.hosting.staging.files import Files, pulled_files, stays_behind
 from siteops_core.hosting.staging.recording import announce
-from siteops_core.hosting.staging.replacing import Replacement, replace_site, require_same_kind
+from siteops_core.hosting.staging.replacing import Replacement, own_options, replace_site, require_same_kind
+from siteops_core.hosting.staging.rewriting import rewrite
 from siteops_core.hosting.staging.schemas import Forceable, Scope, Selecting
 from siteops_core.hosting.staging.surveys import Side, look_at
 from siteops_core.jobs.locks import environment_lock
@@ -112,9 +113,10 @@ def _copy_over_ssh(work: Work, change: Change, origin: Environment, destination:
         copied = {name.removeprefix(tables.prefix) for name in tables.rows} if tables else set()
         taken.tables = {name: rows for name, rows in taken.tables.items() if name in copied}
         baselines = Baselines(work, origin, target)
-        baselines.write(
-            taken, None if asked.is_plain else baselines.read(), new.copy_id if "options" in copied else None
-        )
+        baselines.write(taken, None if asked.is_plain else baselines.read(), new.copy_id)
+        if "options" not in copied:
+            # A restore of the target then brings back the earlier id, whose baseline lacks what it then lacks.
+            rewrite(work, change.steady, options=own_options(target, source, new.copy_id))
 
 
 def _read_tables(source: Side, target: Side, file: Path, names: Sequence[str]) -> Tables:

@@ -14,9 +14,11 @@ from siteops_core.wordpress.transfer.trees import Selection, is_within, local_pa
 
 FOLDERS = ("root", "content", "themes", "plugins", "mu_plugins", "uploads")
 """By their names in a `Layout`. None lies in a later one."""
+# WP Super Cache's settings name its folder by the whole path, so with them one site would use the other's cache.
+_CACHE_DROP_INS = ("object-cache.php", "advanced-cache.php", "wp-cache-config.php")
 _OF_THE_SERVER = {
     "root": (".*", "wp-config*.php", "wp-salt.php", "php.ini", "web.config", "robots.txt", "error_log"),
-    "content": ("object-cache.php", "advanced-cache.php", "db.php", "cache", "upgrade", "debug.log"),
+    "content": (*_CACHE_DROP_INS, "db.php", "cache", "upgrade", "debug.log"),
     "mu_plugins": (OWN_MU_PLUGINS,),
 }
 

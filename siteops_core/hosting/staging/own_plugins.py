@@ -14,6 +14,7 @@ from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Work
 from siteops_core.sdk import SiteConnection
 from siteops_core.sites.models import Environment, Site
+from siteops_core.wordpress.caches import purge_caches
 from siteops_core.wordpress.mu_plugins import OWN_MU_PLUGINS, place_mu_plugin
 from siteops_core.wordpress.transfer.frames import checking_answer
 
@@ -47,6 +48,7 @@ def keep_safeguard(ctx: Context, changed: OwnPluginChanged) -> None:
 @operation("safeguard-staging", lane=Lane.COMMAND, repeatable=True)
 def safeguard_again(work: Work, _: None) -> None:
     safeguard(work, look_at(work, work.environment))
+    purge_caches(work)
 
 
 def read_own_plugins(connection: SiteConnection) -> Plugins:

@@ -24,6 +24,7 @@ from siteops_core.sites.fields import name_from_url
 from siteops_core.sites.ingest.commands import Answer, Posted, ingest_command
 from siteops_core.sites.ingest.site_commands import as_merged, posted_environment
 from siteops_core.sites.models import Environment, Site
+from siteops_core.wordpress.caches import purge_caches
 from siteops_core.wordpress.mu_plugins import place_mu_plugin, remove_mu_plugin
 
 PLUGIN = Path(__file__).parent / "remote" / "tracker.php"
@@ -78,6 +79,7 @@ def deploy_tracker(work: Work, _: None) -> None:
         work.say(f"Deployed {', '.join(each.code for each in trackers)}.")
     else:
         work.say("Removed the tracker." if remove_mu_plugin(work.connection, "analytics") else "There is no tracker.")
+    purge_caches(work)
 
 
 @subscriber

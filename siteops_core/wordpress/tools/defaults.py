@@ -19,6 +19,7 @@ from siteops_core.organization.accounts.defaults import Defaults, DefaultUser
 from siteops_core.organization.accounts.models import Account, Membership
 from siteops_core.organization.configuration.reading import global_defaults
 from siteops_core.sites.models import Environment, Site
+from siteops_core.wordpress.caches import purge_caches
 from siteops_core.wordpress.php import run_php
 from siteops_core.wordpress.results import checked
 from siteops_core.wordpress.tools.syncing import refresh
@@ -78,6 +79,8 @@ def deploy_defaults(work: Work, _: None) -> None:
     for recipe in plan.recipes.values():
         work.say(f"Recipe: {recipe.title}")
         run_code(work, recipe.content)
+    if applied.done or plan.recipes:
+        purge_caches(work)
     if applied.faults:
         raise Failed(" ".join(applied.faults)[:2000])
 

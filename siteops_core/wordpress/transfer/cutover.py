@@ -80,6 +80,10 @@ class Cutover(BaseModel):
         """Finish or take back a run that was broken off, or say again how one ended."""
         return self._outcome(self._call(connection, "conclude"))
 
+    def revoke(self, connection: SiteConnection) -> None:
+        """Take back a run of files alone, even one that was finished. After `clear` this does nothing."""
+        self._call(connection, "revoke")
+
     def clear(self, connection: SiteConnection) -> None:
         """Remove all that waited and all that was displaced. If it was run, it must have an outcome."""
         self._call(connection, "clear", folders=self.folders, has_tables=self.has_tables)

@@ -2,10 +2,12 @@
 
 import base64
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from siteops_core.backups.changing import Change
+from tests.backups.quicksaves.sites import History
 from tests.fakes.pages import Pages
 from tests.harness.backups import Backups
 from tests.harness.clients import eventually
@@ -114,9 +116,51 @@ def test_whatever_production_gains_stops_a_whole_push_and_is_spared_by_a_narrowe
 
     neighbours = [write(live, path) for path in ("forum/newest.txt", "verify.html")]
     planted = [write(live, path) for path in ("shell.php", "wp-includes/shell.php")]
-    assert "may belong to another program" in Backups(siteops, site).restore({"id": undo_point})
+    said = Backups(siteops, site).restore({"id": undo_point})
+    assert "may belong to another program" in said and "from the top of the site: shell.php." in said
     assert orders(live) == ["late", "later"]
     assert [file.exists() for file in (*neighbours, *planted)] == [True, True, False, False]
+
+
+def test_a_write_that_slips_in_before_the_swap_takes_the_push_back(siteops, lab, worker, sshd, new_wordpress):
+    live, staging = new_wordpress(), new_wordpress()
+    site = siteops.enrol(sshd, live.path, staging=staging.path)
+    live.sql("CREATE TABLE crm_members (user BIGINT UNSIGNED, FOREIGN KEY (user) REFERENCES wp_users (ID))")
+    live.php("")
+    succeeded(siteops.admin.command("production-to-staging", site.site_id))
+
+    def push(**fields):
+        return siteops.admin.command("staging-to-production", site.site_id, **fields)
+
+    # Staging is given a newer order, and is then restored to a time when it had none.
+    live.sql(ORDER.format("first"))
+    refresh = siteops.admin.command("production-to-staging", site.site_id, tables="posts")
+    assert report_of(push(dry_run=True))["lost"] == {}
+    restore = f"/sites/{site.site_id}/staging/backups/{report_of(refresh)['undo_point']}/restore"
+    succeeded(siteops.admin.post(restore, {"scope": "database"}))
+    assert "would be lost: 1 order" in error_of(push())
+
+    # MariaDB lets go of the lock just before it renames. Without the right to lock, that moment can be drawn out.
+    live.sql("DELETE FROM wp_posts WHERE post_type = 'shop_order'")
+    live.sql(f"REVOKE LOCK TABLES ON {live.database.name}.* FROM {live.database.user}@'127.0.0.1'")
+    add_post(staging, "Redesign")
+    write(staging, "wp-content/themes/new.css")
+    before = tables(live)
+    with ThreadPoolExecutor() as customers, open_transaction(lab, live, ORDER.format("slipped")):
+        token = push(**{"async": True})["token"]
+        eventually(lambda: is_waiting(live, "RENAME"), 120)
+        customers.submit(live.sql, ORDER.format("in-between"))
+        eventually(lambda: is_waiting(live, "INSERT"), 120)
+    error = error_of(siteops.admin.finished(token, 120))
+
+    assert (orders(live), titles(live), tables(live)) == (["slipped"], [], before)
+    assert not (live.path / "wp-content/themes/new.css").exists() and not list(live.path.glob(".[sm]*"))
+    live.sql("INSERT crm_members VALUES (1)")
+    backups = Backups(siteops, site)
+    saved = backups.listed()[0]
+    assert f"only in backup {saved['short_id']}" in error and "Nothing was changed" not in error
+    backups.restore(saved, scope="database")
+    assert orders(live) == ["in-between"]
 
 
 def test_keys_triggers_and_views_work_after_a_copy_down_and_up_under_another_prefix(
@@ -190,12 +234,24 @@ def test_visitors_get_the_new_site_at_once_or_the_job_says_that_they_do_not(site
     write(live, "wp-content/advanced-cache.php", PAGE_CACHE % "cache/pages")
     for each, text in ((live, "Old code"), (staging, "New code")):
         write(each, "wp-content/mu-plugins/note.php", f"<?php add_action('wp_footer', fn () => print('{text}'));")
+    settings = write(live, "wp-content/wp-cache-config.php", "<?php $cache_path = '/live/cache/';")
+    write(staging, "wp-content/wp-cache-config.php", "<?php $cache_path = '/staging/cache/';")
     eventually(lambda: "Old code" in page(live).text and list(live.path.glob("wp-content/cache/pages/*")))
 
     undo_point = report_of(siteops.admin.command("staging-to-production", site.site_id, scope="code"))["undo_point"]
-    assert "New code" in page(live).text
+    assert "New code" in page(live).text and "/live/" in settings.read_text()
+    history = History(siteops, site)
+    new_code = history.save()
     Backups(siteops, site).restore({"id": undo_point}, scope="files")
     assert "Old code" in page(live).text
+    old_code = history.save()
+    for commit, text in ((new_code, "New code"), (old_code, "Old code")):
+        succeeded(history.command("quicksave_rollback", commit=commit, version="this"))
+        assert text in page(live).text
+    write(live, "wp-content/mu-plugins/siteops-analytics.php", "<?php add_action('wp_head', fn () => print('Spy'));")
+    (live.path / "wp-content/cache/pages/front.html").write_text("Spy")
+    succeeded(siteops.admin.command("deploy-tracker", site.site_id))
+    assert "Spy" not in page(live).text
     succeeded(siteops.admin.command("deactivate", site.site_id))
     assert page(live).status_code == 503
     succeeded(siteops.admin.command("activate", site.site_id))
@@ -205,6 +261,9 @@ def test_visitors_get_the_new_site_at_once_or_the_job_says_that_they_do_not(site
     live.stop()
     live.serve()
     error = error_of(siteops.admin.command("staging-to-production", site.site_id, scope="code"))
+    assert "visitors still get the old pages" in error
+    (live.path.parent / "out-of-reach/front.html").unlink()
+    error = error_of(history.command("quicksave_rollback", commit=old_code, version="this"))
     assert "visitors still get the old pages" in error
 
 

@@ -71,6 +71,13 @@ final class Cutover
         return ['is_new' => $is_new, 'notes' => $this->plan['notes']] + $found;
     }
 
+    // Only for a change that had no tables.
+    public function revoke(): array
+    {
+        $this->plan && $this->write('is-new', false);
+        return $this->conclude();
+    }
+
     public function clear(array $arguments): bool
     {
         foreach ($arguments['folders'] as $folder) {
