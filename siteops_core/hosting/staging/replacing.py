@@ -77,6 +77,8 @@ def replace_site(
     change.report.lost, change.report.dry_run = losses.counts, dry_run
     if dry_run:
         change.describe(files, database)
+        if database and database.lacking:
+            change.note(f"Would remove the tables that the source lacks: {', '.join(database.lacking)}.")
         change.report.old_address.add(left)
         return _tell_plan(work, change.report, losses)
     if losses.counts and not force:

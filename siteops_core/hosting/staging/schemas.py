@@ -36,7 +36,7 @@ def _host(text: str) -> str:
         r"(?:https?://)?((?:\*\.)?[a-z0-9-]+(?:\.[a-z0-9-]+)+)(?::\d+)?(?:/\S*)?", text.strip().lower()
     )
     if not found:
-        raise ValueError("must be a host name such as api.example.com or *.example.com")
+        raise ValueError(f"{text[:100]!r} is not a host name such as api.example.com or *.example.com")
     return found[1]
 
 

@@ -13,8 +13,8 @@ const PURGE_ACTIONS = [
     'litespeed_purge_all', 'cache_enabler_clear_complete_cache', 'breeze_clear_all_cache', 'wphb_clear_page_cache',
     'rt_nginx_helper_purge_all', 'cachify_flush_cache',
 ];
-// What a cache needs in order to work.
-const SETTINGS_OF_A_CACHE = '/^(\.htaccess|web\.config|index\.php|.*config.*\.(php|json)|.*\.conf)$/';
+// What a cache needs in order to work. Hummingbird keeps its settings in wphb-cache.php.
+const SETTINGS_OF_A_CACHE = '/^(\.htaccess|web\.config|index\.php|wphb-cache\.php|.*config.*\.(php|json)|.*\.conf)$/';
 
 function main(array $arguments): array
 {
@@ -29,7 +29,7 @@ function main(array $arguments): array
     $content = folders()->content;
     $names = preg_grep('/(^|[._-])(super|page|html)?caches?$|^cached?[_-]|^litespeed$/i', @scandir($content) ?: []);
     $folders = array_map(fn ($name) => "$content/$name", [...$names, 'uploads/cache']);
-    $left = array_filter($folders, fn ($folder) => is_dir($folder) && !is_link($folder) && !empty_cache_folder($folder, 0));
+    $left = array_filter($folders, fn ($folder) => is_dir($folder) && (is_link($folder) ? glob("$folder/*") : !empty_cache_folder($folder, 0)));
     return array_values(array_map(__NAMESPACE__ . '\encode_name', $left));
 }
 

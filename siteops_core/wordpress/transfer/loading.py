@@ -36,6 +36,7 @@ class Tables:
 class _Loaded(BaseModel):
     rows: dict[str, int]
     notes: list[str]
+    live: list[str]
 
 
 @dataclass
@@ -46,6 +47,8 @@ class StagedDatabase:
     """Each table's final name, with the name that it has until the swap. A script may change them until then."""
     notes: list[str] = field(default_factory=list)
     """What had to be changed or left out. Show these to the user."""
+    lacking: list[str] = field(default_factory=list)
+    """The site's tables that a cutover removes, unless a key, trigger or view that stays needs them."""
     afterwards: list[Statement] = field(default_factory=list)
     """What cannot stand beside the live tables: constraints, views, triggers, routines and events."""
 
@@ -61,6 +64,7 @@ def stage_database(connection: SiteConnection, source: Tables, prefix: str) -> S
         result = stream_php(connection, REMOTE / "load.php", {"prefix": prefix}, includes=DATABASE, send=frames)
         loaded = _Loaded.model_validate(result)
     staged.notes += loaded.notes
+    staged.lacking = [name for name in loaded.live if source.is_whole and name not in staged.tables]
     if source.is_whole and f"{prefix}options" not in staged.tables:
         raise SiteError("The dump has no WordPress options table, so it was not loaded.")
     for name, count in source.rows.items():

@@ -135,7 +135,9 @@ def test_a_write_that_slips_in_before_the_swap_takes_the_push_back(siteops, lab,
     # Staging is given a newer order, and is then restored to a time when it had none.
     live.sql(ORDER.format("first"))
     refresh = siteops.admin.command("production-to-staging", site.site_id, tables="posts")
-    assert report_of(push(dry_run=True))["lost"] == {}
+    live.sql("CREATE TABLE wp_audit_log (id INT)")
+    plan = report_of(push(dry_run=True))
+    assert plan["lost"] == {} and "Would remove the tables that the source lacks: wp_audit_log." in plan["notes"]
     restore = f"/sites/{site.site_id}/staging/backups/{report_of(refresh)['undo_point']}/restore"
     succeeded(siteops.admin.post(restore, {"scope": "database"}))
     assert "would be lost: 1 order" in error_of(push())
@@ -252,7 +254,12 @@ def test_visitors_get_the_new_site_at_once_or_the_job_says_that_they_do_not(site
     (live.path / "wp-content/cache/pages/front.html").write_text("Spy")
     succeeded(siteops.admin.command("deploy-tracker", site.site_id))
     assert "Spy" not in page(live).text
-    succeeded(siteops.admin.command("deactivate", site.site_id))
+    hummingbird = write(live, "wp-content/wphb-cache/wphb-cache.php", "{}")
+    shared = write(live, "../shared-cache/page.html")
+    (live.path / "wp-content/page-cache").symlink_to(shared.parent)
+    assert "page-cache could not be deleted" in succeeded(siteops.admin.command("deactivate", site.site_id))
+    assert hummingbird.exists() and shared.exists()
+    (live.path / "wp-content/page-cache").unlink()
     assert page(live).status_code == 503
     succeeded(siteops.admin.command("activate", site.site_id))
     assert not list(live.path.glob("siteops-*"))
@@ -296,6 +303,8 @@ def test_staging_says_so_runs_no_cron_and_calls_only_whom_it_may(siteops, worker
         assert calls() == [False, False, False, True]
         configure(staging, "<?php", "<?php\ndefine('WP_ENVIRONMENT_TYPE', 'production');")
         siteops.admin.command("allow-hosts", site.site_id, value="127.0.0.1", expect=400)
+        slip = siteops.admin.command("allow-hosts", site.site_id, environment="Staging", value="a.test, b", expect=400)
+        assert "'b' is not a host name" in slip["message"]
         succeeded(siteops.admin.command("allow-hosts", site.site_id, environment="Staging", value="127.0.0.1"))
         assert calls() == [True] * 4
     assert staging.php(state) == "staging01" and option(staging, "home") == staging.url

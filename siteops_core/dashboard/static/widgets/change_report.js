@@ -1,10 +1,12 @@
 import { h } from "../core/dom.js";
-import { number } from "../core/format.js";
+import { count, number } from "../core/format.js";
 import { notice } from "./layout.js";
 
 /** What a restore, a copy or a move did and left, or in a dry run would. */
 export function changeReport({ dry_run: isDryRun, tables, written, removed, left, lost, old_address: oldAddress }) {
-  const losses = Object.entries(lost).map(([name, count]) => `${number(count)} in ${name}`).join(", ");
+  const losses = Object.entries(lost)
+    .map(([name, amount]) => name === "uploads" ? count(amount, "upload") : `${count(amount, "row")} in ${name}`)
+    .join(", ");
   const would = isDryRun ? " to be" : "";
   return h(
     "div",
@@ -18,8 +20,8 @@ export function changeReport({ dry_run: isDryRun, tables, written, removed, left
   );
 }
 
-function listed(title, { count, first }) {
-  const more = count > first.length ? [`and ${number(count - first.length)} more`] : [];
-  return count > 0 &&
-    h("details", h("summary", `${title} (${number(count)})`), h("pre.output", [...first, ...more].join("\n")));
+function listed(title, { count: total, first }) {
+  const more = total > first.length ? [`and ${number(total - first.length)} more`] : [];
+  return total > 0 &&
+    h("details", h("summary", `${title} (${number(total)})`), h("pre.output", [...first, ...more].join("\n")));
 }

@@ -35,7 +35,8 @@ function main(array $arguments): array
     foreach (array_keys($enums) as $beside) {
         $counts[$beside] = (int) rows('SELECT COUNT(*) AS n FROM ' . quoted($beside), 'count rows')[0]['n'];
     }
-    return ['rows' => (object) $counts, 'notes' => array_keys($notes)];
+    $live = array_column(array_filter(own_tables(true), fn ($table) => !$table[1]), 0);
+    return ['rows' => (object) $counts, 'notes' => array_keys($notes), 'live' => $live];
 }
 
 // MySQL and MariaDB each have collations that the other lacks. They order text, and do not change it.
