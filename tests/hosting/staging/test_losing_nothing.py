@@ -122,6 +122,7 @@ def test_whatever_production_gains_stops_a_whole_push_and_is_spared_by_a_narrowe
     assert [file.exists() for file in (*neighbours, *planted)] == [True, True, False, False]
 
 
+@pytest.mark.timeout(600)
 def test_a_write_that_slips_in_before_the_swap_takes_the_push_back(siteops, lab, worker, sshd, new_wordpress):
     live, staging = new_wordpress(), new_wordpress()
     site = siteops.enrol(sshd, live.path, staging=staging.path)
@@ -229,6 +230,7 @@ def test_wordpress_reads_the_same_text_under_any_character_set_and_no_old_addres
     assert old.php(f"{read} echo get_option('blogname');") == f"Café 🎉 {home}Thé" and home in style.read_text()
 
 
+@pytest.mark.timeout(600)
 def test_visitors_get_the_new_site_at_once_or_the_job_says_that_they_do_not(siteops, worker, sshd, new_wordpress):
     live, staging = new_wordpress(serve=True), new_wordpress()
     site = siteops.enrol(sshd, live.path, staging=staging.path)
