@@ -1,6 +1,8 @@
 """Patterns for text fields, each with the words that a refusal uses in place of the regular expression."""
 
-from pydantic import StringConstraints
+import re
+
+from pydantic import BeforeValidator, StringConstraints
 
 _RULES: dict[str, str] = {}
 
@@ -17,3 +19,14 @@ def rule_of(pattern: object) -> str | None:
 
 NoNul = matching(r"^[^\x00]*$", "must not hold a NUL character")
 NoControls = matching(r"^[^\x00-\x1f\x7f]*$", "must not hold line breaks or control characters")
+
+
+def split_at(separators: str) -> BeforeValidator:
+    """For a list that may also be typed as text. `separators` is the inside of a character class."""
+
+    def split(value: object) -> object:
+        if isinstance(value, str):
+            return [part.strip() for part in re.split(f"[{separators}]", value) if part.strip()]
+        return value or []
+
+    return BeforeValidator(split)

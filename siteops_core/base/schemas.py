@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
@@ -155,3 +156,22 @@ UnixTime = Annotated[datetime, PlainSerializer(as_unix, return_type=int)]
 NullIsBlank = BeforeValidator(lambda value: "" if value is None else value)
 Text = Annotated[Line, NumberAsText, NullIsBlank]
 Flag = Annotated[bool, BeforeValidator(lambda value: value or False)]
+
+
+def _time_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError("must be a time zone such as Europe/Berlin") from None
+
+
+TimeZone = Annotated[Name, AfterValidator(_time_zone)]
+
+
+def or_records_with(key: str) -> BeforeValidator:
+    """For a list whose items may also come as whole records."""
+
+    def bare(value: object) -> object:
+        return [each.get(key) if isinstance(each, dict) else each for each in value] if type(value) is list else value
+
+    return BeforeValidator(bare)

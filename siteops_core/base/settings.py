@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_validator
+from pydantic import AfterValidator, Field, SecretStr, field_validator
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -16,12 +16,9 @@ from pydantic_settings import (
 )
 
 from siteops_core.base.errors import SetupError
+from siteops_core.base.patterns import split_at
 
 PREFIX = "SITEOPS_"
-
-
-def _split_commas(value: object) -> object:
-    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
 def _web_address(value: str) -> str:
@@ -30,7 +27,7 @@ def _web_address(value: str) -> str:
     return value.rstrip("/")
 
 
-CommaList = Annotated[list[str], NoDecode, BeforeValidator(_split_commas)]
+CommaList = Annotated[list[str], NoDecode, split_at(",")]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 

@@ -6,7 +6,7 @@ import structlog
 from pydantic import Field
 from sqlalchemy import delete, select, update
 
-from siteops_core.base.caller import ANONYMOUS, SYSTEM, Caller, Right
+from siteops_core.base.caller import Right
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.copying import SealingBackup
@@ -23,6 +23,7 @@ from siteops_core.hosting.schemas import Started
 from siteops_core.hosting.steps import MOST_MISSES, LeaseLost, NotYet, Step, Turn
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import Subject, record
+from siteops_core.organization.users.identity import caller_of
 from siteops_core.organization.users.models import User
 from siteops_core.sdk import OutcomeUnknown, ProviderError, RateLimited, Stage, VendorUnavailable
 from siteops_core.sites.models import Site
@@ -79,7 +80,7 @@ def _advance(lease: Lease, action_id: int, *, only: Status | None = None, is_awa
         action = ctx.db.get(ProviderAction, action_id)
         if action is None or action.status not in ([only] if only else UNFINISHED):
             return None
-        ctx.caller = _caller(ctx, action.user_id)
+        ctx.caller = caller_of(ctx, action.user_id)
         try:
             return _take_turn(Turn(ctx, action, lease), is_awaited)
         except LeaseLost:
@@ -167,13 +168,6 @@ def _release(turn: Turn, seconds: float) -> None:
 
 def _pause(turn: Turn) -> float:
     return turn.ctx.installation.configured(HostingSettings).provider_poll_seconds
-
-
-def _caller(ctx: Context, user_id: int) -> Caller:
-    if not user_id:
-        return SYSTEM
-    user = ctx.db.get(User, user_id)
-    return user.as_caller if user else ANONYMOUS
 
 
 @recurring("prune-provider-actions", every=timedelta(days=1))

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
-from siteops_core.base.patterns import matching
+from siteops_core.base.patterns import matching, split_at
 from siteops_core.base.schemas import (
     BlankIsEmptyList,
     FromJsonText,
@@ -68,10 +68,6 @@ def _port(value: object) -> object:
     return 22 if value in ("", None) else value
 
 
-def _listed(value: object) -> object:
-    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value or []
-
-
 _Lowered = StringConstraints(strip_whitespace=True, to_lower=True)
 
 Password = Annotated[Secret, NumberAsText, NullIsBlank]
@@ -82,7 +78,7 @@ Address = Annotated[Text, AfterValidator(_address)]
 Port = Annotated[int, Field(ge=1, le=65535), BeforeValidator(_port)]
 Protocol = Annotated[Literal["sftp", "ssh", "ftp"], BeforeValidator(lambda value: str(value or "sftp").lower())]
 HomeUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000), AfterValidator(_home_url)]
-SlugList = Annotated[list[Name], Field(max_length=1000), BeforeValidator(_listed)]
+SlugList = Annotated[list[Name], Field(max_length=1000), split_at(",")]
 EnvironmentName = Annotated[
     str,
     StringConstraints(strip_whitespace=True),

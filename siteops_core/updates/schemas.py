@@ -1,4 +1,3 @@
-import re
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from typing import Annotated, Literal, Self, get_args
@@ -8,7 +7,18 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from siteops_core.backups.quicksaves.schemas import Comparison, EpochText
 from siteops_core.base.patterns import matching
-from siteops_core.base.schemas import BlankIsNone, Count, Flag, Input, Line, NumberAsText, Reply, Text, TimeText
+from siteops_core.base.schemas import (
+    BlankIsNone,
+    Count,
+    Flag,
+    Input,
+    Line,
+    NumberAsText,
+    Reply,
+    Text,
+    TimeText,
+    TimeZone,
+)
 from siteops_core.sites.fields import SlugList
 from siteops_core.sites.pages import as_path
 from siteops_core.updates.models import CorePolicy, Outcome
@@ -20,19 +30,6 @@ Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS = get_args(Day)
 
 
-def _zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except (KeyError, ValueError, OSError):
-        raise ValueError("must be a time zone such as Europe/Berlin") from None
-
-
-def _package_url(url: str) -> str:
-    if not re.fullmatch(r"https?://[^\s/?#@]+\S*", url, re.IGNORECASE):
-        raise ValueError("must be an http or https address")
-    return url
-
-
 Clock = Annotated[str, matching(r"^([01][0-9]|2[0-3]):[0-5][0-9]$", "must be a time such as 02:30")]
 VersionText = Annotated[
     str,
@@ -40,7 +37,8 @@ VersionText = Annotated[
     matching(VERSION, "must be a version such as 5.4.1"),
     NumberAsText,
 ]
-PackageUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000), AfterValidator(_package_url)]
+_WEB = matching(r"^[hH][tT][tT][pP][sS]?://[^\s/?#@]+\S*$", "must be an http or https address")
+PackageUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000), _WEB]
 
 
 class Window(Input):
@@ -49,7 +47,7 @@ class Window(Input):
     start: Clock
     end: Clock
     days: Annotated[list[Day], Field(min_length=1, max_length=7)] = list(DAYS)
-    timezone: Annotated[Line, AfterValidator(_zone)] = "UTC"
+    timezone: TimeZone = "UTC"
 
     @model_validator(mode="after")
     def _is_long_enough(self) -> Self:

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import joinedload
 
-from siteops_core.base.caller import ANONYMOUS, SYSTEM, Caller
+from siteops_core.base.caller import ANONYMOUS, Caller
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Problem
 from siteops_core.base.leases import Lease
@@ -19,7 +19,7 @@ from siteops_core.jobs.claims import Outcome
 from siteops_core.jobs.models import JobStatus, Task
 from siteops_core.jobs.operations import Operation
 from siteops_core.jobs.work import Connect, Work
-from siteops_core.organization.users.models import User
+from siteops_core.organization.users.identity import caller_of
 from siteops_core.sdk import Cancelled, ProviderError, SiteError, StepFailed
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import Environment, Site
@@ -45,7 +45,7 @@ class RunningTask:
             if (task := claims.claim(ctx, task_id)) is None:
                 lease.release(ctx)
                 return None
-            caller = _starter(ctx, task)
+            caller = caller_of(ctx, task.job.user_id)
             environment = ctx.db.get(Environment, task.environment_id or 0, options=[joinedload(Environment.site)])
             work = Work(lease.installation, task, caller, environment, connect)
             lease.lost = work.cancelled
@@ -109,13 +109,6 @@ class RunningTask:
         except Exception:
             log.exception("an operation failed unexpectedly")
             return Outcome(f"Something went wrong in the worker. Its log has it under task {self.work.task.task_id}.")
-
-
-def _starter(ctx: Context, task: Task) -> Caller:
-    if task.job.user_id is None:
-        return SYSTEM
-    user = ctx.db.get(User, task.job.user_id)
-    return user.as_caller if user else ANONYMOUS
 
 
 def _is_still_allowed(ctx: Context, caller: Caller, task: Task) -> bool:

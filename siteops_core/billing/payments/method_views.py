@@ -15,12 +15,8 @@ from siteops_core.billing.payments.schemas import (
     ShownMethod,
     StartedSetup,
 )
-from siteops_core.organization.users.models import User
+from siteops_core.organization.users.identity import current_user
 from siteops_core.sdk import MethodKind
-
-
-def _caller(ctx: Context) -> User:
-    return ctx.db.get_one(User, ctx.caller.user_id)
 
 
 def _standing(method: SavedMethod) -> str:
@@ -30,13 +26,13 @@ def _standing(method: SavedMethod) -> str:
 @endpoint("POST", "/billing/card/setup-intent", needs=Right.LOGIN, calls_out=True)
 def start_card_setup(ctx: Context) -> StartedSetup:
     """Let a browser authenticate a card. Then send the card's id to `POST /billing/payment-methods`."""
-    return start_setup(ctx, _caller(ctx), MethodKind.CARD)
+    return start_setup(ctx, current_user(ctx), MethodKind.CARD)
 
 
 @endpoint("POST", "/billing/payment-methods", needs=Right.LOGIN, calls_out=True)
 def add_card(ctx: Context, body: NewCard) -> ShownMethod:
     """Save a card. The caller's first method is the primary one."""
-    method = save_card(ctx, _caller(ctx), body.source_id, refusal="add_payment_error")
+    method = save_card(ctx, current_user(ctx), body.source_id, refusal="add_payment_error")
     make_default(ctx, method, unless_there_is_one=True)
     return shown_method(method)
 
@@ -58,13 +54,13 @@ def delete_method(ctx: Context, method: SavedMethod) -> Done:
 @endpoint("POST", "/billing/ach/setup-intent", needs=Right.LOGIN, calls_out=True)
 def start_bank_setup(ctx: Context) -> StartedSetup:
     """Let a browser enter a bank account and agree to debits."""
-    return start_setup(ctx, _caller(ctx), MethodKind.BANK)
+    return start_setup(ctx, current_user(ctx), MethodKind.BANK)
 
 
 @endpoint("POST", "/billing/ach/payment-method", needs=Right.LOGIN, calls_out=True)
 def add_bank(ctx: Context, body: NewBankAccount) -> BankAccountAdded:
     """Save the bank account of a setup that the browser has finished."""
-    method = add_bank_account(ctx, _caller(ctx), body.setup_intent_id)
+    method = add_bank_account(ctx, current_user(ctx), body.setup_intent_id)
     return BankAccountAdded(token_id=str(method.token), verified=not method.pending_setup, message=_standing(method))
 
 

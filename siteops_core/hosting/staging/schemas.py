@@ -6,6 +6,7 @@ from urllib.parse import unquote
 import idna
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from siteops_core.base.patterns import split_at
 from siteops_core.base.schemas import BlankIsNone, Email, Flag, Id, Input, Line, Reply
 
 
@@ -25,10 +26,6 @@ def _zip_url(text: str) -> str:
     if not re.match(r"(?i)https?://[^/\s]", url):
         raise ValueError("must be the http or https URL of a zip")
     return url
-
-
-def _listed(value: object) -> object:
-    return [] if value is None else re.findall(r"[^\s,]+", value) if isinstance(value, str) else value
 
 
 def _host(text: str) -> str:
@@ -58,7 +55,7 @@ class Scope(StrEnum):
 class Selecting(Forceable):
     scope: Scope = Scope.ALL
     """`code` is all files but uploads."""
-    tables: Annotated[list[TableName], Field(max_length=1000), BeforeValidator(_listed)] = []
+    tables: Annotated[list[TableName], Field(max_length=1000), split_at(r",\s")] = []
     """Only these tables, with or without their prefix. Sent without a scope, they are all that is copied."""
     dry_run: Flag = False
     """Change nothing, and report what would be replaced and what Production would lose."""
@@ -83,7 +80,7 @@ class Selecting(Forceable):
 
 
 class AllowedHosts(Input):
-    value: Annotated[list[Annotated[str, AfterValidator(_host)]], Field(max_length=100), BeforeValidator(_listed)]
+    value: Annotated[list[Annotated[str, AfterValidator(_host)]], Field(max_length=100), split_at(r",\s")]
     """Host names, such as `api.example.com` or `*.example.com`. They replace those allowed so far."""
 
 

@@ -1,22 +1,15 @@
 import datetime as dt
 from typing import Annotated, Literal, Self
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BeforeValidator, model_validator
+from pydantic import BeforeValidator, model_validator
 
 from siteops_core.base.clock import now
-from siteops_core.base.schemas import Flag, Input, Name, Reply, TimeText, UnixTime
+from siteops_core.base.schemas import Flag, Input, Name, Reply, TimeText, TimeZone, UnixTime
 from siteops_core.jobs.commands.schemas import Code
 from siteops_core.jobs.recipes.models import ScriptStatus
 
 LATEST_ACCEPTED = dt.timedelta(hours=1)
-
-
-def _known_zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise ValueError("must be a time zone such as Europe/Berlin") from None
 
 
 def _as_text(value: object) -> str:
@@ -30,7 +23,7 @@ class RunAt(Input):
 
     date: Annotated[dt.date, BeforeValidator(_as_text)]
     time: Annotated[dt.time, BeforeValidator(lambda value: _as_text(value).rjust(5, "0"))]
-    timezone: Annotated[Name, AfterValidator(_known_zone)]
+    timezone: TimeZone
 
     @property
     def moment(self) -> dt.datetime:

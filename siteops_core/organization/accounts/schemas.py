@@ -1,8 +1,8 @@
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from siteops_core.base.schemas import Done, Ids, Input, Line, Name, OptionalId, Reply, unwrapped
+from siteops_core.base.schemas import Done, Ids, Input, Line, Name, OptionalId, Reply, or_records_with, unwrapped
 from siteops_core.organization.accounts.defaults import Defaults
 from siteops_core.organization.accounts.models import Level
 from siteops_core.organization.users.identity import UserEmail
@@ -93,12 +93,4 @@ class Message(Reply):
     message: str
 
 
-def _bare_ids(value: object) -> object:
-    return (
-        [each.get("account_id") if isinstance(each, dict) else each for each in value]
-        if isinstance(value, list)
-        else value
-    )
-
-
-AccountIds = Annotated[Ids, BeforeValidator(_bare_ids)]
+AccountIds = Annotated[Ids, or_records_with("account_id")]

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, StringConstraints
 from sqlalchemy import select
 
+from siteops_core.base.caller import ANONYMOUS, SYSTEM, Caller
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
 from siteops_core.base.patterns import matching
@@ -58,6 +59,14 @@ def holder_of(ctx: Context, email: str) -> User | None:
 
 def current_user(ctx: Context) -> User:
     return ctx.db.get_one(User, ctx.caller.user_id)
+
+
+def caller_of(ctx: Context, user_id: int | None) -> Caller:
+    """Work that was started earlier runs with its starter's access as it is now."""
+    if not user_id:
+        return SYSTEM
+    user = ctx.db.get(User, user_id)
+    return user.as_caller if user else ANONYMOUS
 
 
 def avatar_url(email: str) -> str:

@@ -5,24 +5,19 @@ import re
 from typing import Annotated
 
 import nh3
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
 from siteops_core.base.mail import Button, Mail, send_mail
-from siteops_core.base.patterns import matching
+from siteops_core.base.patterns import matching, split_at
 from siteops_core.base.schemas import Count, Email, Id, Input
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sites.ingest.commands import Answer, Data, ingest_command
 from siteops_core.sites.models import Site
 from siteops_core.wordpress.inventory.schemas import SiteText
 
-
-def _addresses(value: object) -> object:
-    return re.findall(r"[^,;\s]+", value) if isinstance(value, str) else value or []
-
-
-Recipients = Annotated[list[Email], Field(max_length=50), BeforeValidator(_addresses)]
+Recipients = Annotated[list[Email], Field(max_length=50), split_at(r",;\s")]
 
 
 class UptimeNotice(Data):

@@ -8,6 +8,7 @@ from siteops_core.security.audited_builds.patch_schemas import PatchRecord
 from siteops_core.security.audited_builds.schemas import Finding
 from siteops_core.security.vulnerabilities.feeds import FeedState
 from siteops_core.security.vulnerabilities.models import Progress
+from siteops_core.sites.replies import Target
 from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.terms import AnyCase, Named, Severity
 
@@ -44,15 +45,7 @@ class Resolved(Reply):
     affected_sites: int
 
 
-class SiteWithVersion(TypedDict):
-    site_id: int
-    name: str
-    environment_id: int
-    environment: str
-    home_url: str
-
-
-class AffectedSite(SiteWithVersion):
+class AffectedSite(Target):
     installed_version: str
     ssh: str
     home_directory: str

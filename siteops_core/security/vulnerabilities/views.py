@@ -7,12 +7,12 @@ from siteops_core.security.vulnerabilities.models import Progress
 from siteops_core.security.vulnerabilities.schemas import (
     Remark,
     Resolved,
-    SiteWithVersion,
     Threats,
     Track,
     TrackingRecord,
 )
 from siteops_core.security.vulnerabilities.tracking import places_with, track
+from siteops_core.sites.replies import Target
 from siteops_core.sites.timeline.entries import add_entry
 from siteops_core.wordpress.inventory.terms import Named
 
@@ -24,18 +24,9 @@ def show_threats(ctx: Context) -> Threats:
 
 
 @endpoint("GET", "/security-threats/affected-sites", needs=Right.ADMIN)
-def list_affected_sites(ctx: Context, query: Named) -> list[SiteWithVersion]:
+def list_affected_sites(ctx: Context, query: Named) -> list[Target]:
     """The environments that have exactly this version."""
-    return [
-        SiteWithVersion(
-            site_id=each.site_id,
-            name=each.name,
-            environment_id=each.environment_id,
-            environment=each.environment,
-            home_url=each.home_url,
-        )
-        for each in places_with(ctx, query)
-    ]
+    return [each.target for each in places_with(ctx, query)]
 
 
 @endpoint("POST", "/security-threats/track", needs=Right.ADMIN)

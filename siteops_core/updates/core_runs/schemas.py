@@ -1,4 +1,4 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AliasChoices, BeforeValidator, Field
 
@@ -15,6 +15,7 @@ from siteops_core.base.schemas import (
     blank_is,
 )
 from siteops_core.jobs.commands.schemas import Targets
+from siteops_core.jobs.schemas import Queued
 from siteops_core.sites.ingest.commands import Data
 from siteops_core.updates.core_runs.models import Ending, RunStatus, Triage
 from siteops_core.updates.schemas import VersionText
@@ -78,9 +79,7 @@ class NewRun(RunOptions):
     """Without it, Production of every active site that has WordPress and an SSH login."""
 
 
-class RunStarted(Reply):
-    status: Literal["queued"] = "queued"
-    token: str
+class RunStarted(Queued):
     core_update_run_id: int
 
 

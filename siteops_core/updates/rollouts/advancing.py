@@ -17,6 +17,7 @@ from siteops_core.jobs.models import Task
 from siteops_core.jobs.operations import AnyOperation
 from siteops_core.jobs.scheduling.pausing import is_paused
 from siteops_core.jobs.starting import start_job
+from siteops_core.organization.users.identity import caller_of
 from siteops_core.sites.models import Environment, SiteStatus
 from siteops_core.updates.models import Outcome, Update, UpdateLog
 from siteops_core.updates.policies import rules_in_force
@@ -35,7 +36,7 @@ _OPERATIONS = {each.name for each in (update_target, check_target, revert_target
 def advance_rollouts(lease: Lease, rollout_id: int) -> None:
     with lease.installation.writing() as ctx:
         rollout = ctx.locked(ctx.db.get_one(Rollout, rollout_id))
-        ctx.caller = statuses.owner_of(ctx, rollout)
+        ctx.caller = caller_of(ctx, rollout.user_id)
         _advance(ctx, rollout)
 
 

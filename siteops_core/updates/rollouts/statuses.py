@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from sqlalchemy import select, update
 
-from siteops_core.base.caller import ANONYMOUS, SYSTEM, Caller
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.copying import SealingBackup
@@ -17,6 +16,7 @@ from siteops_core.monitoring.webhooks.audiences import Audience
 from siteops_core.monitoring.webhooks.emitting import emit
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import Subject, record
+from siteops_core.organization.users.identity import caller_of
 from siteops_core.organization.users.models import User
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sites.models import Environment, Site
@@ -37,14 +37,6 @@ def announce(ctx: Context, rollout: Rollout, change: str) -> None:
     shown = {"rollout_id": rollout.rollout_id, "status": rollout.status, "wave": rollout.wave}
     release = rollout.release.model_dump(include={"type", "slug", "version"})
     emit(ctx, f"rollout.{change}", shown | release, Audience(rollout.user_id))
-
-
-def owner_of(ctx: Context, rollout: Rollout) -> Caller:
-    """Its tasks run with this caller's access, as it is at the time."""
-    if rollout.user_id is None:
-        return SYSTEM
-    user = ctx.db.get(User, rollout.user_id)
-    return user.as_caller if user else ANONYMOUS
 
 
 def start(ctx: Context, rollout: Rollout) -> None:
@@ -117,7 +109,7 @@ def count_failure(ctx: Context, rollout: Rollout) -> None:
 
 
 def _halt(ctx: Context, rollout: Rollout) -> None:
-    owner, targets = owner_of(ctx, rollout), rollout_record(ctx, rollout).targets
+    owner, targets = caller_of(ctx, rollout.user_id), rollout_record(ctx, rollout).targets
     wrong = [each for each in targets if each.status in _WENT_WRONG]
     paragraphs = [f"Rollout {rollout.rollout_id} stopped in wave {rollout.wave}."]
     tried = select(Target.target_id).where(Target.rollout_id == rollout.rollout_id, Target.update_id.is_not(None))

@@ -1,9 +1,9 @@
 from typing import Annotated
 
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from siteops_core.base.schemas import BlankIsNone, Input, Reply, Text
+from siteops_core.sites.replies import Target
 from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.terms import AnyCase
 
@@ -15,12 +15,7 @@ class SitesQuery(Input):
     hash: Annotated[Text, AnyCase] = ""
 
 
-class ComponentSite(TypedDict):
-    site_id: int
-    name: str
-    environment: str
-    environment_id: int
-    home_url: str
+class ComponentSite(Target):
     version: str
     hash: str
     status: str

@@ -55,16 +55,7 @@ def list_component_sites(ctx: Context, query: SitesQuery) -> list[ComponentSite]
     has_it = Environment.environment_id.in_(found.with_only_columns(found.selected_columns[0]))
     where = places(ctx, Environment.environment == PRODUCTION, has_it)
     sites = [
-        ComponentSite(
-            site_id=place.site_id,
-            name=place.name,
-            environment=place.environment,
-            environment_id=environment_id,
-            home_url=place.home_url,
-            version=version,
-            hash=digest,
-            status=status,
-        )
+        ComponentSite(**place.target, version=version, hash=digest, status=status)
         for environment_id, version, digest, status in rows
         if query.hash in ("", digest) and (place := where.get(environment_id))
     ]

@@ -1,12 +1,13 @@
 """The environments of active sites, as the fleet's reports name them."""
 
 import shlex
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from sqlalchemy import ColumnElement, select
 
 from siteops_core.base.context import Context
 from siteops_core.sites.models import PRODUCTION, Environment, Site, SiteStatus
+from siteops_core.sites.replies import Target
 
 IN_USE = select(Environment.environment_id).join(Site).where(Site.status == SiteStatus.ACTIVE).correlate(None)
 IN_PRODUCTION = IN_USE.where(Environment.environment == PRODUCTION)
@@ -24,6 +25,10 @@ class Place(NamedTuple):
     port: int
     home_directory: str
     core: str
+
+    @property
+    def target(self) -> Target:
+        return cast(Target, {name: getattr(self, name) for name in Target.__annotations__})
 
     @property
     def label(self) -> str:

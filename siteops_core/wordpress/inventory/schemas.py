@@ -14,6 +14,7 @@ from siteops_core.base.schemas import (
     Name,
     Reply,
     Text,
+    or_records_with,
 )
 from siteops_core.sites.fields import Address, HomeUrl, Password, Port, Protocol, SlugList
 from siteops_core.sites.ingest.site_commands import EnvironmentData
@@ -117,19 +118,13 @@ def _named(value: object) -> object:
     return [{"name": each} if isinstance(each, str) else each for each in value] if isinstance(value, list) else value
 
 
-def _names(value: object) -> object:
-    return (
-        [each.get("name") if isinstance(each, dict) else each for each in value] if isinstance(value, list) else value
-    )
-
-
 def _or_default(default: str) -> BeforeValidator:
     return BeforeValidator(lambda value: str(value or default).lower())
 
 
 NamedComponents = Annotated[list[NamedComponent], _Few, BeforeValidator(_named), BlankIsEmptyList]
 Facets = Annotated[list[ChosenFacet], _Few, BlankIsEmptyList]
-Versions = Annotated[list[Text], _Few, BeforeValidator(_names), BlankIsEmptyList]
+Versions = Annotated[list[Text], _Few, or_records_with("name"), BlankIsEmptyList]
 Logic = Annotated[Literal["and", "or"], _or_default("and")]
 FacetMode = Annotated[Literal["include", "exclude"], _or_default("include")]
 
