@@ -8,6 +8,7 @@ from datetime import timedelta
 from sqlalchemy import update
 
 from siteops_core.base.clock import as_unix, now
+from siteops_core.incidents.models import Incident
 from siteops_core.monitoring.performance.models import Sample
 from siteops_core.monitoring.uptime.models import Monitor, Outage, State, UptimeDay
 from siteops_core.sites.models import Environment
@@ -119,7 +120,11 @@ class Agency(ExitStack):
                 times = {"watched_ms": 86_400_000, "down_ms": 420_000 * (day == 9)}
                 ctx.db.add(UptimeDay(day=(today - timedelta(days=day)).date(), **own, **sums, **times))
             began = today - timedelta(days=9)
-            ctx.db.add(Outage(started_at=began, ended_at=began + timedelta(minutes=7), problem="HTTP 503", **own))
+            outage = Outage(started_at=began, ended_at=began + timedelta(minutes=7), problem="HTTP 503", **own)
+            cause = {"kind": "code", "message": MARKUP, "type": "plugin", "slug": "forms", "file": "a.php", "line": 3}
+            changes = [{"kind": "code", "summary": "The plugin forms was edited."}]
+            diagnosis = {"cause": cause, "checks": {"SSH": "ok"}, "changes": changes}
+            ctx.db.add(Incident(outage=outage, diagnosed_at=began, diagnosis=diagnosis))
             for step in range(700):
                 busy = 1.2 + math.sin(step / 60) + self.chance.random()
                 values = {"code": 200, "resp": busy / 5, "load": busy, "db": int(busy * 4)}
@@ -174,8 +179,9 @@ class Agency(ExitStack):
         return {
             "/": "HTTP 502",
             "/alerts": "HTTP 502",
-            "/incidents": "No incidents",
-            "/malware": "Malware",
+            "/incidents": "A fatal error in the plugin forms",
+            "/incidents/1": MARKUP,
+            "/malware": "Nothing was found",
             "/sites": "harbour-hotel.example",
             site: "Last good backup",
             f"{site}/components": "Contact Form",
