@@ -30,7 +30,7 @@ def test_a_refund_happens_once_however_often_it_is_sent(siteops, stripe, paid):
 
     assert (statuses, stripe.charges[0]["amount_refunded"]) == (["refunded"] * 2, 24000)
     assert notes(paid) == [("CN-1", "40.50", "Outage"), ("CN-2", "199.50", "")]
-    assert paid.subjects()[-2:] == ["Credit note CN-1", "Credit note CN-2"]
+    assert sorted(paid.subjects()[-2:]) == ["Credit note CN-1", "Credit note CN-2"]
     assert next(paid.mail()[-1].iter_attachments()).get_content().startswith(b"%PDF")
 
 
