@@ -21,7 +21,7 @@ _SETTINGS = ("wait_days", "approve_major", "window")
 class FleetRules:
     usual: Rules
     special: dict[int, Rules]
-    """By environment id, for those that may differ from the usual."""
+    """By environment id, for those that may differ from the usual. Those that are alike share one object."""
 
     def of(self, environment_id: int) -> Rules:
         return self.special.get(environment_id, self.usual)
@@ -46,11 +46,14 @@ def rules_in_force(ctx: Context, chosen: ColumnElement[bool]) -> FleetRules:
     switches = Environment.updates_enabled, Environment.updates_exclude_plugins, Environment.updates_exclude_themes
     wanted = select(Environment.environment_id, *switches, Site.account_id, Site.customer_id, UpdateRules)
     wanted = wanted.add_columns(labels.label("labels")).select_from(Environment).join(Site).outerjoin(UpdateRules)
-    special = {}
-    for row in ctx.db.execute(wanted.where(chosen, is_special)):
+    special: dict[int, Rules] = {}
+    alike: dict[tuple[object, ...], Rules] = {}
+    for row in ctx.db.execute(wanted.where(chosen, is_special)).all():
         accounts = [by_account[each] for each in (row.account_id, row.customer_id) if each in by_account]
         labelled = [each for each in by_label if each.label.casefold() in _names_of(row.labels)]
-        special[row.environment_id] = _under(own_rules(row, row.UpdateRules), [*general, *accounts, *labelled])
+        if (key := (repr(row[1:4]), row.UpdateRules, *accounts, *labelled)) not in alike:
+            alike[key] = _under(own_rules(row, row.UpdateRules), [*general, *accounts, *labelled])
+        special[row.environment_id] = alike[key]
     return FleetRules(_under(Rules(), general), special)
 
 

@@ -2,6 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
+from json.encoder import encode_basestring as quoted
+from operator import attrgetter
 from typing import NamedTuple
 
 from pydantic_core import to_json
@@ -23,6 +26,7 @@ NOT_ASKED_YET = "It has not been asked yet. Its next sync will do so."
 _RANK = {state: rank for rank, state in enumerate(State)}
 _STUCK = {Blocker.HELD, Blocker.NO_PACKAGE, Blocker.FAILED_HERE, Blocker.APPROVAL}
 _UNDER_WAY = (Status.RUNNING, Status.PAUSED, Status.HALTED)
+_blocker_of = attrgetter("blocked_by")
 
 
 class Entry(NamedTuple):
@@ -62,40 +66,47 @@ def pending_updates(ctx: Context) -> JsonItems:
     """Each as the JSON of a `PendingUpdate`. Models for a whole fleet's environments would take ten times as long."""
     standing, items = Standing(ctx), JsonItems()
     heads = {each: f'{{"environment_id":{each},"site_id":{site_id},' for each, site_id in standing.site_ids.items()}
-    tails: dict[tuple[object, ...], str] = {}
-    for entry in entries_of(ctx, standing):
+    head_of, tail_of, written = heads.__getitem__, cache(_tail), cache(_members)
+    for kind, slug, title, version, state, groups, fixes, is_urgent, rollout_id, hold_id in entries_of(ctx, standing):
         listed = []
-        for group in entry.groups:
-            if (tail := tails.get(alike := group[:3])) is None:
-                facts = {"installed": group.installed, "blocked_by": group.blocked_by}
-                tail = tails[alike] = to_json(facts | {"detail": group.detail} if group.detail else facts).decode()[1:]
-            listed.append(f"{tail},".join([heads[each] for each in group.environment_ids]) + tail)
-        fields = {
-            "type": entry.type and str(entry.type),
-            "slug": entry.slug,
-            "title": entry.title,
-            "version": entry.version,
-            "state": str(entry.state),
-            "is_urgent": entry.is_urgent,
-            "rollout_id": entry.rollout_id,
-            "hold_id": entry.hold_id,
-            "fixes": [{name: getattr(each, name) for name in Fix.model_fields} for each in entry.fixes],
-        }
-        items.append(f'{to_json(fields).decode()[:-1]},"environments":[{",".join(listed)}]}}')
+        for installed, blocked_by, detail, environment_ids in groups:
+            tail = tail_of(installed, blocked_by, detail)
+            listed.append(tail.join(map(head_of, environment_ids)) + tail)
+        names = f'"slug":{quoted(slug)},"title":{quoted(title)}'
+        facts = written(kind, version, state, is_urgent, rollout_id, hold_id)
+        fixed = to_json([_shown(each) for each in fixes]).decode() if fixes else "[]"
+        items.append(f'{{{names},{facts},"fixes":{fixed},"environments":[{"".join(listed)[:-1]}]}}')
     return items
 
 
+def _members(*values: object) -> str:
+    names = ("type", "version", "state", "is_urgent", "rollout_id", "hold_id")
+    return to_json(dict(zip(names, values, strict=True))).decode()[1:-1]
+
+
+def _tail(installed: str, blocked_by: Blocker | None, detail: str) -> str:
+    """The end of an environment's object, with the comma after it."""
+    facts = {"installed": installed, "blocked_by": blocked_by} | ({"detail": detail} if detail else {})
+    return f"{to_json(facts).decode()[1:]},"
+
+
+def _shown(fix: Advisory) -> dict[str, object]:
+    return {name: getattr(fix, name) for name in Fix.model_fields}
+
+
 def _entry(release: Pending, rollout: _Rollout | None) -> Entry:
-    blockers, fixes = {each.blocked_by for each in release.groups}, release.fixes if release.advisories else ()
+    blockers, fixes = frozenset(map(_blocker_of, release.groups)), release.fixes if release.advisories else ()
     state = _state(blockers, rollout.status if rollout else None)
     is_urgent = bool(fixes) and (state is State.STOPPED or not blockers.isdisjoint(_STUCK))
-    ids = rollout.shown_id if rollout else None, release.holds[0].hold_id if Blocker.HELD in blockers else None
+    is_held = release.holds and Blocker.HELD in blockers
+    ids = rollout.shown_id if rollout else None, release.holds[0].hold_id if is_held else None
     return Entry(
         release.type, release.slug, release.title, release.version, state, release.groups, fixes, is_urgent, *ids
     )
 
 
-def _state(blockers: set[Blocker | None], rollout: Status | None) -> State:
+@cache
+def _state(blockers: frozenset[Blocker | None], rollout: Status | None) -> State:
     if rollout is Status.RUNNING:
         return State.ROLLING_OUT
     if None in blockers:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import exists, select, true, update
+from sqlalchemy import exists, func, select, true, update
 from sqlalchemy.orm import joinedload
 
 from siteops_core.base.clock import now
@@ -112,7 +112,8 @@ def _rollout_of(ctx: Context, key: Key) -> Rollout | None:
 def _likely_canaries(ctx: Context, standing: Standing, release: Pending, others: set[int]) -> set[int]:
     """The first site to hear of a release may be the busiest, so the best canaries are tried before their turn."""
     versions, inactive = installs_of(ctx, rollout_of(ctx, release.key))
-    unasked = set(ctx.db.scalars(select(Survey.environment_id).where(Survey.asked_at < release.seen_at)))
+    seen_at = select(func.min(Offer.seen_at)).filter_by(type=release.type, slug=release.slug, version=release.version)
+    unasked = set(ctx.db.scalars(select(Survey.environment_id).where(Survey.asked_at < seen_at.scalar_subquery())))
     likely = [
         each
         for each in (others & unasked & versions.keys()) - inactive

@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Text, cast, func, select, true, union
@@ -22,7 +24,7 @@ from siteops_core.updates.models import Hold, Offer, Outcome, Update, UpdateLog
 from siteops_core.updates.pending.schemas import Blocker
 from siteops_core.updates.policies import rules_in_force
 from siteops_core.updates.rules import NO_PACKAGE, in_window, is_major, why_excluded
-from siteops_core.updates.schemas import Rules
+from siteops_core.updates.schemas import CORE_SLUG, Rules
 from siteops_core.wordpress.components import ComponentType
 
 Key = tuple[ComponentType, str, str]
@@ -45,7 +47,6 @@ class Pending:
     slug: str
     version: str
     title: str
-    seen_at: datetime
     advisories: Sequence[Advisory] = ()
     holds: Sequence[Hold] = ()
     groups: list[Group] = field(default_factory=list)
@@ -76,19 +77,29 @@ class Standing:
             self._holds[hold.type, hold.slug, hold.version].append(hold)
         self._failed = self._failures()
         self._accounts = self._accounts_with_holds()
+        usual = self._rules.usual
+        self._is_usually_free = not (usual.updates_approve_major or usual.updates_wait_days) and in_window(usual)
 
-    def releases(self) -> list[Pending]:
+    @cached_property
+    def _seen_at(self) -> dict[Key, datetime]:
+        """When the first site was offered each release."""
+        key = (Offer.slug, Offer.type, Offer.version)
+        rows = self._ctx.db.connection().execute(select(*key, func.min(Offer.seen_at)).group_by(*key))
+        return {(kind, slug, version): at for slug, kind, version, at in rows}
+
+    def releases(self, *conditions: ColumnElement[bool]) -> list[Pending]:
         group = (Offer.slug, Offer.type, Offer.version, Offer.installed, Offer.obstacle)
         ids = func.aggregate_strings(cast(Offer.environment_id, Text), ",")
-        wanted = select(*group, ids, func.min(Offer.title), func.min(Offer.seen_at)).where(self._scope).group_by(*group)
+        wanted = select(*group, ids, func.min(Offer.title)).where(self._scope, *conditions).group_by(*group)
         rows: Sequence[Any] = self._ctx.db.connection().execute(wanted).all()
         advisories = advisories_on(self._ctx, {(row[1], row[0]) for row in rows})
         found: dict[Key, Pending] = {}
-        for slug, kind, version, installed, obstacle, listed, title, seen_at in rows:
-            if environment_ids := [each for each in map(int, listed.split(",")) if each in self.site_ids]:
+        is_reached = self.site_ids.__contains__
+        for slug, kind, version, installed, obstacle, listed, title in rows:
+            if environment_ids := list(filter(is_reached, map(int, listed.split(",")))):
                 if (release := found.get(key := (kind, slug, version))) is None:
                     known = advisories.get((kind, slug), ()), self._holds.get(key, ())
-                    release = found[key] = Pending(kind, slug, version, title, seen_at, *known)
+                    release = found[key] = Pending(kind, slug, version, title, *known)
                 release.groups += self.judge(release, installed, obstacle, environment_ids)
         return list(found.values())
 
@@ -97,22 +108,23 @@ class Standing:
             blocker = Blocker.NO_PACKAGE if obstacle == NO_PACKAGE else Blocker.OBSTACLE
             return [Group(installed, blocker, obstacle, environment_ids)]
         held = {hold.account_id for hold in release.holds} if release.holds else _NOBODY
-        failed = self._failed.get(release.key, _NOBODY)
-        usual = self._blocker(release, installed, self._rules.usual, None in held, False)
+        failed = self._failed.get(release.key, ()) if self._failed else ()
+        is_free = self._is_usually_free and not held
+        usual = None if is_free else self._blocker(release, installed, self._rules.usual, None in held, False)
         special = self._rules.special
         if not (held or failed) and special.keys().isdisjoint(environment_ids):
             return [Group(installed, usual, "", environment_ids)]
         alike: defaultdict[Blocker | None, list[int]] = defaultdict(list)
-        for each in environment_ids:
-            if held or each in special or each in failed:
-                is_held = None in held or not held.isdisjoint(self._accounts.get(each, ()))
-                alike[self._blocker(release, installed, self._rules.of(each), is_held, each in failed)].append(each)
-            else:
-                alike[usual].append(each)
+        odd = (special.keys() & environment_ids).union(failed, self._accounts if held else ())
+        if plain := list(filterfalse(odd.__contains__, environment_ids)):
+            alike[usual] = plain
+        for each in filter(odd.__contains__, environment_ids):
+            is_held = None in held or not held.isdisjoint(self._accounts.get(each, ()))
+            alike[self._blocker(release, installed, self._rules.of(each), is_held, each in failed)].append(each)
         return [Group(installed, blocker, "", ids) for blocker, ids in alike.items()]
 
     def _blocker(self, release: Pending, installed: str, rules: Rules, is_held: bool, failed: bool) -> Blocker | None:
-        may_exclude = rules is not self._rules.usual  # Only an environment's own rules exclude anything.
+        may_exclude = rules.updates_exclude_plugins or rules.updates_exclude_themes or release.slug == CORE_SLUG
         if may_exclude and why_excluded(rules, release, installed, release.version):
             return Blocker.EXCLUDED
         if is_held:
@@ -123,7 +135,8 @@ class Standing:
             return Blocker.FAILED_HERE
         if rules.updates_approve_major and is_major(release.type, installed, release.version):
             return Blocker.APPROVAL
-        is_young = rules.updates_wait_days and self._now < release.seen_at + timedelta(days=rules.updates_wait_days)
+        days = rules.updates_wait_days
+        is_young = days and self._now < self._seen_at.get(release.key, self._now) + timedelta(days=days)
         if is_young and not is_serious(fixed_by(release.advisories, [installed], release.version)):
             return Blocker.WAITING
         return None if in_window(rules) else Blocker.WINDOW
