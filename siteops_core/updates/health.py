@@ -7,6 +7,7 @@ Any change to a site can be judged so: `check_health` before it, `let_settle` an
 import html
 import secrets
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -17,6 +18,7 @@ from siteops_core.jobs.work import Work
 from siteops_core.sdk import SiteConnection, Step, StepFailed
 from siteops_core.sites.models import Environment
 from siteops_core.sites.pages import login_of, paths_of
+from siteops_core.updates.networks import Network, network_of
 from siteops_core.updates.rules import rules_of
 from siteops_core.updates.settings import UpdateSettings
 from siteops_core.wordpress.caches import purge_caches
@@ -30,6 +32,7 @@ SITE_STEPS = (Step.PHP, Step.WORDPRESS, Step.DATABASE)
 MANY_HOOKS = 5
 """A plugin that set this many hooks, and now sets none, has given up."""
 _SIGNED_IN = ", signed in"
+_SUBSITE = "Network site "
 _SERVER_ERROR = "answers with status 5"
 _Short = Annotated[str, Field(max_length=2000)]
 
@@ -46,6 +49,7 @@ class _Loaded(BaseModel):
     core_url: _Short = ""
     post_url: _Short = ""
     running: dict[str, Running] = {}
+    is_network: bool = False
     user_id: int = 0
     cookie: Annotated[str, Field(pattern=r"^[ -~]*$", max_length=4000)] = ""
 
@@ -64,14 +68,18 @@ class Health(_Traces):
     """By the name of the check. Those that passed are left out."""
     running: dict[str, Running] = {}
     """The active plugins and theme, by names such as `plugin akismet`."""
+    left_out: list[str] = []
+    """Those that run only on sites of a network that are not visited."""
 
     def why_unfit(self) -> str | None:
         """Other pages may be hidden or gone on purpose, and are simply not counted on."""
         return _sentences({name: self.problems[name] for name in (LOADING, HOME) if name in self.problems})
 
-    def what_is_unchecked(self) -> str | None:
+    def what_is_unchecked(self, changed: str = "") -> str | None:
         """Of the pages that matter, those that fail already, and so can say nothing about a change."""
-        failing = [name for name in self.problems if name == ADMIN or name.startswith(("Page /", "Text "))]
+        if changed in self.left_out:
+            return f"Not checked: the {changed} runs only on sites of the network that were not visited."
+        failing = [name for name in self.problems if name == ADMIN or name.startswith(("Page /", "Text ", _SUBSITE))]
         names = [name for name in failing if not name.endswith(", at its end")]
         return f"Not checked, as they failed before too: {'; '.join(names[:10])}." if names else None
 
@@ -100,13 +108,15 @@ def check_health(work: Work, connection: SiteConnection, before: Health | None =
         problems[LOADING_ADMIN if loaded.model_fields_set else LOADING] = reason_of(failure)
     except ValidationError:
         problems[LOADING] = "Its answer cannot be read."
-    pages = before.pages if before else _pages(work, connection, loaded)
+    network = network_of(connection) if loaded.is_network and not before else Network()
+    pages = before.pages if before else _pages(work, connection, loaded, network)
     problems |= _visit_pages(work, pages, loaded.cookie, before)
     traces = _traces(connection, {"user_id": loaded.user_id, "session": session})
     # A plugin may have switched itself off when wp-admin was opened.
     active = traces.active_plugins
     running = {name: it for name, it in loaded.running.items() if active is None or not it.file or it.file in active}
-    return Health(**traces.model_dump(), pages=pages, problems=problems, running=running)
+    left_out = (before or network).left_out
+    return Health(**traces.model_dump(), pages=pages, problems=problems, running=running, left_out=left_out)
 
 
 def let_settle(work: Work, connection: SiteConnection | None = None) -> list[str]:
@@ -151,10 +161,11 @@ def _visit_pages(work: Work, pages: dict[str, str], cookie: str, before: Health 
         own_cookie = cookie if name == ADMIN or name.endswith(_SIGNED_IN) else None
         if own_cookie == "" and before:  # WordPress did not load, which is said already.
             continue
-        seen = _visit(work, url, own_cookie)
+        ask = partial(_visit, work, url, own_cookie, with_login=_host_of(url) == _host_of(pages[HOME]))
+        seen = ask()
         expected_to_work = name not in before.problems if before else name == HOME
         if seen.problem and expected_to_work:  # One failure may be a blip, and is not enough to blame an update.
-            seen = _visit(work, url, own_cookie)
+            seen = ask()
         if seen.problem:
             problems[name] = seen.problem
         elif name == ADMIN and seen.page and "/wp-admin/" not in urlsplit(seen.page.url).path:
@@ -175,9 +186,13 @@ def _plain(text: str) -> str:
     return " ".join(html.unescape(text).replace("\u2019", "'").casefold().split())
 
 
-def _visit(work: Work, url: str, cookie: str | None = None) -> Visit:
-    allowed = work.installation.settings.allow_private_hosts
-    return visit(uncached(url), allowed_hosts=allowed, login=basic_login(work), cookie=cookie)
+def _visit(work: Work, url: str, cookie: str | None = None, *, with_login: bool = True) -> Visit:
+    allowed, login = work.installation.settings.allow_private_hosts, basic_login(work) if with_login else None
+    return visit(uncached(url), allowed_hosts=allowed, login=login, cookie=cookie)
+
+
+def _host_of(url: str) -> list[str]:
+    return url.split("/")[2:3]
 
 
 def _texts(work: Work) -> list[tuple[str, str]]:
@@ -190,13 +205,13 @@ def _name_of(path: str) -> str:
     return HOME if path == "/" else f"Page {path}"
 
 
-def _pages(work: Work, connection: SiteConnection, loaded: _Loaded) -> dict[str, str]:
+def _pages(work: Work, connection: SiteConnection, loaded: _Loaded, network: Network) -> dict[str, str]:
     told = loaded.home_url if urlsplit(loaded.home_url).hostname else _traces(connection, {}).home_url
     home = (told or work.environment.home_url).rstrip("/")
 
     def own(url: str, otherwise: str) -> str:
         """The page's login goes along, so no page may lie on another host."""
-        return url if url.split("/")[2:3] == home.split("/")[2:3] else otherwise
+        return url if _host_of(url) == _host_of(home) else otherwise
 
     core = own(loaded.core_url, home).rstrip("/")
     pages = {
@@ -216,6 +231,11 @@ def _pages(work: Work, connection: SiteConnection, loaded: _Loaded) -> dict[str,
     # The pages that the sync found are a shop's, and show a visitor little more than a login form.
     found = [path for path in paths if path in (details.get("capture_plugin_pages") or ())]
     pages |= {_name_of(path) + _SIGNED_IN: home + path for path in found}
+    for site in network.sites:
+        name, admin = _SUBSITE + site.home_url, f"{site.core_url.rstrip('/')}/wp-admin"
+        pages[name] = f"{site.home_url.rstrip('/')}/"
+        pages[f"Ajax page of {site.home_url}"] = f"{admin}/admin-ajax.php?action=heartbeat"
+        pages[f"Admin page of {site.home_url}{_SIGNED_IN}"] = own(f"{admin}/index.php", "")
     return {name: url for name, url in pages.items() if url}
 
 

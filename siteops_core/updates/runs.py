@@ -15,7 +15,7 @@ from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import SiteError, StepFailed
 from siteops_core.updates import undoing
-from siteops_core.updates.appearance import photograph, why_looks_broken
+from siteops_core.updates.appearance import judge_look, photograph
 from siteops_core.updates.health import SITE_STEPS, Health, check_health, let_settle, reason_of, why_home_page_fails
 from siteops_core.updates.models import Outcome, Update, UpdateLog
 from siteops_core.updates.packages import Package
@@ -124,11 +124,16 @@ class Run:
         if version != update.version:
             reason = f"The upgrader reported success, but the version is {version or 'unreadable'}."
             return undoing.undo(work, update, reason, Outcome.FAILED)
-        update.notes = " ".join(filter(None, [*let_settle(work), before.what_is_unchecked()]))
+        name = Component.model_construct(type=update.type, slug=update.slug).name
+        update.notes = " ".join(filter(None, [*let_settle(work), before.what_is_unchecked(name)]))
         after = check_health(work, connection, before)
         update.database_changed = after.database not in ("", before.database)
-        if broken := after.what_broke_since(before) or why_looks_broken(work, after, picture):
+        if broken := after.what_broke_since(before):
             return undoing.undo(work, update, broken)
+        look = judge_look(work, after, picture)
+        if look.fault:
+            return undoing.undo(work, update, look.fault)
+        update.notes = f"{update.notes} {look.note or ''}".strip()
         undoing.conclude(work, update, Outcome.UPDATED)
         return after
 

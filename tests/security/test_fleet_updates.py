@@ -99,6 +99,33 @@ def test_a_run_of_the_queue_takes_a_site_off_the_threat_list(siteops, directory,
     assert siteops.admin.get("/security-threats")["threats"] == []
 
 
+@pytest.mark.one_database
+@pytest.mark.timeout(600)
+def test_a_run_of_the_queue_or_of_core_stops_at_a_first_site_that_breaks(siteops, directory, two_sites):
+    (first, canary), (second, spared) = two_sites.values()
+    core = siteops.environment(first)["core"]
+    canary.add_plugin("fragile", code=f"if ($GLOBALS['wp_version'] === '99.0') {{ {FATAL} }}")
+    directory.release_plugin("forms", "2.0", FATAL)
+    directory.release_core(canary, "99.0")
+
+    for path, body in (
+        ("/update-queue/run", {"slug": "forms", "type": "plugin", "target": "2.0"}),
+        ("/core-update-runs", {}),
+    ):
+        job = siteops.admin.finished(siteops.admin.post(path, body)["token"], 280)
+        broke, unrun = (each["error"] for each in job["results"])
+        assert not job["ok"] and "no_such_function" in broke and unrun.startswith("Not run"), job
+
+    assert siteops.admin.get(f"/sites/{second.site_id}/update-logs") == []
+    for each in (canary, spared):
+        assert "Version: 1.0" in (each.path / "wp-content/plugins/forms/forms.php").read_text()
+        assert each.php("echo $wp_version;") == core
+    assert sorted(each["version"] for each in siteops.admin.get("/update-holds")) == ["2.0", "99.0"]
+    assert sum(each["Subject"].endswith("stopped") for each in siteops.mail()) == 2
+    [run] = siteops.admin.get("/core-update-runs")
+    assert (run["status"], run["failed_count"], run["skipped_count"]) == ("completed", 1, 1)
+
+
 def test_a_posted_run_is_grouped_filtered_and_triaged(siteops):
     admin, shop = siteops.admin, siteops.add_site("my-shop", staging={})
     failed = {"result": "fail", "stage": "boot", "exit_code": 255}

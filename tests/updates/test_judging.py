@@ -58,6 +58,28 @@ def test_every_way_in_is_checked_and_what_ran_must_still_run(siteops, directory,
     assert not live.sql("SELECT * FROM wp_usermeta WHERE meta_key = 'session_tokens'")
 
 
+def test_a_plugin_that_only_one_site_of_a_network_runs_is_judged_there(siteops, directory, worker, sshd, new_wordpress):
+    network = slim(new_wordpress(multisite=True))
+    blog_id = network.add_subsite("shop")
+    faults = {"cart": FATAL, "sound": ""}
+    for slug, code in faults.items():
+        network.add_plugin(slug, active=False)
+        directory.release_plugin(slug, "2.0", code)
+    network.php(f"update_blog_option({blog_id}, 'active_plugins', ['cart/cart.php', 'sound/sound.php']);")
+    directory.serve_to(network)
+    network.serve()
+    site = siteops.enrol(sshd, network.path)
+    assert siteops.admin.command("sync-data", site.site_id)["ok"]
+
+    job = siteops.admin.command("update-wp", site.site_id, **{"async": True})
+
+    assert not siteops.admin.finished(job["token"], 800)["ok"]
+    cart, sound = (outcomes(siteops, site)[slug] for slug in faults)
+    assert cart["status"] == "rolled_back" and "Network site" in cart["reason"], cart
+    assert (sound["status"], sound["notes"]) == ("updated", "")
+    assert requests.get(f"{network.url}/shop/").status_code == 200
+
+
 def test_a_fatal_error_does_not_hide_behind_the_opcode_cache(siteops, directory, site, wordpress):
     slim(wordpress).add_plugin("forms")
     directory.serve_to(wordpress)

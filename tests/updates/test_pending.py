@@ -8,12 +8,16 @@ from sqlalchemy import select, update
 
 from siteops_core.base.clock import now
 from siteops_core.updates.models import Outcome, Update, UpdateLog
+from siteops_core.updates.pending.applying import rollout_of
 from siteops_core.updates.pending.schemas import PendingUpdate
 from siteops_core.updates.rollouts import statuses
-from siteops_core.updates.rollouts.models import Rollout, Status, Target, TargetStatus
+from siteops_core.updates.rollouts.models import Origin, Rollout, Status, Target, TargetStatus
+from siteops_core.updates.rollouts.planning import plan_rollout
 from siteops_core.updates.rules import NO_PACKAGE
+from siteops_core.wordpress.components import ComponentType
 from tests.fakes.security_vendors import advisory, feed
 from tests.fakes.server import Answer, FakeServer
+from tests.harness.clients import eventually
 from tests.updates.offers import offered
 from tests.updates.test_safe_updates import PAID_UPDATER
 from tests.updates.update_server import FATAL
@@ -161,6 +165,23 @@ def test_a_site_joins_when_its_window_opens_and_never_ahead_of_the_canary(siteop
     later = [offered(siteops, {"forms": "1.1"}) for _ in range(3)]
     assert waves(planned(siteops)["forms"]) == {each.site_id: 4 for each in later}
     assert [each["status"] for each in siteops.admin.get("/rollouts")] == ["running"]
+
+
+def test_a_rule_that_is_set_after_the_schedule_has_planned_still_counts(siteops, worker, clock):
+    careful, patient = (offered(siteops, {"shop": "2.0"}) for _ in range(2))
+    with siteops.installation.writing() as ctx:
+        plan = plan_rollout(ctx, rollout_of(ctx, (ComponentType.PLUGIN, "shop", "2.0")), Origin.SCHEDULE)
+    set_rules(siteops, careful, updates_approve_major=True)
+    set_rules(siteops, patient, updates_wait_days=2)
+    path = f"/rollouts/{plan.rollout_id}"
+
+    siteops.admin.post(f"{path}/start")
+
+    ended = eventually(lambda: (found := siteops.admin.get(path))["status"] == "nothing_updated" and found, 120)
+    reasons = [each["reason"] for each in ended["targets"]]
+    assert reasons == ["A major version needs approval here.", "Its days of waiting are not over."]
+    clock(days=3)
+    assert blockers(siteops.admin, "shop") == {careful.site_id: "approval", patient.site_id: None}
 
 
 def test_the_best_canary_is_tried_before_its_turn(siteops):

@@ -87,10 +87,15 @@ class Standing:
         rows = self._ctx.db.connection().execute(select(*key, func.min(Offer.seen_at)).group_by(*key))
         return {(kind, slug, version): at for slug, kind, version, at in rows}
 
-    def releases(self, *conditions: ColumnElement[bool]) -> list[Pending]:
+    def release(self, key: Key) -> Pending:
+        """With no groups, for `judge`."""
+        advisories = advisories_on(self._ctx, [key[:2]]).get(key[:2], ())
+        return Pending(*key, key[1], advisories, self._holds.get(key, ()))
+
+    def releases(self) -> list[Pending]:
         group = (Offer.slug, Offer.type, Offer.version, Offer.installed, Offer.obstacle)
         ids = func.aggregate_strings(cast(Offer.environment_id, Text), ",")
-        wanted = select(*group, ids, func.min(Offer.title)).where(self._scope, *conditions).group_by(*group)
+        wanted = select(*group, ids, func.min(Offer.title)).where(self._scope).group_by(*group)
         rows: Sequence[Any] = self._ctx.db.connection().execute(wanted).all()
         advisories = advisories_on(self._ctx, {(row[1], row[0]) for row in rows})
         found: dict[Key, Pending] = {}

@@ -13,6 +13,7 @@ function main(array $arguments): array
         'login_url' => wp_login_url(),
         'core_url' => site_url(),
         'post_url' => $posts ? (string) get_permalink($posts[0]) : '',
+        'is_network' => is_multisite(),
         'running' => (object) running(),
     ] + sign_in($arguments['session']);
 }

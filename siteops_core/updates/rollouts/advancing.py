@@ -20,6 +20,8 @@ from siteops_core.jobs.starting import start_job
 from siteops_core.organization.users.identity import caller_of
 from siteops_core.sites.models import Environment, SiteStatus
 from siteops_core.updates.models import Outcome, Update, UpdateLog
+from siteops_core.updates.pending.schemas import Blocker
+from siteops_core.updates.pending.standing import Standing
 from siteops_core.updates.policies import rules_in_force
 from siteops_core.updates.rollouts import statuses
 from siteops_core.updates.rollouts.models import MOST_MISSED_CHECKS, Origin, Rollout, Status, Target, TargetStatus
@@ -29,6 +31,10 @@ from siteops_core.updates.rules import WINDOW_CLOSED, in_window
 from siteops_core.updates.schemas import UpdateResult
 
 LOOK_AGAIN_AFTER = timedelta(minutes=1)
+_KEPT_BACK: dict[Blocker | None, str] = {
+    Blocker.APPROVAL: "A major version needs approval here.",
+    Blocker.WAITING: "Its days of waiting are not over.",
+}
 _OPERATIONS = {each.name for each in (update_target, check_target, revert_target)}
 
 
@@ -68,7 +74,7 @@ def _work_on_wave(ctx: Context, rollout: Rollout, targets: Sequence[Target]) -> 
         if _is_waiting(each) and each.environment.site.status is not SiteStatus.ACTIVE:
             each.status, each.reason = TargetStatus.SKIPPED, "The site has been deleted."
     waiting = list(filter(_is_waiting, wave))
-    ready = _in_their_windows(ctx, rollout, waiting)
+    ready = _in_their_windows(ctx, rollout, _still_allowed(ctx, rollout, waiting))
     unchecked = [each for each in wave if each.status is TargetStatus.UPDATED and not each.is_done]
     unchecked = unchecked if rollout.soak_seconds else []
     if ready:
@@ -89,6 +95,19 @@ def _work_on_wave(ctx: Context, rollout: Rollout, targets: Sequence[Target]) -> 
         rollout.soak_until = None
         _start(ctx, rollout, check_target, unchecked)
     return False
+
+
+def _still_allowed(ctx: Context, rollout: Rollout, waiting: list[Target]) -> list[Target]:
+    """A wait or a need for approval may have been set since the schedule planned it. The site joins again later."""
+    if not waiting or rollout.origin is not Origin.SCHEDULE:
+        return waiting
+    standing, (versions, _) = Standing(ctx), installs_of(ctx, rollout.release)
+    release = standing.release((rollout.type, rollout.slug, rollout.version or ""))
+    for each in waiting:
+        [group] = standing.judge(release, versions.get(each.environment_id, ""), "", [each.environment_id])
+        if reason := _KEPT_BACK.get(group.blocked_by):
+            each.status, each.reason, each.ended_at = TargetStatus.SKIPPED, reason, None
+    return list(filter(_is_waiting, waiting))
 
 
 def _in_their_windows(ctx: Context, rollout: Rollout, waiting: Sequence[Target]) -> list[Target]:

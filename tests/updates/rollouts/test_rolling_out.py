@@ -11,6 +11,11 @@ BREAKING_LATER = f"if (file_exists(ABSPATH . 'later')) {{ {FATAL} }}"
 BLACKING_OUT = """add_action('wp_footer', function () {
     echo '<div style="position: absolute; inset: 0; height: 3000px; background: black"></div>';
 });"""
+SLIDING = """add_action('wp_footer', function () {
+    update_option('slide', $slide = get_option('slide') + 1);
+    $colour = 'hsl(' . $slide * 67 . ' 99% 50%)';
+    echo "<div style='position: absolute; inset: 0; height: 3000px; background: $colour'></div>";
+});"""
 
 
 @pytest.fixture
@@ -103,6 +108,23 @@ def test_the_command_follows_a_release_that_blacks_out_the_page_until_it_halts(s
     assert "halted: 1 rolled back" in said
     assert version_on(wordpress) == "1.0"
     assert [hold["account_id"] for hold in siteops.admin.get("/update-holds")] == [None]
+
+
+@pytest.mark.one_database
+@pytest.mark.timeout(600)
+def test_a_home_page_that_differs_at_every_visit_does_not_hold_a_good_release(siteops, chromium, directory, enrol):
+    siteops.configure(update_most_pixels_changed=0.3)
+    _, wordpress = enrol()
+    wordpress.add_plugin("slider", code=SLIDING)
+    directory.release_plugin("forms", "2.0")
+    plan = siteops.admin.post("/rollouts", {"type": "plugin", "slug": "forms", "version": "2.0", "soak_seconds": 0})
+    path = f"/rollouts/{plan['rollout_id']}"
+
+    siteops.admin.post(f"{path}/start")
+
+    [target] = once(siteops.admin, path, lambda rollout: rollout["status"] != "running")["targets"]
+    assert target["status"] == "updated" and "differs from one visit to the next" in target["reason"], target
+    assert (version_on(wordpress), siteops.admin.get("/update-holds")) == ("2.0", [])
 
 
 @pytest.mark.one_database
