@@ -8,13 +8,15 @@ from siteops_core.jobs.work import Work
 from siteops_core.updates import undoing
 from siteops_core.updates.operations import UPDATING, install_release
 from siteops_core.updates.rollouts.models import Origin, Rollout, Status, Target
+from siteops_core.updates.runs import Run
 from siteops_core.updates.schemas import Manner, UpdateResult
 
 
 @operation("rollout-update", locks=UPDATING, repeatable=True)
 def update_target(work: Work, rollout_id: int) -> UpdateResult | None:
-    if (rollout := _if_running(work, rollout_id)) is None:
-        return None
+    rollout, may_go_on = _standing(work, rollout_id)
+    if not may_go_on:
+        return _wind_up(work, rollout) if work.task.attempt > 1 else None
     manner = Manner(
         batch=f"rollout {rollout_id}",
         with_screenshots=True,
@@ -27,7 +29,9 @@ def update_target(work: Work, rollout_id: int) -> UpdateResult | None:
 
 @operation("rollout-check", repeatable=True)
 def check_target(work: Work, rollout_id: int) -> UpdateResult | None:
-    return undoing.check_again(work, _update_id(work, rollout_id)) if _if_running(work, rollout_id) else None
+    _, may_go_on = _standing(work, rollout_id)
+    # One that starts again may have been putting its site back.
+    return undoing.check_again(work, _update_id(work, rollout_id)) if may_go_on or work.task.attempt > 1 else None
 
 
 @operation("rollout-revert", repeatable=True)
@@ -35,12 +39,19 @@ def revert_target(work: Work, rollout_id: int) -> UpdateResult | None:
     return undoing.revert(work, _update_id(work, rollout_id), "The rollout was reverted.")
 
 
-def _if_running(work: Work, rollout_id: int) -> Rollout | None:
-    """A task that starts again goes on in any case, as it may have left its site half changed."""
+def _wind_up(work: Work, rollout: Rollout) -> UpdateResult | None:
+    """A task that starts again after a stop puts back what it left half changed, and installs nothing."""
+    run = Run(work)
+    run.finish()
+    return run.result_for(rollout.release)
+
+
+def _standing(work: Work, rollout_id: int) -> tuple[Rollout, bool]:
+    """With whether it may go on."""
     with work.reading() as ctx:
         rollout = ctx.db.get_one(Rollout, rollout_id)
         is_held_back = rollout.origin is Origin.SCHEDULE and is_paused(ctx)
-    return rollout if (rollout.status is Status.RUNNING and not is_held_back) or work.task.attempt > 1 else None
+    return rollout, rollout.status is Status.RUNNING and not is_held_back
 
 
 def _update_id(work: Work, rollout_id: int) -> int:

@@ -4,7 +4,7 @@ import requests
 from tests.backups.quicksaves.sites import slim
 from tests.harness.clients import eventually
 from tests.updates.rollouts.fleets import Fleet
-from tests.updates.update_server import FATAL, UpdateServer
+from tests.updates.update_server import FATAL, UpdateServer, stall_next_upgrade
 
 MIGRATING = "$GLOBALS['wpdb']->query('CREATE TABLE IF NOT EXISTS wp_forms (id int)');"
 BREAKING_LATER = f"if (file_exists(ABSPATH . 'later')) {{ {FATAL} }}"
@@ -46,6 +46,27 @@ def test_killing_the_worker_mid_wave_changes_neither_outcome(processes, sshd, ne
         fleet = Fleet(processes, sshd, directory, [new_wordpress() for _ in range(3)])
         fleet.show_that_a_bad_release_touches_one_site(kill_in_wave=1, waves=["100%"])
         fleet.show_that_a_good_release_reaches_all(kill_in_wave=2, waves=[1, "100%"])
+
+
+@pytest.mark.one_database
+@pytest.mark.timeout(600)
+def test_an_update_that_broke_off_is_put_back_and_not_tried_again_during_a_pause(processes, sshd, wordpress):
+    with UpdateServer() as directory:
+        fleet = Fleet(processes, sshd, directory, [wordpress])
+        directory.release_plugin("forms", "2.0")
+        has_stalled = stall_next_upgrade(wordpress)
+        plan = processes.api("POST", "/rollouts", {"type": "plugin", "slug": "forms", "version": "2.0"})
+        path = f"/rollouts/{plan['rollout_id']}"
+        processes.api("POST", f"{path}/start")
+        eventually(has_stalled, 240)
+        processes.kill(fleet.worker)
+        eventually(lambda: not (wordpress.path / ".maintenance").exists())
+
+        processes.api("POST", f"{path}/pause")
+        processes.start("worker")
+
+        eventually(lambda: all(job["status"] == "completed" for job in processes.api("GET", "/running")), 240)
+        assert (version_on(wordpress), processes.api("GET", path)["targets"][0]["status"]) == ("1.0", "pending")
 
 
 @pytest.mark.timeout(600)
