@@ -99,7 +99,6 @@ class _Restore:
 
     def __post_init__(self) -> None:
         self._connection = self.work.connection
-        self._loose: list[str] = []
 
     def run(self) -> ChangeReport:
         with_files = self.choice.scope is not Scope.DATABASE
@@ -130,11 +129,6 @@ class _Restore:
             if change.has_begun or isinstance(error, Cancelled):
                 raise
             raise Failed(f"{error} The site was not changed.", code=getattr(error, "code", None)) from error
-        if self._loose:
-            change.note(
-                f"Removed PHP that the backup lacks from the top of the site: {', '.join(self._loose[:20])}."
-                " If it is another program's, restore it by name from the undo point."
-            )
         # The backup may well be of a site that was broken, or that had another address.
         if problem := page.look_again():
             change.note(f"Everything is in place, but the front page does not work. {problem}")
@@ -192,10 +186,7 @@ class _Restore:
             )
             if self.saved.layout and not chosen:
                 foreign = foreign_paths(self.saved.layout, part.folder, files.present, files.changes.removed)
-                # A break-in leaves its PHP beside WordPress's, and a restore is how a site is rid of it.
-                loose = [path for path in foreign if "/" not in path and path.endswith(".php")]
-                change.leave(files, set(foreign).difference(loose), FOREIGN)
-                self._loose += loose
+                change.leave(files, foreign, FOREIGN)
             files.present = live.parts[name].manifest
             yield files
 

@@ -32,13 +32,13 @@ def _reached(ctx: Context) -> ColumnElement[bool]:
 
 
 def _parts(ctx: Context, ids: Sequence[int]) -> list[list[Incident]]:
-    """For each id, the outages in it that the caller reaches."""
+    """For each id, the outages in it that the caller reaches. A worker may have just made it part of another."""
     whole = joinedload(Incident.outage).joinedload(Outage.environment).joinedload(Environment.site)
     wanted = select(Incident).options(whole).where(_SHOWN_ID.in_(ids), _reached(ctx)).order_by(Incident.incident_id)
     parts = defaultdict(list)
     for each in ctx.db.scalars(wanted):
         parts[each.part_of or each.incident_id].append(each)
-    return [parts[each] for each in ids]
+    return [parts[each] for each in ids if each in parts]
 
 
 def _diagnosis(ctx: Context, incident: Incident) -> Diagnosis:
@@ -92,7 +92,7 @@ def list_incidents(ctx: Context) -> list[ShownIncident]:
 @endpoint("GET", "/incidents/{incident_id}", needs=Right.SITES)
 def get_incident(ctx: Context, incident: Incident) -> ShownIncident:
     """One incident."""
-    return _shown(ctx, _parts(ctx, [incident.part_of or incident.incident_id])[0])
+    return _shown(ctx, next(iter(_parts(ctx, [incident.part_of or incident.incident_id])), [incident]))
 
 
 @endpoint("POST", "/incidents/{incident_id}/diagnose", needs=Right.SITES, calls_out=True)

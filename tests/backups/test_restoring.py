@@ -35,7 +35,7 @@ def test_a_destroyed_site_comes_back_identical(small_wordpress, backups, lab, si
     partial = backups.listed()[0]
     assert partial["tags"] == ["regular", "incomplete"]
     shutil.rmtree(wordpress.path)
-    write(wordpress.path, {"planted.php": "not ours"})
+    write(wordpress.path, {"wp-content/planted.php": "not ours"})
     name = wordpress.database.name
     lab.mariadb.sql(f"DROP DATABASE {name}; CREATE DATABASE {name}")
     assert not backups.owner.command("backup", backups.site.site_id)["ok"]

@@ -44,7 +44,7 @@ def test_a_stale_change_is_refused_and_told_what_changed(siteops):
     siteops.configure(allow_private_hosts=["127.0.0.1"])
     hook = siteops.admin.post("/webhooks", {"url": "http://127.0.0.1/", "enabled": False})["webhook_id"]
     user, admin = f"/users/{siteops.user().user_id}", siteops.admin
-    whole = {"value": {"site_id": site.site_id, "environments": [{"environment": "Production", "monitor_enabled": 1}]}}
+    whole = {"value": {"site_id": site.site_id, "environments": [{"environment": "Production", "monitor_enabled": 0}]}}
     edits = [
         (f"/recipes/{recipe}", f"PUT /recipes/{recipe}", {"content": "false"}, "content"),
         (f"/scheduled-reports/{report}", f"PUT /scheduled-reports/{report}", {"interval": "yearly"}, "interval"),

@@ -135,7 +135,7 @@ def test_subscribers_hear_only_of_what_they_may_see_at_delivery(siteops, receive
         each: subscribe(each, f"{receiver.url}/{each.username}", "activity.site.*", "rollout.*")[0] for each in users
     }
     for each in (site, foreign):
-        siteops.admin.post(f"/sites/{each.site_id}/production/monitor", {"monitor": 1})
+        siteops.admin.post(f"/sites/{each.site_id}/production/monitor", {"monitor": 0})
     with siteops.installation.writing() as ctx:
         emit(ctx, "rollout.own", {}, Audience(site_ids=[site.site_id]))
         emit(ctx, "rollout.mixed", {}, Audience(site_ids=[site.site_id, foreign.site_id]))
@@ -145,7 +145,7 @@ def test_subscribers_hear_only_of_what_they_may_see_at_delivery(siteops, receive
 
     deliver_until(siteops, lambda: not any("pending" in statuses(*each) for each in hooks.items()))
 
-    switched = "activity.site.monitor_on"
+    switched = "activity.site.monitor_off"
     assert events(member, hooks[member]) == [switched, "rollout.own", "rollout.personal"]
     assert events(siteops.admin, hooks[siteops.admin])[1:] == [
         switched,

@@ -114,10 +114,10 @@ def test_whatever_production_gains_stops_a_whole_push_and_is_spared_by_a_narrowe
     undo_point = report_of(siteops.admin.finished(token, 120))["undo_point"]
     assert orders(live) == [] and [file.read_text() for file in gained] == ["gained"] * 3 + ["corrected"]
 
-    neighbours = [write(live, path) for path in ("forum/newest.txt", "verify.html")]
-    planted = [write(live, path) for path in ("shell.php", "wp-includes/shell.php")]
+    neighbours = [write(live, path) for path in ("forum/newest.txt", "order-form.php")]
+    planted = [write(live, path) for path in ("wp-content/shell.php", "wp-includes/shell.php")]
     said = Backups(siteops, site).restore({"id": undo_point})
-    assert "may belong to another program" in said and "from the top of the site: shell.php." in said
+    assert "may belong to another program" in said and "order-form.php" in said
     assert orders(live) == ["late", "later"]
     assert [file.exists() for file in (*neighbours, *planted)] == [True, True, False, False]
 
