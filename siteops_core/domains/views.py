@@ -30,7 +30,11 @@ def create_domain(ctx: Context, body: NewDomain) -> DomainAdded:
     return DomainAdded.model_validate(lifecycle.add_domain(ctx, body))
 
 
-@endpoint("GET", "/domain/{domain_id}", needs=Right.DOMAINS, calls_out=True, refusal=REFUSAL)
+def editable_domain(domain: Domain) -> dict[str, object]:
+    return {"account_ids": sorted(domain.account_ids), "provider_id": domain.provider_id}
+
+
+@endpoint("GET", "/domain/{domain_id}", needs=Right.DOMAINS, calls_out=True, refusal=REFUSAL, versioned=editable_domain)
 def show_domain(ctx: Context, domain: Domain) -> WholeDomain:
     """A domain's registration, accounts, sites and mail."""
     return showing.whole_domain(ctx, domain)
@@ -49,7 +53,7 @@ def confirm_domain(ctx: Context, domain: Domain) -> Message:
     return Message(message=f"{domain.name} is confirmed.")
 
 
-@endpoint("PUT", "/domains/{domain_id}/account", needs=Right.ADMIN, calls_out=True)
+@endpoint("PUT", "/domains/{domain_id}/account", needs=Right.ADMIN, calls_out=True, versioned=editable_domain)
 def assign_domain(ctx: Context, domain: Domain, body: Assignment) -> Done:
     """Set a domain's accounts and its registrar connection."""
     lifecycle.assign(ctx, domain, body)

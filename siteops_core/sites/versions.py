@@ -21,6 +21,7 @@ def editable_site(site: Site) -> dict[str, Any]:
         fields[f"{each.environment} login"] = [getattr(each, name) for name in _LOGIN]
         fields[f"{each.environment} settings"] = [getattr(each, name) for name in _SETTINGS]
         fields[f"{each.environment} capture_pages"] = each.capture_pages
+        fields[f"{each.environment} trackers"] = [each.details.get("fathom"), each.fathom]
     return fields
 
 

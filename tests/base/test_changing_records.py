@@ -45,7 +45,10 @@ def test_a_stale_change_is_refused_and_told_what_changed(siteops):
     hook = siteops.admin.post("/webhooks", {"url": "http://127.0.0.1/", "enabled": False})["webhook_id"]
     user, admin = f"/users/{siteops.user().user_id}", siteops.admin
     whole = {"value": {"site_id": site.site_id, "environments": [{"environment": "Production", "monitor_enabled": 0}]}}
+    domain = admin.post("/domains", {"name": "a.example", "create_dns_zone": False})["domain_id"]
     edits = [
+        (f"/domain/{domain}", f"PUT /domains/{domain}/account", {"account_ids": [site.account_id]}, "account_ids"),
+        (here, f"PUT {here}/fathom", {"value": {"fathom": [{"code": "A", "domain": "a.test"}]}}, "Production trackers"),
         (f"/recipes/{recipe}", f"PUT /recipes/{recipe}", {"content": "false"}, "content"),
         (f"/scheduled-reports/{report}", f"PUT /scheduled-reports/{report}", {"interval": "yearly"}, "interval"),
         (f"/webhooks/{hook}", f"PUT /webhooks/{hook}", {"events": ["job.*"]}, "events"),

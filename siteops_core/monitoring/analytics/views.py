@@ -19,6 +19,7 @@ from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import VendorRefused
 from siteops_core.sites.models import Environment, Site
+from siteops_core.sites.versions import editable_site
 
 
 @endpoint("GET", "/sites/{site_id}/stats", needs=Right.SITES, calls_out=True, finds=["environment"])
@@ -62,7 +63,7 @@ def share_traffic(ctx: Context, site: Site, body: SharingChange) -> Done:
     return Done()
 
 
-@endpoint("PUT", "/sites/{site_id}/fathom", needs=Right.ADMIN, finds=["environment"])
+@endpoint("PUT", "/sites/{site_id}/fathom", needs=Right.ADMIN, finds=["environment"], versioned=editable_site)
 def set_trackers(ctx: Context, environment: Environment, body: TrackerChange) -> Queued:
     """Store an environment's analytics trackers, and put them on its pages."""
     trackers.store_trackers(ctx, environment, body.value.fathom)

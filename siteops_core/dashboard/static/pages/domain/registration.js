@@ -1,4 +1,4 @@
-import { api } from "../../core/api.js";
+import { api, basedOn } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { day, words } from "../../core/format.js";
 import { reload } from "../../core/router.js";
@@ -103,6 +103,6 @@ async function chooseRegistrar(domain) {
       value: domain.provider_id || options[0][0],
     }],
     submit: "Save registrar",
-    onSubmit: (values) => api.put(`/domains/${domain.domain_id}/account`, values),
+    onSubmit: (values) => basedOn(domain).put(`/domains/${domain.domain_id}/account`, values),
   });
 }
