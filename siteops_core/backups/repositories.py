@@ -16,8 +16,11 @@ from siteops_core.sites.models import Environment
 
 
 def repository_of(ctx: Context, environment: Environment) -> Repository:
+    """A new location gets a new repository. A worker that lacks the setting moves nothing back onto its own disk."""
     own = select(Repository).where(Repository.environment_id == environment.environment_id)
-    return ctx.db.scalar(own.order_by(Repository.repository_id.desc()).limit(1)) or add_repository(ctx, environment)
+    latest = ctx.db.scalar(own.order_by(Repository.repository_id.desc()).limit(1))
+    wanted = ctx.installation.configured(BackupsSettings).backup_location.get_secret_value().rstrip("/")
+    return latest if latest and wanted in ("", latest.base.rstrip("/")) else add_repository(ctx, environment)
 
 
 def add_repository(ctx: Context, environment: Environment) -> Repository:

@@ -80,6 +80,8 @@ def test_a_snapshot_link_expires_and_a_new_one_replaces_it(siteops):
     download(token, name="other", expect=403)
     siteops.ingest("snapshot-add", other.site_id, posted | {"environment_id": other.environment_id}, expect=400)
     siteops.ingest("snapshot-add", site.site_id, own | {"snapshot_name": "../../secret.zip"}, expect=400)
+    reused = siteops.ingest("snapshot-add", site.site_id, own | {"snapshot_name": "another.zip"}, expect=400)
+    assert "is taken by shop.zip" in reused["message"] and download(token).body == b"the zip"
 
     siteops.ingest("snapshot-add", site.site_id, own | {"expires_at": "2020-01-01 00:00:00"})
     assert download(token, expect=403).json["code"] == "token_invalid"

@@ -149,3 +149,21 @@ def test_expired_backups_are_deleted_and_a_lost_repository_is_not_hidden(siteops
     siteops.cli("backups", "new-repository", backups.site.environment_id)
     backups.take()
     assert siteops.environment(backups.site)["backup_error"] == ""
+
+
+def test_a_new_location_takes_the_next_backup_and_the_old_ones_still_restore(siteops, sshd, tmp_path):
+    worker = siteops.start_worker()
+    site = siteops.enrol(sshd, plain := write(tmp_path / "plain", {"index.html": "Old."}))
+    old = Backups(siteops, site).take()
+    worker.stop()
+    siteops.configure(backup_location=f"{tmp_path}/far")
+    siteops.start_worker()
+    backups = Backups(siteops, site)
+    write(plain, {"index.html": "Newer."})
+
+    backups.take(), backups.take()
+
+    [far] = [each for each in kit_of(siteops) if each["location"].startswith(f"{tmp_path}/far/")]
+    assert len(snapshots_in(far)) == 2
+    backups.restore(old)
+    assert (plain / "index.html").read_text() == "Old."

@@ -133,3 +133,9 @@ def test_a_placeholder_that_nothing_checks_stops_start_up(tmp_path):
 def test_a_write_that_would_never_be_committed_is_an_error(siteops):
     with pytest.raises(RuntimeError, match="writes=True"), siteops.installation.reading() as ctx:
         add_account(ctx, "Lost")
+
+
+def test_no_two_schemas_share_a_title(siteops):
+    titles = [each["title"] for each in siteops.anonymous.get("/openapi.json")["components"]["schemas"].values()]
+
+    assert len(titles) == len(set(titles)) > 100

@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from siteops_core.providers.drivers import find_operator_driver
+from siteops_core.sdk import AnalyticsService
 from tests.fakes.kinsta import KEY, Kinsta
 
 pytestmark = pytest.mark.one_database
@@ -27,3 +29,16 @@ def test_a_drivers_own_fields_connect_it_and_its_secret_survives_an_edit(siteops
 
         expect(dashboard.row("Agency")).to_be_visible()
     assert [each["site"] for each in siteops.admin.get("/sites")] == ["acmeshop"]
+
+
+def test_what_an_administrator_connects_serves_the_installation(siteops, visit):
+    dashboard = visit(siteops.admin)
+    dashboard.open("/providers")
+
+    dashboard.press("Add provider")
+    dashboard.page.get_by_label("Driver").select_option("analytics")
+    dashboard.submit("Save provider", {"Name": "Statistics", "API key": "a-key"})
+
+    expect(dashboard.row("Statistics")).to_be_visible()
+    with siteops.installation.reading() as ctx:
+        assert find_operator_driver(ctx, AnalyticsService) is not None

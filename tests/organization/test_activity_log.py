@@ -1,6 +1,8 @@
 from datetime import UTC, datetime, timedelta
 
-from siteops_core.organization.activity.models import Action
+from sqlalchemy import update
+
+from siteops_core.organization.activity.models import Action, Activity
 from siteops_core.organization.activity.recording import Subject, record
 
 
@@ -60,3 +62,16 @@ def test_dates_cover_whole_days_and_the_page_size_is_clamped(siteops):
             record(ctx, Subject("site", None, "Shop"), Action.UPDATED, "Changed it")
     sizes = [len(siteops.admin.get(f"/activity-logs{query}")["items"]) for query in ("", "?per_page=999")]
     assert sizes == [50, 200]
+
+
+def test_days_are_those_of_the_readers_time_zone(siteops):
+    siteops.add_site()
+    with siteops.installation.writing() as ctx:
+        ctx.db.execute(update(Activity).values(created_at=datetime(2026, 3, 30, 22, 37, tzinfo=UTC)))
+
+    def found(day, zone):
+        return bool(siteops.admin.get(f"/activity-logs?date_from={day}&date_to={day}&timezone={zone}")["items"])
+
+    assert [found(f"2026-03-{day}", "Europe/Berlin") for day in (30, 31)] == [False, True]
+    assert [found(f"2026-03-{day}", "UTC") for day in (30, 31)] == [True, False]
+    assert not found("9999-12-31", "America/Denver")

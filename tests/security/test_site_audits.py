@@ -181,3 +181,15 @@ def test_an_audit_outlives_its_environment(siteops):
 
     assert siteops.admin.get(audit)["environment_id"] is None
     assert "Security audit" in siteops.admin.request("GET", f"{audit}/html").text
+
+
+def test_a_report_is_not_clean_above_an_open_finding_and_keeps_quoted_php(siteops, shop):
+    siteops.admin.post(f"{begin(siteops, shop, status='requested')}/publish", expect=409)
+    audit = begin(siteops, shop)
+    add_finding(siteops, audit, description="It holds <?php eval($a) ?> twice.")
+
+    for status in ("clean", "remediated"):
+        assert "while a finding is open" in siteops.admin.put(audit, {"status": status}, expect=400)["message"]
+
+    page = visit(siteops, siteops.admin.post(f"{audit}/publish")["report_url"])
+    assert "It holds &lt;?php eval($a) ?&gt; twice." in page.text

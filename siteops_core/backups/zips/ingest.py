@@ -21,6 +21,8 @@ def add_snapshot(ctx: Context, site: Site | None, data: PostedSnapshot, posted: 
     snapshot = ctx.db.scalar(same_id) or Snapshot(snapshot_id=data.snapshot_id, site_id=environment.site_id)
     if snapshot.site_id != environment.site_id:
         raise Invalid("snapshot_id", f"{data.snapshot_id} belongs to another site")
+    if snapshot.snapshot_name not in (None, data.snapshot_name):
+        raise Invalid("snapshot_id", f"{data.snapshot_id} is taken by {snapshot.snapshot_name}. Use a higher id")
     snapshot.environment_id, snapshot.snapshot_name = environment.environment_id, data.snapshot_name
     snapshot.user_id = data.user_id or snapshot.user_id or 0
     snapshot.storage = data.storage or snapshot.storage or 0

@@ -58,7 +58,8 @@ def openapi_document(installation: Installation) -> Schema:
         "security": [{"basic": []}],
         "paths": paths,
         "components": {
-            "schemas": shared["$defs"],
+            # Generators name their types after the titles, and drop those that come twice.
+            "schemas": {name: schema | {"title": name} for name, schema in shared["$defs"].items()},
             "securitySchemes": {"basic": {"type": "http", "scheme": "basic"}},
             "responses": {"Error": _content("A refusal or failure.", schemas["error", "serialization"])},
         },

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from datetime import UTC, datetime, time
+from datetime import date, datetime, time
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, case, false, func, or_, select, true
 
@@ -71,6 +72,6 @@ def _filters(ctx: Context, query: ActivityQuery) -> Iterator[ColumnElement[bool]
         if (wanted := getattr(query, name)) not in (None, ""):
             yield getattr(Activity, name) == wanted
     if query.date_from:
-        yield Activity.created_at >= datetime.combine(query.date_from, time.min, UTC)
-    if query.date_to:
-        yield Activity.created_at <= datetime.combine(query.date_to, time.max, UTC)
+        yield Activity.created_at >= datetime.combine(query.date_from, time.min, ZoneInfo(query.timezone))
+    if query.date_to and query.date_to < date.max:
+        yield Activity.created_at <= datetime.combine(query.date_to, time.max, ZoneInfo(query.timezone))

@@ -3,7 +3,18 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from siteops_core.base.schemas import BlankIsNone, Count, Input, Line, OptionalId, Reply, TimeText, UnixTime, if_given
+from siteops_core.base.schemas import (
+    BlankIsNone,
+    Count,
+    Input,
+    Line,
+    OptionalId,
+    Reply,
+    TimeText,
+    TimeZone,
+    UnixTime,
+    if_given,
+)
 
 Day = Annotated[Annotated[date, Field(ge=date(1970, 1, 1), le=date(9999, 12, 31))] | None, BlankIsNone]
 
@@ -17,6 +28,8 @@ class ActivityQuery(Input):
     account_id: OptionalId = None
     date_from: Day = None
     date_to: Day = None
+    timezone: TimeZone = "UTC"
+    """Of those two days."""
     page: Annotated[int, Field(le=10**9), AfterValidator(lambda page: max(page, 1))] = 1
     per_page: Annotated[int, AfterValidator(lambda size: min(max(size, 1), 200))] = 50
     """Clamped to between 1 and 200."""

@@ -46,6 +46,9 @@ def change_audit(ctx: Context, audit: SiteAudit, change: AuditChange) -> None:
     for name in sent - parts - {"status"}:
         setattr(audit, name, getattr(change, name))
     if "status" in sent:
+        is_open = any(each.status is FindingStatus.OPEN for each in audit.findings)
+        if is_open and change.status in (AuditStatus.CLEAN, AuditStatus.REMEDIATED):
+            raise Invalid("status", f"cannot be {change.status} while a finding is open")
         _set_status(audit, change.status)
 
 

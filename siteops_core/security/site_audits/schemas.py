@@ -16,6 +16,7 @@ _TAGS = {
 
 
 def _sanitised(html: str) -> str:
+    html = html.replace("<?", "&lt;?")  # HTML takes quoted PHP for a comment.
     return nh3.clean(html, tags=_TAGS, attributes={"a": {"href"}}, url_schemes={"http", "https", "mailto"})
 
 

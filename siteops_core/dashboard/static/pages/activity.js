@@ -13,7 +13,8 @@ const SUBJECTS = ["site", "environment", "domain", "dns_record", "account", "use
 const ACTIONS = ["created", "updated", "deleted", "executed", "restored", "deployed", "shared", "invited", "failed"];
 
 export default async function activityPage({ query }) {
-  const { items, page, pages, total } = await api.get("/activity-logs", { ...query, per_page: 50 });
+  const timezone = query.date_from || query.date_to ? Intl.DateTimeFormat().resolvedOptions().timeZone : "UTC";
+  const { items, page, pages, total } = await api.get("/activity-logs", { ...query, timezone, per_page: 50 });
   const narrow = (name) => (value) => go("/activity", { ...query, [name]: value, page: "" });
   const filter = (name, label, all, values) =>
     picker(label, [["", all], ...values.map((each) => [each, words(each)])], query[name], narrow(name));

@@ -13,6 +13,8 @@ import { importSites } from "./provider_import.js";
 
 // Keeps a driver's field names apart from the form's own.
 const PREFIX = "credential:";
+// A connection of any other kind serves the whole installation, which uses only shared rows.
+const PERSONAL_KINDS = ["hosting", "registrar", "marketplace"];
 
 export default async function providersPage() {
   const [providers, types] = await Promise.all([api.get("/providers"), api.get("/provider-types")]);
@@ -92,10 +94,13 @@ function addProvider(types) {
       credentials,
     ],
     submit: "Save provider",
-    onSubmit: (values) =>
-      api.post("/providers", {
-        provider: { name: values.name, provider: values.provider, credentials: credentialsOf(values) },
-      }),
+    onSubmit: (values) => {
+      const { kinds } = types.find((type) => type.slug === values.provider);
+      const owner = may("admin") && !kinds.some((kind) => PERSONAL_KINDS.includes(kind)) && { user_id: 0 };
+      return api.post("/providers", {
+        provider: { name: values.name, provider: values.provider, credentials: credentialsOf(values), ...owner },
+      });
+    },
   });
 }
 
