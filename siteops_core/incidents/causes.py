@@ -79,10 +79,19 @@ def examine(work: Work) -> Findings:
         raise
     except SiteError as error:
         found.checks["WordPress" if found.php else "SSH"] = str(error)
+    found.causes = [each for each in found.causes if _could_explain(each, seen)]
     if isinstance(seen.error, OSError) and not found.causes:
         server = "though the server does over SSH" if found.php else "and SSH fails too"
         found.note("Connection", CauseKind.CONNECTION, f"The web server does not answer, {server}.")
     return found
+
+
+def _could_explain(cause: Cause, seen: Visit) -> bool:
+    """PHP over SSH can fail where the web's does not. That is no cause if visitors never get as far as WordPress."""
+    is_turned_away = isinstance(seen.error, ConnectionRefusedError) or bool(seen.page and 400 <= seen.page.status < 500)
+    if cause.kind is CauseKind.DISK_FULL:
+        return not (seen.page and is_turned_away)  # It can stop a web server.
+    return not is_turned_away
 
 
 def _examine_server(work: Work, seen: Visit, found: Findings) -> None:

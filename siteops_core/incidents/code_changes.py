@@ -21,6 +21,8 @@ from siteops_core.sites.models import Environment
 
 SHOWN_FOR = timedelta(days=30)
 MOST_PATHS = 100
+EXPLAIN_NOTHING = ("scheduled-updates", "update-wp", "rollout-check", "renew-certificate")
+"""Routine jobs that change no code, or only by a new version. Else a nightly update would hide every edit."""
 
 
 class UnexplainedChange(Record):
@@ -37,7 +39,8 @@ def note_unexplained_change(ctx: Context, event: CodeChanged) -> None:
     environment = ctx.db.get_one(Environment, event.after.environment_id)
     looks = select(func.max(Task.finished_at)).join(Job).where(Job.operation == "quicksave", Task.ok)
     last_look = ctx.db.scalar(looks.where(Task.environment_id == environment.environment_id))
-    if changing_tasks(ctx, environment, max(event.before.created_at, last_look or event.before.created_at)):
+    tasks = changing_tasks(ctx, environment, max(event.before.created_at, last_look or event.before.created_at))
+    if any(operation not in EXPLAIN_NOTHING for _, operation, _ in tasks):
         return
     before, after = _versions(event.before), _versions(event.after)
     grouped = by_component([path for path in event.paths if path.endswith((".php", ".js", ".htaccess", ".user.ini"))])

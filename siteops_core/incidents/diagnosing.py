@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
+from itertools import islice
 from urllib.parse import urlsplit
 
 from sqlalchemy import select
@@ -37,6 +38,8 @@ OF_THE_SERVER = (CauseKind.CONNECTION, CauseKind.DATABASE_DOWN, CauseKind.DISK_F
 OF_THE_WAY_THERE = (CauseKind.NAME_LOOKUP, CauseKind.CERTIFICATE, CauseKind.CONNECTION)
 SLOW_TO_SHOW = timedelta(days=1)
 """DNS and opcode caches can hide a change for this long."""
+DNS_LEEWAY = timedelta(hours=1)
+"""Beyond a record's TTL, for the vendor to publish it and the monitor to look."""
 IN_PLAIN_WORDS = {
     CauseKind.NAME_LOOKUP: "its name did not resolve",
     CauseKind.CERTIFICATE: "its certificate was not valid",
@@ -83,7 +86,9 @@ def diagnose(work: Work, incident_id: int) -> None:
         if found.php and environment.php_version not in ("", found.php):
             changes.append(Change(kind="php", summary=f"PHP {environment.php_version} became {found.php}"))
         changes.sort(key=lambda each: _unlikeliness(each, cause))
-        remedies = list(_remedies(ctx, environment, cause, component_of(found.blamed_path), differences, changes))
+        remedies = list(_remedies(cause, component_of(found.blamed_path), differences))
+        if cause.kind in OF_THE_WAY_THERE:
+            remedies += islice(_dns_remedies(ctx, environment, changes, began), 1)
         _store(ctx, incident_id, Diagnosis(cause=cause, checks=found.checks, changes=changes, remedies=remedies))
     work.say(cause.sentence)
 
@@ -139,14 +144,7 @@ def _unlikeliness(change: Change, cause: Cause) -> tuple[bool, float]:
     return not fits, -(change.at or now()).timestamp()
 
 
-def _remedies(
-    ctx: Context,
-    environment: Environment,
-    cause: Cause,
-    blamed: str,
-    differences: Mapping[str, list[str]],
-    changes: list[Change],
-) -> Iterator[Remedy]:
+def _remedies(cause: Cause, blamed: str, differences: Mapping[str, list[str]]) -> Iterator[Remedy]:
     if cause.kind is CauseKind.MAINTENANCE:
         yield Remedy(name=RemedyName.CLEAR_MAINTENANCE, summary="Delete the .maintenance file")
     if cause.kind is CauseKind.CODE and cause.type:
@@ -155,11 +153,22 @@ def _remedies(
             yield Remedy(name=RemedyName.PUT_BACK, summary=f"Put {name} back as it was", path=blamed, quicksave=commit)
         if cause.type is ComponentType.PLUGIN:
             yield Remedy(name=RemedyName.DEACTIVATE, summary=f"Switch {name} off", path=blamed)
-    for edit in (each for each in changes if each.kind == "dns" and cause.kind in OF_THE_WAY_THERE):
-        if _leads_to(ctx.db.get_one(Activity, edit.activity_log_id), environment):
+
+
+def _dns_remedies(ctx: Context, environment: Environment, changes: list[Change], began: datetime) -> Iterator[Remedy]:
+    for edit in (each for each in changes if each.kind == "dns"):
+        logged = ctx.db.get_one(Activity, edit.activity_log_id)
+        if _leads_to(logged, environment) and _took_effect_at(logged, began):
             ids = edit.model_dump(include={"domain_id", "activity_log_id"})
             yield Remedy(name=RemedyName.UNDO_DNS, summary=f"Undo this DNS edit: {edit.summary}", **ids)
-            return
+
+
+def _took_effect_at(edit: Activity, began: datetime) -> bool:
+    """Undoing an edit that the site has worked with, such as a move, would send visitors to its old server."""
+    old, new = ((edit.context or {}).get(each) or {} for each in ("old", "new"))
+    if all(old.get(each) == new.get(each) for each in ("name", "type", "values", "disabled")):
+        return False
+    return edit.created_at <= began <= edit.created_at + timedelta(seconds=(old or new)["ttl"]) + DNS_LEEWAY
 
 
 def _leads_to(edit: Activity, environment: Environment) -> bool:

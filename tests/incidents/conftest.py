@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.dashboard.conftest import browser, visit  # noqa: F401
+from tests.domains.conftest import add_domain, powerdns, powerdns_server  # noqa: F401
 from tests.fakes.server import Answer, FakeServer
 
 

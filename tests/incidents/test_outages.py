@@ -1,9 +1,11 @@
 """Real outages of a real WordPress, which a worker notices, explains and mends."""
 
+import socket
 import ssl
 import subprocess
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import timedelta
+from functools import cached_property
 from ipaddress import ip_address
 
 import pytest
@@ -12,22 +14,25 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from playwright.sync_api import expect
+from sqlalchemy import update
 
 from siteops_core.base import fetching
 from siteops_core.base.clock import now
+from siteops_core.organization.activity.models import Activity
 from tests.backups.quicksaves.sites import slim
 from tests.fakes.server import Answer, FakeServer
 from tests.harness.clients import eventually
+from tests.lab.mariadb import MariaDB
 from tests.lab.processes import Port
 
 pytestmark = pytest.mark.one_database
 
 
 class Watched:
-    def __init__(self, siteops, chat):
+    def __init__(self, siteops, chat, visit):
         siteops.configure(uptime_interval_seconds=1, uptime_retry_seconds=0.2, uptime_confirmations=2)
         siteops.admin.post("/channels", {"name": "Chat", "address": chat.url, "kinds": ["down"]})
-        self.siteops, self.chat, self.seen = siteops, chat, 0
+        self.siteops, self.chat, self.visit, self.seen = siteops, chat, visit, 0
         siteops.start_worker()
 
     def start(self):
@@ -46,13 +51,21 @@ class Watched:
         told = eventually(lambda: [each for each in self.chat.texts if each.endswith(link)], 90)
         return incident, told[0].replace("\u200b", "")
 
+    @cached_property
+    def dashboard(self):
+        return self.visit(self.siteops.admin)
+
+    def shows(self, incident, words):
+        self.dashboard.open(f"/incidents/{incident['incident_id']}")
+        expect(self.dashboard.main.locator("p > strong")).to_contain_text(words)
+
     def well_again(self):
         eventually(lambda: {each["state"] for each in self.siteops.admin.get("/uptime")} == {"up"}, 90)
 
 
 @pytest.fixture
-def watched(siteops, chat):
-    return Watched(siteops, chat)
+def watched(siteops, chat, visit):
+    return Watched(siteops, chat, visit)
 
 
 @pytest.fixture
@@ -104,21 +117,26 @@ def test_broken_code_and_a_stale_flag_are_named_and_mended_by_one_click(siteops,
     assert "the plugin forms had an error" in timeline and "Mended an outage" in timeline
 
 
-def test_the_database_is_named_and_a_plugin_can_be_switched_off(siteops, watched, shop, wordpress):
-    config, unused = wordpress.path / "wp-config.php", Port()
-    working = config.read_text()
-    watched.start()
-    for old, new, kind, word in (
-        (wordpress.database.password, "wrong", "database_login", "Access denied"),
-        (wordpress.database.host, f"127.0.0.1:{unused.number}", "database_down", "Connection refused"),
-    ):
-        config.write_text(working.replace(old, new))
-        incident, told = watched.outage()
-        assert (incident["cause"]["kind"], incident["remedies"], word in told) == (kind, [], True)
-        siteops.admin.post(f"/incidents/{incident['incident_id']}/mend", expect=409)
-        config.write_text(working)
-        watched.well_again()
-    unused.release()
+def test_the_database_is_named_and_a_plugin_can_be_switched_off(siteops, watched, shop, wordpress, lab):
+    config = wordpress.path / "wp-config.php"
+    working, shared = config.read_text(), wordpress.database
+    with closing(MariaDB(lab.new_folder("mariadb"))) as own:
+        login = f"{shared.user}@'{own.host}' IDENTIFIED BY '{shared.password}'"
+        own.load(f"CREATE DATABASE {shared.name}; GRANT ALL ON {shared.name}.* TO {login};".encode())
+        own.load(lab.mariadb.dump(shared.name), shared.name)
+        config.write_text(working.replace(shared.host, f"{own.host}:{own.port}"))
+        watched.start()
+        for fail, kind, word in (
+            (own.stop, "database_down", "Connection refused"),
+            (lambda: config.write_text(working.replace(shared.password, "wrong")), "database_login", "Access denied"),
+        ):
+            fail()
+            incident, told = watched.outage()
+            assert (incident["cause"]["kind"], incident["remedies"], word in told) == (kind, [], True)
+            watched.shows(incident, word)
+            siteops.admin.post(f"/incidents/{incident['incident_id']}/mend", expect=409)
+            config.write_text(working)
+            watched.well_again()
 
     append(wordpress.path / "wp-content/plugins/forms/forms.php", "throw new Exception('Licence');")
     incident, _ = watched.outage()
@@ -142,6 +160,7 @@ def test_a_full_disk_is_named_and_not_the_plugin_that_trips_over_it(siteops, wat
         subprocess.run(["umount", "--lazy", uploads], check=True)
 
     assert incident["cause"]["kind"] == "disk_full" and "disk is full" in told
+    watched.shows(incident, "disk is full")
 
 
 def test_an_expired_certificate_is_named(siteops, watched, tmp_path, monkeypatch):
@@ -162,6 +181,65 @@ def test_an_expired_certificate_is_named(siteops, watched, tmp_path, monkeypatch
         incident, told = watched.outage()
 
     assert incident["cause"]["kind"] == "certificate" and "certificate has expired" in told
+    watched.shows(incident, "certificate has expired")
+
+
+def test_what_visitors_never_meet_is_not_named_as_the_cause(siteops, watched, shop, wordpress):
+    (wordpress.path / ".maintenance").write_text("<?php $upgrading = 1600000000; ?>")
+    plugin = wordpress.path / "wp-content/plugins/forms/forms.php"
+    with FakeServer(Answer(200, b"Hello")) as other:
+        siteops.sync(siteops.add_site(), home_url=other.url)
+        with FakeServer(Answer(200, b"Hello")) as proxy:
+            siteops.sync(shop, home_url=proxy.url)
+            watched.start()
+            proxy.answers = [Answer(503)]
+            incident, _ = watched.outage()
+            path = f"/incidents/{incident['incident_id']}"
+
+            def look_again():
+                assert siteops.admin.post(f"{path}/diagnose")["ok"]
+                return siteops.admin.get(path)
+
+            append(plugin, "PHP_SAPI === 'cli' && only_on_the_web();")
+            proxy.answers = [Answer(403)]
+            forbidden = look_again()
+        refused = look_again()
+
+    seen = [(each["cause"]["kind"], each["remedies"]) for each in (incident, forbidden, refused)]
+    assert seen == [("unknown", []), ("unknown", []), ("connection", [])]
+    assert "only_on_the_web" in refused["checks"]["PHP"]
+
+
+def test_only_the_dns_edit_that_broke_the_site_is_undone(siteops, watched, powerdns, add_domain, monkeypatch):
+    domain, resolve = add_domain("example.test"), socket.getaddrinfo
+
+    def from_our_zone(host, *rest, **named):
+        if host == "shop.example.test" and not (host := next(iter(powerdns.dig(host, "A")), None)):
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return resolve(host, *rest, **named)
+
+    monkeypatch.setattr(socket, "getaddrinfo", from_our_zone)
+    record = f"{domain.dns}/records/{domain.add('A', 'shop', '127.0.0.1', ttl=300)['id']}"
+    with FakeServer(Answer(200, b"Hello")) as web, FakeServer(Answer(200, b"Hello")) as other:
+        siteops.sync(siteops.add_site(), home_url=other.url)
+        siteops.sync(siteops.add_site(), home_url=f"http://shop.example.test:{web.port}")
+        watched.start()
+        siteops.admin.delete(record)
+        incident, _ = watched.outage()
+        assert (incident["cause"]["kind"], incident["changes"][0]["kind"]) == ("name_lookup", "dns")
+        assert siteops.admin.post(f"/incidents/{incident['incident_id']}/mend", {"remedy": "undo_dns"})["ok"]
+        assert powerdns.dig("shop.example.test", "A") == ["127.0.0.1"]
+        watched.well_again()
+
+        with siteops.installation.writing() as ctx:
+            ctx.db.execute(update(Activity).values(created_at=now() - timedelta(hours=5)))
+        siteops.admin.put(f"{domain.dns}/records/{domain.records()[0]['id']}", {"type": "A", "ttl": 120})
+        with FakeServer(Answer(200, b"Hello")) as last:
+            siteops.sync(siteops.add_site(), home_url=f"http://shop.example.test:{last.port}")
+            watched.start()
+        incident, _ = watched.outage()
+
+    assert (incident["cause"]["kind"], incident["remedies"]) == ("connection", [])
 
 
 def test_one_server_failing_under_many_sites_is_one_incident_and_one_message(siteops, watched, chat):
@@ -186,6 +264,7 @@ def test_a_web_shell_and_an_edit_by_hand_are_on_the_overview(siteops, shop, word
     siteops.admin.command("quick_backup", shop.site_id)
     append(wordpress.path / "wp-content/uploads/photo.php", "eval($_POST['x']);")
     append(wordpress.path / "wp-content/plugins/forms/forms.php", "// By hand")
+    siteops.admin.command("update-wp", shop.site_id)
     siteops.admin.command("quick_backup", shop.site_id)
 
     siteops.admin.command("sync-data", shop.site_id)

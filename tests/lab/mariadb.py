@@ -72,8 +72,11 @@ class MariaDB:
 
     def restart(self) -> None:
         """As after a crash: every connection is cut, and the server recovers from its log."""
-        self._daemon.stop()
+        self.stop()
         self._daemon = self._start()
+
+    def stop(self) -> None:
+        self._daemon.stop()
 
     def new_database(self, *, password: str | None = None) -> Database:
         name = f"site_{next(self._numbers)}"

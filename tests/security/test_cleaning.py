@@ -34,6 +34,7 @@ def test_code_that_no_checksum_vouches_for_is_read_wherever_it_is(siteops, offic
     config = wordpress.path / "wp-config.php"
     config.write_text(config.read_text().replace("<?php", "<?php if (0) eval($_GET[1]);\n// secret-beside\n", 1))
     put(wordpress, "wp-content/uploads/.htaccess", "AddType application/x-httpd-php .jpg\n")
+    put(wordpress, ".htaccess", "RewriteRule . /index.php [L]\nAddType application/x-httpd-php .jpg\n")
     wordpress.php(
         "global $wpdb; update_option('widget_text', [2 => ['text' => '<p><SCRIPT>eval(atob(\"YQ==\"))</SCRIPT>']]);"
         "foreach (range(101, 112) as $id) $wpdb->insert($wpdb->posts, ['ID' => $id,"
@@ -44,6 +45,7 @@ def test_code_that_no_checksum_vouches_for_is_read_wherever_it_is(siteops, offic
     sync()
 
     assert dict(flagged(siteops)) == dict.fromkeys([*names, "wp-config.php"], "eval-request") | {
+        ".htaccess": "media-as-php",
         "wp-content/uploads/.htaccess": "media-as-php",
         f"database:{prefix}options/widget_text": "obfuscated-script",
         f"database:{prefix}posts/101-and-many-more": "misplaced-script",
@@ -53,6 +55,7 @@ def test_code_that_no_checksum_vouches_for_is_read_wherever_it_is(siteops, offic
     assert shown[names[0]] == (3, "if (isset($_POST['c'])) eval($_POST['c']);")
     assert "secret-beside" not in repr(shown) and listed["unchecked"] == []
     assert act(siteops, site, "quarantine", "wp-config.php", 409)["code"] == "not_a_file"
+    assert "only the home page" in act(siteops, site, "quarantine", ".htaccess", 409)["message"]
 
 
 def test_a_content_is_fetched_once_for_the_fleet_and_dismissed_for_the_fleet(

@@ -9,8 +9,15 @@ function main(array $arguments): array
     return [
         'php' => PHP_VERSION,
         'full_folder' => encode_name((string) reset($full)),
-        'in_maintenance' => file_exists(folders()->core . '/.maintenance'),
+        'in_maintenance' => is_in_force(folders()->core . '/.maintenance'),
     ];
+}
+
+// WordPress ignores the flag that it writes itself once that is ten minutes old.
+function is_in_force(string $flag): bool
+{
+    $is_dated = preg_match('/^<\?php\s+\$upgrading\s*=\s*(\d+)\s*;\s*(\?>\s*)?$/', (string) @file_get_contents($flag, false, null, 0, 4096), $written);
+    return $is_dated ? time() - (int) $written[1] < 600 : file_exists($flag);
 }
 
 // Only writing shows a quota, or a disk that has run out of inodes.
