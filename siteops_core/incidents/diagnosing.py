@@ -83,7 +83,7 @@ def diagnose(work: Work, incident_id: int) -> None:
     cause = _likeliest(found, is_blamed_changed=component_of(found.blamed_path) in by_component(changed))
     with work.writing() as ctx:
         changes = list(changes_since(ctx, environment, began - SLOW_TO_SHOW, changed))
-        if found.php and environment.php_version not in ("", found.php):
+        if found.php and environment.php_version and not f"{found.php}.".startswith(f"{environment.php_version}."):
             changes.append(Change(kind="php", summary=f"PHP {environment.php_version} became {found.php}"))
         changes.sort(key=lambda each: _unlikeliness(each, cause))
         remedies = list(_remedies(cause, component_of(found.blamed_path), differences))

@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.monitoring.uptime.models import Monitor, State
 from siteops_core.organization.alerts.kinds import Finding, condition
 from siteops_core.organization.alerts.models import Urgency
 from siteops_core.security.admin_sessions.models import SessionSnapshot
@@ -79,6 +80,10 @@ def unanswered_checks(ctx: Context, environment_id: int | None) -> Iterator[Find
         if row.last is None or row.last < row.scanned_at - SYNC_TAKES_AT_MOST:
             places[row.environment_id] = row
             reasons[row.environment_id]["takeover check"] = "The last sync could not read the site's sessions."
+    unasked = looked_at(environment_id, Monitor.problem, Environment.details).join(Monitor).filter_by(failures=0)
+    unasked = unasked.where(Environment.monitor_enabled, Monitor.state == State.UNKNOWN, Monitor.problem.is_not(None))
+    for row in (each for each in ctx.db.execute(unasked) if not each.details.get("deactivated")):
+        places[row.environment_id], reasons[row.environment_id]["uptime monitor"] = row, row.problem
     for own_id, failed in reasons.items():
         evidence = [f"{check}: {why}" for check, why in sorted(failed.items())]
         yield found_at(

@@ -6,6 +6,7 @@ from siteops_core.incidents.channels.announcing import announce_alerts
 from siteops_core.incidents.channels.sending import deliver_messages
 from siteops_core.sites.models import Environment
 from tests.fakes.server import Answer
+from tests.harness.clients import eventually
 
 
 @pytest.fixture
@@ -110,6 +111,18 @@ def test_new_production_is_monitored_and_changed_core_files_are_no_ok(siteops):
     assert [siteops.environment(site, each)["monitor_enabled"] for each in (0, 1)] == [1, 0]
     assert (alert["kind"], alert["evidence"]) == ("core_files", ["wp-login.php"])
     assert siteops.user(account=site.account_id).get("/alerts")[0]["evidence"] == []
+
+
+def test_a_site_that_the_monitor_may_not_ask_is_no_ok(siteops, chat):
+    siteops.configure(allow_private_hosts=[], uptime_interval_seconds=1)
+    siteops.sync(siteops.add_site(), home_url=chat.url)
+    siteops.run_recurring("enrol-uptime-monitors")
+    siteops.start_worker()
+
+    eventually(lambda: siteops.admin.get("/uptime")[0]["problem"], 60)
+    siteops.run_recurring("alerts")
+
+    assert [each["detail"] for each in siteops.admin.get("/alerts")] == ["No answer from: uptime monitor"]
 
 
 @pytest.mark.one_database

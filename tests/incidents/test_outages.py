@@ -207,6 +207,7 @@ def test_what_visitors_never_meet_is_not_named_as_the_cause(siteops, watched, sh
 
     seen = [(each["cause"]["kind"], each["remedies"]) for each in (incident, forbidden, refused)]
     assert seen == [("unknown", []), ("unknown", []), ("connection", [])]
+    assert incident["changes"] == []
     assert "only_on_the_web" in refused["checks"]["PHP"]
 
 
