@@ -189,6 +189,8 @@ def _store(ctx: Context, incident_id: int, diagnosis: Diagnosis) -> None:
         alike = select(Incident).join(Outage).where(Incident.group == group, Outage.ended_at.is_(None))
         first = ctx.db.scalar(alike.order_by(Incident.incident_id).limit(1))
         incident.group, incident.part_of = group, (first.part_of or first.incident_id) if first else None
+    else:
+        incident.group = ""
     if not incident.diagnosed_at:
         why = f"the {cause.type} {cause.slug} had an error" if cause.slug else IN_PLAIN_WORDS.get(cause.kind)
         add_entry(ctx, [environment.site_id], f"{environment.environment} was down: {why or 'its database failed'}.")

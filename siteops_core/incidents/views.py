@@ -53,9 +53,10 @@ def _diagnosis(ctx: Context, incident: Incident) -> Diagnosis:
 
 def _shown(ctx: Context, parts: Sequence[Incident]) -> ShownIncident:
     outages = [each.outage for each in parts]
+    first = min(parts, key=lambda each: each.outage.ended_at is not None)
     ends = [each.ended_at for each in outages if each.ended_at]
     return ShownIncident(
-        **dict(_diagnosis(ctx, parts[0])),
+        **dict(_diagnosis(ctx, first)),
         incident_id=parts[0].part_of or parts[0].incident_id,
         environments=[
             Struck(
@@ -69,15 +70,18 @@ def _shown(ctx: Context, parts: Sequence[Incident]) -> ShownIncident:
             for each in outages
         ],
         started_at=min(each.started_at for each in outages),
-        diagnosed_at=parts[0].diagnosed_at,
+        diagnosed_at=first.diagnosed_at,
         ended_at=max(ends) if len(ends) == len(outages) else None,
     )
 
 
 @finder("incident_id")
 def find_incident(ctx: Context, lookup: Lookup) -> Incident:
+    """Of several outages in one, the first that goes on."""
     named = select(Incident).where((Incident.incident_id == lookup.id) | (Incident.part_of == lookup.id), _reached(ctx))
-    if incident := ctx.db.scalar(named.order_by(Incident.incident_id).limit(1)):
+    if incident := ctx.db.scalar(
+        named.join(Outage).order_by(Outage.ended_at.is_not(None), Incident.incident_id).limit(1)
+    ):
         return incident
     raise NotFound(f"There is no incident {lookup.id}.")
 

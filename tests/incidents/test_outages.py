@@ -14,10 +14,13 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from playwright.sync_api import expect
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from siteops_core.base import fetching
 from siteops_core.base.clock import now
+from siteops_core.incidents.models import Incident
+from siteops_core.jobs.models import Job, Task
+from siteops_core.monitoring.uptime.models import Outage
 from siteops_core.organization.activity.models import Activity
 from tests.backups.quicksaves.sites import slim
 from tests.fakes.server import Answer, FakeServer
@@ -276,3 +279,21 @@ def test_a_web_shell_and_an_edit_by_hand_are_on_the_overview(siteops, shop, word
     siteops.admin.post(f"/alerts/{found['code_change']['alert_id']}/acknowledge")
     siteops.run_recurring("alerts")
     assert siteops.admin.get("/alerts?kind=code_change") == []
+
+
+def test_a_joint_incident_shows_and_looks_at_the_site_that_is_still_down(siteops):
+    well, down = siteops.add_site(), siteops.add_site()
+    with siteops.installation.writing() as ctx:
+        for site, ended_at, part_of, said in ((well, now(), None, "Over."), (down, None, 1, "Goes on.")):
+            outage = Outage(environment_id=site.environment_id, started_at=now(), ended_at=ended_at, problem="500")
+            diagnosis = {"cause": {"kind": "unknown", "message": said}}
+            ctx.db.add(Incident(outage=outage, part_of=part_of, diagnosed_at=now(), diagnosis=diagnosis))
+            ctx.db.flush()
+
+    siteops.admin.post("/incidents/1/diagnose", {"async": True})
+
+    assert siteops.admin.get("/incidents/1")["cause"]["message"] == "Goes on."
+    with siteops.installation.reading() as ctx:
+        assert ctx.db.scalars(select(Task.environment_id).join(Job).where(Job.user_id.is_not(None))).all() == [
+            down.environment_id
+        ]
