@@ -184,7 +184,6 @@ def test_an_audit_outlives_its_environment(siteops):
 
 
 def test_a_report_is_not_clean_above_an_open_finding_and_keeps_quoted_php(siteops, shop):
-    siteops.admin.post(f"{begin(siteops, shop, status='requested')}/publish", expect=409)
     audit = begin(siteops, shop)
     add_finding(siteops, audit, description="It holds <?php eval($a) ?> twice.")
 

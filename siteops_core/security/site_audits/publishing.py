@@ -8,14 +8,14 @@ from pyramid.response import Response
 from sqlalchemy import select
 
 from siteops_core.base.context import Context
-from siteops_core.base.errors import Conflict, NotFound
+from siteops_core.base.errors import NotFound
 from siteops_core.base.templates import render
 from siteops_core.base.web.replies import html_page
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.organization.configuration.reading import configuration
 from siteops_core.security.site_audits.blocks import Section
-from siteops_core.security.site_audits.models import AuditStatus, SiteAudit
+from siteops_core.security.site_audits.models import SiteAudit
 from siteops_core.security.site_audits.reading import full_audit, reports_url
 from siteops_core.security.site_audits.schemas import FullAudit, Published
 
@@ -36,8 +36,7 @@ def report_page(html: str) -> Response:
 
 def publish(ctx: Context, audit: SiteAudit) -> Published:
     """Publishing again brings the copy up to date, at the same address."""
-    if ctx.locked(audit).status is AuditStatus.REQUESTED:
-        raise Conflict("Nobody has begun this audit, so there is nothing to publish.", code="not_begun")
+    ctx.locked(audit)
     path = audit.report_path or f"{_slug(f'{audit.site.name[:60]} {audit.report_type}')}-{secrets.token_hex(16)}.html"
     audit.report_path, audit.published_html = path, report_html(ctx, audit)
     _record(ctx, audit, Action.SHARED, "Published")
