@@ -70,5 +70,7 @@ def test_the_trial_notices_a_leak_a_write_and_a_route_that_it_cannot_call(siteop
     monkeypatch.setattr("siteops_core.sites.access.reachable", lambda *_: true())
 
     assert "a stranger saw victimsitesmark" in trial.faults(routes["GET /sites"], None)
-    assert "a stranger wrote to ['activity', 'sites']" in trial.faults(routes["DELETE /sites/{site_id}"], None)
+    assert "a stranger wrote to ['activity', 'outgoing_mail', 'sites']" in trial.faults(
+        routes["DELETE /sites/{site_id}"], None
+    )
     assert any("needs a sample that works" in fault for fault in trial.faults(routes["POST /sites/cli"], Sample()))
