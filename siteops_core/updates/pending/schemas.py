@@ -3,7 +3,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from siteops_core.base.schemas import Flag, Input, Reply
+from siteops_core.base.schemas import Flag, Input, Reply, if_given
 from siteops_core.jobs.commands.schemas import Targets
 from siteops_core.updates.rollouts.schemas import RolloutRecord
 from siteops_core.updates.schemas import Component, VersionText
@@ -45,7 +45,7 @@ class Behind(Reply):
     site_id: int
     installed: str
     blocked_by: Blocker | None
-    detail: str = ""
+    detail: str | None = if_given()
     """The obstacle, or why the site could not be asked. Left out if there is none."""
 
 
