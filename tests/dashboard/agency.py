@@ -180,7 +180,7 @@ class Agency(ExitStack):
             "/": "HTTP 502",
             "/alerts": "HTTP 502",
             "/incidents": "A fatal error in the plugin forms",
-            "/incidents/1": MARKUP,
+            f"/incidents/{self.admin.get('/incidents')[0]['incident_id']}": MARKUP,
             "/malware": "Nothing was found",
             "/sites": "harbour-hotel.example",
             site: "Last good backup",

@@ -70,6 +70,8 @@ class Dashboard:
         ).click()
 
     def choose(self, menu, item):
+        """Not while the page is being drawn again, which would close the menu."""
+        expect(self.page.locator("main:not([aria-busy])")).to_be_attached()
         self.press(menu)
         self.page.locator(":popover-open").get_by_role("button", name=item, exact=True).click()
 

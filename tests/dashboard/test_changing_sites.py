@@ -56,6 +56,7 @@ def test_a_changed_host_key_is_shown_and_accepted(siteops, visit, worker, new_ss
     sshd.drop_connections()
     sshd.restart(new_host_keys=True)
     assert not siteops.admin.run("true", site.environment_id)["ok"]
+    siteops.run_recurring("alerts")
     dashboard = visit(siteops.admin)
 
     dashboard.main.get_by_role("link").filter(has_text="another host key").click()

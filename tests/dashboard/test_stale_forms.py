@@ -38,6 +38,7 @@ def test_a_recipe_that_changed_while_its_form_was_open_is_kept(siteops, visit):
 
 def test_a_guest_is_not_offered_what_would_be_refused(siteops, visit):
     site = siteops.add_site(shared_with=[own := siteops.account()])
+    siteops.admin.post(f"/sites/{site.site_id}/production/monitor", {"monitor": 0})
     dashboard = visit(siteops.user(account=own))
 
     for tab, shown, hidden in (("backups", "No backups yet", "Schedule"), ("uptime", "not monitored", "Turn monitor")):

@@ -14,7 +14,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from playwright.sync_api import expect
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 
 from siteops_core.base import fetching
 from siteops_core.base.clock import now
@@ -282,17 +282,17 @@ def test_a_web_shell_and_an_edit_by_hand_are_on_the_overview(siteops, shop, word
 
 
 def test_a_joint_incident_shows_and_looks_at_the_site_that_is_still_down(siteops):
-    well, down = siteops.add_site(), siteops.add_site()
+    well, down, first = siteops.add_site(), siteops.add_site(), None
     with siteops.installation.writing() as ctx:
-        for site, ended_at, part_of, said in ((well, now(), None, "Over."), (down, None, 1, "Goes on.")):
+        for site, ended_at, said in ((well, now(), "Over."), (down, None, "Goes on.")):
             outage = Outage(environment_id=site.environment_id, started_at=now(), ended_at=ended_at, problem="500")
             diagnosis = {"cause": {"kind": "unknown", "message": said}}
-            ctx.db.add(Incident(outage=outage, part_of=part_of, diagnosed_at=now(), diagnosis=diagnosis))
-            ctx.db.flush()
+            ctx.db.add(Incident(outage=outage, part_of=first, diagnosed_at=now(), diagnosis=diagnosis))
+            first = ctx.db.scalar(select(func.min(Incident.incident_id)))
 
-    siteops.admin.post("/incidents/1/diagnose", {"async": True})
+    siteops.admin.post(f"/incidents/{first}/diagnose", {"async": True})
 
-    assert siteops.admin.get("/incidents/1")["cause"]["message"] == "Goes on."
+    assert siteops.admin.get(f"/incidents/{first}")["cause"]["message"] == "Goes on."
     with siteops.installation.reading() as ctx:
         assert ctx.db.scalars(select(Task.environment_id).join(Job).where(Job.user_id.is_not(None))).all() == [
             down.environment_id

@@ -8,8 +8,9 @@ if [ -d "$1" ]; then
 fi
 
 partial=${1%/*}/.siteops-$3
-trap 'rm -f "$partial"' EXIT
-trap 'exit 143' TERM
+# The watchdog's signal may come during the clean-up, and must not end that.
+trap 'trap "" TERM; rm -f "$partial"' EXIT
+trap 'trap "" TERM; rm -f "$partial"; exit 143' TERM
 umask 077
 cat >"$partial"
 
