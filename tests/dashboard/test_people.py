@@ -87,4 +87,4 @@ def test_an_invited_customer_sees_only_what_their_level_allows(siteops, visit):
     expect(operator.row("designer@example.test")).to_contain_text("Domains only")
     customer.page.goto(f"{customer.url}/?#/domains")
     expect(customer.row("own.example")).to_be_visible()
-    expect(menu).to_have_text(["Overview", "Domains", *everyones])
+    expect(menu).to_have_text(["Overview", "Domains", "Alerts", *everyones])
