@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
@@ -47,6 +48,7 @@ def _slug(text: str) -> str:
     return text
 
 
+@lru_cache(maxsize=4096)  # A large import names the same servers again and again.
 def _address(text: str) -> str:
     try:
         return str(ipaddress.ip_address(text.strip("[]")))

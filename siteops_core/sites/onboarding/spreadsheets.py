@@ -44,8 +44,8 @@ class Row(Connection):
         return tuple(getattr(self, name) for name in _LOGIN)
 
     def as_environment(self) -> NewEnvironment:
-        fields = self.model_dump(include={*Connection.model_fields, "environment"})
-        return NewEnvironment(**fields, monitor_enabled=True, updates_enabled=False)
+        fields = self.model_dump(include=self.model_fields_set & Connection.model_fields.keys())
+        return NewEnvironment(**fields, environment=self.environment, monitor_enabled=True, updates_enabled=False)
 
 
 def plan_spreadsheet(ctx: Context, text: str) -> Plan:
