@@ -28,9 +28,8 @@ from siteops_core.jobs.schemas import JobState, Queued, Waitable
 from siteops_core.jobs.starting import start_job
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
-from siteops_core.sites.details import merge_details
+from siteops_core.sites.details import change_backup_settings
 from siteops_core.sites.models import Environment, Site
-from siteops_core.sites.schemas import BackupSettings
 from siteops_core.sites.versions import editable_site
 from siteops_core.wordpress.transfer.trees import parent_of
 
@@ -47,11 +46,7 @@ def find_backup(ctx: Context, lookup: Lookup) -> Backup:
 @endpoint("POST", "/sites/{site_id}/backup", needs=Right.OWN_SITES, versioned=editable_site, refusal="token_invalid")
 def set_backup_settings(ctx: Context, site: Site, body: SettingsChange) -> StoredSettings:
     """Choose whether and how often the site is backed up. A setting that is left out stays as it is."""
-    before = ctx.locked(site).details.get("backup_settings") or {}
-    settings = BackupSettings().model_dump() | before | body.settings.sent()
-    merge_details(ctx, site, {"backup_settings": settings})
-    record(ctx, site.subject, Action.UPDATED, f"Changed the backup settings of {site.name}", old=before, new=settings)
-    return StoredSettings.model_validate(settings)
+    return StoredSettings.model_validate(change_backup_settings(ctx, site, body.settings))
 
 
 @endpoint("GET", "/site/{site_id}/{environment}/backups", needs=Right.SITES, refusal="token_invalid")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, delete, insert, select
 from sqlalchemy.orm.attributes import set_committed_value
 
 from siteops_core.base.context import Context
@@ -14,8 +14,8 @@ from siteops_core.organization.activity.recording import record
 from siteops_core.organization.configuration.models import SshKey
 from siteops_core.organization.users.identity import current_user
 from siteops_core.organization.users.operator import alert_operator
-from siteops_core.sites.models import Environment, Site
-from siteops_core.sites.schemas import SiteDetails
+from siteops_core.sites.models import Environment, Label, Site, labels_in
+from siteops_core.sites.schemas import BackupSettings, SiteDetails
 
 KEPT_IN_COLUMNS = {"key", "queue", "environment_vars"}
 _OF_SITE = select(Site.details).where(Site.site_id == bindparam("id")).with_for_update(key_share=True)
@@ -33,7 +33,28 @@ def merge_details(
     before = ctx.db.execute(stored, {"id": row_id}).scalar_one()
     set_committed_value(row, "details", before)
     row.details = {**{key: before[key] for key in before.keys() - set(remove)}, **changes}
+    if isinstance(row, Site) and row.details.get("labels") != before.get("labels"):
+        ctx.db.execute(delete(Label).filter_by(site_id=row.site_id))
+        index_labels(ctx, [row])
     return before
+
+
+def index_labels(ctx: Context, sites: Iterable[Site]) -> None:
+    rows = [
+        {"site_id": site.site_id, "key": key, "text": text}
+        for site in sites
+        for key, text in labels_in(site.details.get("labels")).items()
+    ]
+    if rows:
+        ctx.db.execute(insert(Label), rows)
+
+
+def change_backup_settings(ctx: Context, site: Site, sent: BackupSettings) -> dict[str, Any]:
+    before = ctx.locked(site).details.get("backup_settings") or {}
+    settings = BackupSettings().model_dump() | before | sent.sent()
+    merge_details(ctx, site, {"backup_settings": settings})
+    record(ctx, site.subject, Action.UPDATED, f"Changed the backup settings of {site.name}", old=before, new=settings)
+    return settings
 
 
 def apply_site_details(ctx: Context, site: Site, sent: SiteDetails, *, skip: Iterable[str] = ()) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from siteops_core.organization.users.models import User
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.providers.registry import Registry
 from siteops_core.sdk import Hosting
-from siteops_core.sites.details import known_key
+from siteops_core.sites.details import index_labels, known_key
 from siteops_core.sites.models import PRODUCTION, Environment, Share, Site, SiteStatus
 from siteops_core.sites.schemas import BackupSettings, NewSite
 
@@ -65,6 +65,7 @@ def store_sites(ctx: Context, sites: Sequence[tuple[Site, Collection[int]]]) -> 
     """Each with the accounts that it is shared with."""
     ctx.db.add_all(site for site, _ in sites)
     ctx.db.flush()
+    index_labels(ctx, (site for site, _ in sites))
     for site, shared_with in sites:
         shared = set(shared_with) - {site.account_id, site.customer_id}
         ctx.db.add_all(Share(site_id=site.site_id, account_id=account_id) for account_id in sorted(shared))

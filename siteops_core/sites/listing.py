@@ -15,6 +15,7 @@ from siteops_core.base.web.replies import JsonItems
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import PRODUCTION, Environment, Site
 from siteops_core.sites.replies import EnvironmentListing
+from siteops_core.sites.selector import Selector, conditions_of, says_anything
 
 OUTDATED_AFTER = timedelta(hours=48)
 
@@ -23,9 +24,13 @@ def outdated_before() -> datetime:
     return now() - OUTDATED_AFTER
 
 
-def site_listings(ctx: Context) -> JsonItems:
-    """Each is a `SiteListing`."""
-    return _by_name(ctx.db.connection().execute(_listings_for(ctx.caller), {"outdated_before": outdated_before()}))
+def site_listings(ctx: Context, selector: Selector | None = None) -> JsonItems:
+    """Each is a `SiteListing`. With a selector, of the sites that have an environment which it selects."""
+    listings = _listings_for(ctx.caller)
+    if selector and says_anything(selector):
+        chosen = select(Environment.site_id).join(Site).where(*conditions_of(ctx, selector))
+        listings = listings.where(Site.site_id.in_(chosen.correlate(None)))
+    return _by_name(ctx.db.connection().execute(listings, {"outdated_before": outdated_before()}))
 
 
 @lru_cache(maxsize=64)

@@ -1,3 +1,4 @@
+import unicodedata
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -63,6 +64,30 @@ class Site(Timestamped, Record):
         return Subject(
             "site", self.site_id, self.name, Right.SITES, self.customer_id or self.account_id, self.account_id
         )
+
+
+class Label(Record):
+    """One of the labels in a site's details, as a row that can be searched."""
+
+    __tablename__ = "site_labels"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    site_id: Mapped[int] = mapped_column(ForeignKey("sites.site_id", ondelete="CASCADE"), primary_key=True, index=True)
+    text: Mapped[str]
+
+
+def label_key(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip().casefold())[:255]
+
+
+def labels_in(stored: object) -> dict[str, str]:
+    """The text of each label by its key. Ingest clients write a label as a record, with its text in `type`."""
+    texts = [each.get("type") if isinstance(each, dict) else each for each in stored] if type(stored) is list else []
+    found: dict[str, str] = {}
+    for text in texts:
+        if type(text) in (str, int) and (key := label_key(str(text))):
+            found.setdefault(key, str(text).strip()[:255])
+    return found
 
 
 class Share(Timestamped, Record):

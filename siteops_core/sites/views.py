@@ -21,15 +21,16 @@ from siteops_core.sites.replies import (
     SiteSummary,
 )
 from siteops_core.sites.schemas import DetailsChange, NewSite, SiteQuery, WantedSites
+from siteops_core.sites.selector import Selector
 from siteops_core.sites.versions import editable_accounts, editable_site
 
 ID_OR_SLUG = {"site_id": "[A-Za-z0-9-]+"}
 
 
 @endpoint("GET", "/sites", needs=Right.SITES, described_as=list[SiteListing])
-def list_sites(ctx: Context) -> JsonItems:
-    """The caller's active sites, by name."""
-    return site_listings(ctx)
+def list_sites(ctx: Context, query: Selector) -> JsonItems:
+    """The caller's active sites, by name. The fields of a selector narrow the list."""
+    return site_listings(ctx, query)
 
 
 @endpoint(

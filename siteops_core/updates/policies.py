@@ -1,7 +1,6 @@
 """Policies for the installation, an account or a label, and what they come to with an environment's own rules."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from sqlalchemy import ColumnElement, Text, cast, false, select
 
@@ -9,7 +8,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid, NotFound
 from siteops_core.base.web.endpoints import Lookup, finder
 from siteops_core.organization.accounts.models import Account
-from siteops_core.sites.models import Environment, Site
+from siteops_core.sites.models import Environment, Site, label_key, labels_in
 from siteops_core.updates.models import Policy, UpdateRules
 from siteops_core.updates.rules import own_rules
 from siteops_core.updates.schemas import PolicyChange, Rules, Window
@@ -50,7 +49,7 @@ def rules_in_force(ctx: Context, chosen: ColumnElement[bool]) -> FleetRules:
     alike: dict[tuple[object, ...], Rules] = {}
     for row in ctx.db.execute(wanted.where(chosen, is_special)).all():
         accounts = [by_account[each] for each in (row.account_id, row.customer_id) if each in by_account]
-        labelled = [each for each in by_label if each.label.casefold() in _names_of(row.labels)]
+        labelled = [each for each in by_label if label_key(each.label) in labels_in(row.labels)]
         if (key := (repr(row[1:4]), row.UpdateRules, *accounts, *labelled)) not in alike:
             alike[key] = _under(own_rules(row, row.UpdateRules), [*general, *accounts, *labelled])
         special[row.environment_id] = alike[key]
@@ -64,11 +63,6 @@ def _under(rules: Rules, policies: list[Policy]) -> Rules:
         if given and getattr(rules, f"updates_{name}") is None:
             setattr(rules, f"updates_{name}", Window.model_validate(given[-1]) if name == "window" else given[-1])
     return rules
-
-
-def _names_of(labels: Any) -> set[str]:
-    listed = labels if isinstance(labels, list) else ()
-    return {each.casefold() for each in listed if isinstance(each, str)}
 
 
 def save_policy(ctx: Context, change: PolicyChange) -> Policy:

@@ -26,7 +26,7 @@ from siteops_core.organization.alerts.raising import LONGEST_HOLD, lock_alerts, 
 from siteops_core.organization.users.models import User
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sdk import Notice
-from siteops_core.sites.models import Site
+from siteops_core.sites.models import Site, label_key, labels_in
 
 MOST_LINES = 10
 LOOK_AGAIN_AFTER = timedelta(seconds=2)
@@ -80,12 +80,12 @@ def _routed(ctx: Context, channel: Channel, owner: User, kind: AlertKind, also: 
     is_relevant = Alert.cleared_at.is_(None) | Alert.alert_id.in_([each.alert_id for each in also])
     wanted = select(Alert, Site).outerjoin(Site, Site.site_id == Alert.site_id).options(undefer(Site.details))
     wanted = wanted.where(Alert.kind == kind.name, is_relevant, seen_by(ctx, owner.as_caller)).order_by(Alert.name)
-    labels = {each.casefold() for each in channel.labels}
+    labels = set(map(label_key, channel.labels))
     return [
         alert
         for alert, site in ctx.db.execute(wanted)
         if (not channel.account_ids or not _accounts_of(ctx, alert, site).isdisjoint(channel.account_ids))
-        and (not labels or (site and not labels.isdisjoint(_labels_of(site))))
+        and (not labels or (site and not labels.isdisjoint(labels_in(site.details.get("labels")))))
     ]
 
 
@@ -93,12 +93,6 @@ def _accounts_of(ctx: Context, alert: Alert, site: Site | None) -> set[int | Non
     if domain := ctx.db.get(Domain, alert.links.get("domain_id", 0)) if not site else None:
         return set(domain.account_ids)
     return {site.account_id, site.customer_id} if site else {alert.links.get("account_id")}
-
-
-def _labels_of(site: Site) -> set[str]:
-    """A label is a text, or an object with a `type`."""
-    labels = site.details.get("labels") or ()
-    return {str(each.get("type") if isinstance(each, dict) else each).casefold() for each in labels}
 
 
 def _notice(ctx: Context, kind: AlertKind, alerts: Sequence[Alert]) -> Notice:

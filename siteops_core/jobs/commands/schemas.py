@@ -2,8 +2,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, ConfigDict, Field, model_validator
 
-from siteops_core.base.schemas import BlankIsEmptyList, Flag, Ids, Input, OneOrMany, OptionalId, Text
+from siteops_core.base.schemas import BlankIsEmptyList, Flag, Ids, Input, OneOrMany, OptionalId, Reply, Text
 from siteops_core.jobs.schemas import Waitable
+from siteops_core.sites.replies import Target
+from siteops_core.sites.selector import Selector
 
 
 def _not_blank(code: str) -> str:
@@ -43,10 +45,32 @@ Targets = Annotated[
 ]
 
 
-class CodeRun(Waitable):
+class Choosing(Input):
+    """The base of a body whose targets are named in `environments`, or described in `select`."""
+
+    environments: Targets | None = None
+    select: Selector | None = None
+
+    @model_validator(mode="after")
+    def _has_one_way(self) -> Self:
+        if self.environments and self.select:
+            raise ValueError("takes environments or select, not both")
+        return self
+
+
+class Targeted(Choosing):
+    dry_run: Flag = False
+    """Only list the targets."""
+
+
+class DryRun(Reply):
+    dry_run: Literal[True] = True
+    targets: list[Target]
+
+
+class CodeRun(Targeted, Waitable):
     code: Script = ""
     """Shell code. It runs in each environment's home folder, with the site's variables."""
-    environments: Targets = []
 
 
 class CommandCall(Waitable):
@@ -55,16 +79,19 @@ class CommandCall(Waitable):
     model_config = ConfigDict(extra="allow")
 
     command: Text
-    post_id: Annotated[Ids, OneOrMany]
+    post_id: Annotated[Ids, OneOrMany] | None = None
     """One site id, or a list."""
+    select: Selector | None = None
+    """In place of `post_id`."""
+    dry_run: Flag = False
+    """Only list the targets."""
     environment: Text = ""
     """Production (the default), Staging or Both."""
     background: Flag = False
 
 
-class ToolRun(Waitable):
+class ToolRun(Targeted, Waitable):
     tool: Text = ""
-    environments: Targets = []
     params: Annotated[dict[str, Any], BeforeValidator(lambda value: value or {})] = {}
     """`business_name` and `business_link` for deactivate, `www` for apply-https, `domain` for launch."""
 

@@ -3,10 +3,58 @@
 from collections.abc import Sequence
 
 from siteops_core.base.context import Context
-from siteops_core.base.errors import Forbidden, NotFound
-from siteops_core.jobs.commands.schemas import TargetChoice
+from siteops_core.base.errors import BadRequest, Forbidden, Invalid, NotFound
+from siteops_core.jobs.commands.schemas import Choosing, CommandCall, DryRun, TargetChoice, Targeted
 from siteops_core.sites.access import reachable_environments
 from siteops_core.sites.models import PRODUCTION, STAGING, Environment
+from siteops_core.sites.replies import Target
+from siteops_core.sites.selector import Selector, selected
+
+
+def targets_of(ctx: Context, asked: Choosing) -> list[Environment]:
+    """At least one, except in a dry run."""
+    if asked.select:
+        return _selected_targets(ctx, asked.select, may_be_none=isinstance(asked, Targeted) and asked.dry_run)
+    if not asked.environments:
+        raise Invalid("environments", "must name at least one target, or else give select", code="missing_environments")
+    return chosen_targets(ctx, asked.environments)
+
+
+def named_targets(ctx: Context, asked: Choosing) -> list[Environment] | None:
+    """For a request that has targets of its own when it names none."""
+    return None if asked.environments is None and asked.select is None else targets_of(ctx, asked)
+
+
+def command_targets(ctx: Context, call: CommandCall) -> list[Environment]:
+    if call.select is None:
+        if call.post_id is None:
+            raise Invalid("post_id", "is required, or else select", code="rest_missing_callback_param")
+        return site_targets(ctx, call.post_id, call.environment)
+    if call.post_id:
+        raise Invalid("post_id", "cannot be given with select. Put the ids into select.site_ids")
+    if call.environment and call.environment.capitalize() != (call.select.environment or PRODUCTION):
+        raise Invalid("environment", "belongs inside select, when that is given")
+    return _selected_targets(ctx, call.select, may_be_none=call.dry_run)
+
+
+def dry_run_of(targets: Sequence[Environment]) -> DryRun:
+    shown = [
+        Target(
+            site_id=each.site_id,
+            name=each.site.name,
+            environment=each.environment,
+            environment_id=each.environment_id,
+            home_url=each.home_url,
+        )
+        for each in targets
+    ]
+    return DryRun(targets=shown)
+
+
+def _selected_targets(ctx: Context, selector: Selector, *, may_be_none: bool) -> list[Environment]:
+    if (targets := selected(ctx, selector)) or may_be_none:
+        return targets
+    raise BadRequest("None of your environments matches the selection.", code="no_targets")
 
 
 def chosen_targets(ctx: Context, choices: Sequence[TargetChoice]) -> list[Environment]:

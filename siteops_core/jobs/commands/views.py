@@ -6,30 +6,40 @@ from siteops_core.jobs.commands.bulk_tools import command_for_tool
 from siteops_core.jobs.commands.named import command_named
 from siteops_core.jobs.commands.operations import run_code
 from siteops_core.jobs.commands.recording import record_run
-from siteops_core.jobs.commands.schemas import CodeRun, CommandCall, ToolRun
-from siteops_core.jobs.commands.targets import chosen_targets, site_targets
+from siteops_core.jobs.commands.schemas import Choosing, CodeRun, CommandCall, DryRun, Targeted, ToolRun
+from siteops_core.jobs.commands.targets import command_targets, dry_run_of, targets_of
 from siteops_core.jobs.results import answer
 from siteops_core.jobs.schemas import JobState, Queued
 from siteops_core.jobs.starting import start_job
 
 
+@endpoint("POST", "/targets", needs=Right.SITES, writes=False)
+def list_targets(ctx: Context, body: Choosing) -> DryRun:
+    """The environments that a request with this `select` or `environments` would work on."""
+    return dry_run_of(targets_of(ctx, Targeted.model_construct(**body.sent(), dry_run=True)))
+
+
 @endpoint("POST", "/run/code", needs=Right.SITES, calls_out=True)
-def run_shell_code(ctx: Context, body: CodeRun) -> JobState | Queued:
+def run_shell_code(ctx: Context, body: CodeRun) -> JobState | Queued | DryRun:
     """Run shell code on environments. Targets beyond the caller's reach are skipped."""
     if not body.code.strip():
         raise Invalid("code", "must not be empty", code="missing_code")
-    if not body.environments:
-        raise Invalid("environments", "must name at least one target", code="missing_environments")
-    job = start_job(ctx, run_code, body.code, targets := chosen_targets(ctx, body.environments))
+    targets = targets_of(ctx, body)
+    if body.dry_run:
+        return dry_run_of(targets)
+    job = start_job(ctx, run_code, body.code, targets)
     record_run(ctx, job, targets, "code")
     return answer(ctx, job, in_background=body.in_background)
 
 
 @endpoint("POST", "/sites/cli", needs=Right.SITES, calls_out=True)
-def run_named_command(ctx: Context, body: CommandCall) -> JobState | Queued | str:
+def run_named_command(ctx: Context, body: CommandCall) -> JobState | Queued | DryRun | str:
     """Run a named command, such as `sync-data`, on sites."""
     command = command_named(ctx, body.command)
-    job = command.start(ctx, site_targets(ctx, body.post_id, body.environment), body.model_extra or {})
+    targets = command_targets(ctx, body)
+    if body.dry_run:
+        return dry_run_of(targets)
+    job = command.start(ctx, targets, body.model_extra or {})
     reply = answer(ctx, job, in_background=body.in_background or body.background or command.never_waits)
     if not (command.raw and isinstance(reply, JobState)):
         return reply
@@ -41,10 +51,13 @@ def run_named_command(ctx: Context, body: CommandCall) -> JobState | Queued | st
 
 
 @endpoint("POST", "/sites/bulk-tools", needs=Right.SITES, calls_out=True)
-def run_bulk_tool(ctx: Context, body: ToolRun) -> JobState | Queued:
+def run_bulk_tool(ctx: Context, body: ToolRun) -> JobState | Queued | DryRun:
     """Run one tool, such as `backup` or `deactivate`, on environments."""
-    if not (body.tool and body.environments):
+    if not (body.tool and (body.environments or body.select)):
         raise BadRequest("Send a tool and at least one environment.", code="missing_data")
     command, fields = command_for_tool(ctx, body.tool, body.params)
-    job = command.start(ctx, chosen_targets(ctx, body.environments), fields)
+    targets = targets_of(ctx, body)
+    if body.dry_run:
+        return dry_run_of(targets)
+    job = command.start(ctx, targets, fields)
     return answer(ctx, job, in_background=body.in_background)

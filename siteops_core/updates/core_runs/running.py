@@ -7,7 +7,8 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest
 from siteops_core.base.events import subscriber
 from siteops_core.jobs.claims import TaskFinished
-from siteops_core.jobs.commands.targets import chosen_targets
+from siteops_core.jobs.commands.schemas import DryRun
+from siteops_core.jobs.commands.targets import dry_run_of, named_targets
 from siteops_core.jobs.models import JobStatus, Task
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.starting import start_job
@@ -42,13 +43,14 @@ _STAGE_BY_WORDS = {
 }
 
 
-def start_run(ctx: Context, new: NewRun) -> RunStarted:
-    if new.environments is None:
+def start_run(ctx: Context, new: NewRun) -> RunStarted | DryRun:
+    targets = named = named_targets(ctx, new)
+    if targets is None:
         able = (Environment.core != "") & (Environment.address != "") & (Environment.protocol != "ftp")
         fleet = reachable_environments(ctx.caller).where(Environment.environment == PRODUCTION, able)
         targets = list(ctx.db.scalars(fleet.order_by(Environment.visits, Environment.environment_id)))
-    else:
-        targets = chosen_targets(ctx, new.environments)
+    if new.dry_run:
+        return dry_run_of(targets)
     if not targets:
         raise BadRequest("No Production environment had WordPress when it was last synced.", code="no_targets")
     start = start_job if new.probe else start_one_site_first
@@ -56,7 +58,7 @@ def start_run(ctx: Context, new: NewRun) -> RunStarted:
     run = CoreRun(
         job_id=job.job_id,
         status=RunStatus.RUNNING,
-        target="production" if new.environments is None else "chosen",
+        target="production" if named is None else "chosen",
         flags="probe" if new.probe else "",
         version_requested=new.version or "latest",
         version_resolved=new.version or "",

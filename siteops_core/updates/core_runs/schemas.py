@@ -14,7 +14,7 @@ from siteops_core.base.schemas import (
     TimeText,
     blank_is,
 )
-from siteops_core.jobs.commands.schemas import Targets
+from siteops_core.jobs.commands.schemas import Targeted
 from siteops_core.jobs.schemas import Queued
 from siteops_core.sites.ingest.commands import Data
 from siteops_core.updates.core_runs.models import Ending, RunStatus, Triage
@@ -74,9 +74,8 @@ class RunOptions(Input):
     """Only check that each site is fit to be updated."""
 
 
-class NewRun(RunOptions):
-    environments: Targets | None = None
-    """Without it, Production of every active site that has WordPress and an SSH login."""
+class NewRun(RunOptions, Targeted):
+    """Without targets, it is for Production of every active site that has WordPress and an SSH login."""
 
 
 class RunStarted(Queued):

@@ -8,6 +8,7 @@ from siteops_core.base.errors import BadRequest, NotFound
 from siteops_core.base.sql_json import json_object
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
 from siteops_core.base.web.replies import JsonItems
+from siteops_core.jobs.commands.schemas import DryRun
 from siteops_core.updates.core_runs.models import CoreResult, CoreRun, Triage
 from siteops_core.updates.core_runs.running import start_run
 from siteops_core.updates.core_runs.schemas import (
@@ -38,7 +39,7 @@ def find_result(ctx: Context, lookup: Lookup) -> CoreResult:
 
 
 @endpoint("POST", "/core-update-runs", needs=Right.ADMIN)
-def start_core_run(ctx: Context, body: NewRun) -> RunStarted:
+def start_core_run(ctx: Context, body: NewRun) -> RunStarted | DryRun:
     """Update WordPress across the fleet. Each site is checked, and is put back if the update breaks it."""
     return start_run(ctx, body)
 

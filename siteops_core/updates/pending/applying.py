@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest
-from siteops_core.jobs.commands.targets import chosen_targets
+from siteops_core.jobs.commands.targets import named_targets
 from siteops_core.sites.access import reachable_environments
 from siteops_core.sites.models import Environment
 from siteops_core.updates.pending.schemas import Application, Blocker
@@ -24,7 +24,8 @@ _YIELD_TO_A_PERSON = (None, Blocker.APPROVAL, Blocker.WAITING, Blocker.WINDOW)
 
 
 def apply_updates(ctx: Context, asked: Application) -> list[Rollout]:
-    within = None if asked.environments is None else {e.environment_id for e in chosen_targets(ctx, asked.environments)}
+    named = named_targets(ctx, asked)
+    within = None if named is None else {each.environment_id for each in named}
     releases = {each.key: each for each in Standing(ctx).releases()}
     if asked.updates:
         keys = [(each.type, each.slug, each.version) for each in asked.updates]

@@ -3,8 +3,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from siteops_core.base.schemas import Flag, Input, Reply, if_given
-from siteops_core.jobs.commands.schemas import Targets
+from siteops_core.base.schemas import Flag, Reply, if_given
+from siteops_core.jobs.commands.schemas import Choosing
 from siteops_core.updates.rollouts.schemas import RolloutRecord
 from siteops_core.updates.schemas import Component, VersionText
 from siteops_core.wordpress.components import UpdatableType
@@ -77,11 +77,11 @@ class ChosenUpdate(Component):
     version: VersionText
 
 
-class Application(Input):
+class Application(Choosing):
+    """Without targets, each update is for all that are offered it."""
+
     updates: Annotated[list[ChosenUpdate], Field(min_length=1, max_length=500)] | None = None
     """By default, all that can be installed."""
-    environments: Annotated[Targets, Field(min_length=1)] | None = None
-    """By default, all that are offered each."""
     include_switched_off: Flag = False
     """Also update the environments whose automatic updates are off."""
     start: Flag = False

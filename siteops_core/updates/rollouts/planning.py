@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import insert, select
 
 from siteops_core.base.context import Context
-from siteops_core.base.errors import BadRequest, Invalid
-from siteops_core.jobs.commands.targets import chosen_targets
+from siteops_core.base.errors import BadRequest
+from siteops_core.jobs.commands.targets import named_targets
 from siteops_core.sites.access import reachable_environments
 from siteops_core.sites.models import Environment
 from siteops_core.updates.holds import holds_on, why_held
@@ -67,10 +67,8 @@ def installs_of(ctx: Context, new: Release) -> tuple[dict[int, str], set[int]]:
 
 
 def _environments(ctx: Context, new: NewRollout, versions: dict[int, str]) -> list[Environment]:
-    if new.environments == []:
-        raise Invalid("environments", "must name at least one target, or be left out", code="missing_environments")
-    if new.environments:
-        return chosen_targets(ctx, new.environments)
+    if named := named_targets(ctx, new):
+        return named
     reached = ctx.db.scalars(reachable_environments(ctx.caller).order_by(Environment.environment_id))
     if running_it := [each for each in reached if each.environment_id in versions]:
         return running_it

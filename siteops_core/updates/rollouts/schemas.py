@@ -4,7 +4,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, StrictInt, model_validator
 
 from siteops_core.base.schemas import Count, Flag, Reply, TimeText
-from siteops_core.jobs.commands.schemas import Targets
+from siteops_core.jobs.commands.schemas import Choosing
 from siteops_core.updates.rollouts.models import Origin, Status, TargetStatus
 from siteops_core.updates.schemas import Release
 from siteops_core.wordpress.components import UpdatableType
@@ -21,9 +21,9 @@ def _wave(size: int | str) -> str:
     return text
 
 
-class NewRollout(Release):
-    environments: Targets | None = None
-    """By default, every environment that the caller reaches and that runs it."""
+class NewRollout(Release, Choosing):
+    """Without targets, it is for every environment that the caller reaches and that runs it."""
+
     waves: Annotated[list[Annotated[StrictInt | str, AfterValidator(_wave)]], Field(max_length=50)] = list(USUAL_WAVES)
     """The size of each wave. Whatever is left over forms the last one."""
     soak_seconds: Annotated[Count, Field(le=7 * 86_400)] = USUAL_SOAK_SECONDS

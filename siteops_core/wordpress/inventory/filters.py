@@ -9,6 +9,16 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import PRODUCTION, Environment, Site
+from siteops_core.sites.selector import (
+    Selector,
+    SiteSelector,
+    WantedComponent,
+    component_conditions,
+    says_anything,
+    site_conditions,
+    target_conditions,
+    version_conditions,
+)
 from siteops_core.wordpress.components import LISTED, ComponentType
 from siteops_core.wordpress.inventory.models import Component, Install
 from siteops_core.wordpress.inventory.schemas import ChosenFacet, Match, SiteFilter
@@ -25,15 +35,27 @@ def having(slug: str, kind: ComponentType | None, *conditions: ColumnElement[boo
     return Environment.environment_id.in_(installs)
 
 
+@component_conditions.answer
+def having_all(ctx: Context, selector: Selector) -> list[ColumnElement[bool]]:
+    return [_having(each, kind) for name, kind in LISTED.items() for each in getattr(selector, name) or ()]
+
+
+def _having(wanted: WantedComponent, kind: ComponentType) -> ColumnElement[bool]:
+    conditions = [Install.version == wanted.version] if wanted.version else []
+    if status := (wanted.status or "").lower():
+        conditions.append(Install.status.in_([status, f"{status}-network"]))
+    return having(wanted.name, kind, *conditions)
+
+
 def matching_environments(ctx: Context, wanted: SiteFilter) -> list[Match]:
     query = select(Environment.site_id, Environment.environment_id).join(Site).where(reachable(ctx.caller))
     if joined := list(_component_conditions(wanted)):
         query = query.where(JOINS[wanted.logic](*joined))
-    if wanted.core:
-        query = query.where(Environment.core.in_(wanted.core))
-    if wanted.php:
-        series = (Environment.php_version.startswith(f"{version}.", autoescape=True) for version in wanted.php)
-        query = query.where(or_(Environment.php_version.in_(wanted.php), *series))
+    query = query.where(*version_conditions(wanted.core, wanted.php))
+    if says_anything(wanted, SiteSelector):
+        query = query.where(*site_conditions(wanted))
+    if wanted.select:
+        query = query.where(*target_conditions(ctx, wanted.select))
     if wanted.backup_mode:
         query = query.where(Site.details["backup_settings"]["mode"].as_string() == wanted.backup_mode)
     rows = ctx.db.connection().execute(query.order_by(Environment.environment_id)).all()
@@ -56,7 +78,11 @@ def _component_conditions(wanted: SiteFilter) -> Iterator[ColumnElement[bool]]:
         if wanted.logic == "and" and (logic == "and" or len(_grouped(facets)) == 1):
             implied.update(_grouped(facets))
     for name, kind in LISTED.items():
-        yield from (having(each.name, kind) for each in getattr(wanted, name) if (each.name, kind) not in implied)
+        yield from (
+            _having(each, kind)
+            for each in getattr(wanted, name)
+            if (each.name, kind) not in implied or each.version or each.status
+        )
 
 
 def _grouped(facets: Sequence[ChosenFacet]) -> dict[tuple[str, ComponentType | None], list[str]]:

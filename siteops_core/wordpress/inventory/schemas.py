@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 from typing_extensions import TypedDict
 
+from siteops_core.base.patterns import split_at
 from siteops_core.base.schemas import (
     BlankIsEmptyList,
     BlankIsNone,
@@ -18,6 +19,7 @@ from siteops_core.base.schemas import (
 )
 from siteops_core.sites.fields import Address, HomeUrl, Password, Port, Protocol, SlugList
 from siteops_core.sites.ingest.site_commands import EnvironmentData
+from siteops_core.sites.selector import Selector, SiteSelector, WantedComponent, component_from_text
 from siteops_core.wordpress.components import ListedType
 
 
@@ -99,10 +101,8 @@ class EnvironmentColumns(EnvironmentData):
     offload_secret_key: Password | None = None
 
 
-class NamedComponent(Input):
+class NamedComponent(WantedComponent):
     ignored = ("title", "search", "type")
-
-    name: Name
 
 
 class ChosenFacet(Input):
@@ -114,22 +114,21 @@ class ChosenFacet(Input):
     type: ListedType | None = None
 
 
-def _named(value: object) -> object:
-    return [{"name": each} if isinstance(each, str) else each for each in value] if isinstance(value, list) else value
-
-
 def _or_default(default: str) -> BeforeValidator:
     return BeforeValidator(lambda value: str(value or default).lower())
 
 
-NamedComponents = Annotated[list[NamedComponent], _Few, BeforeValidator(_named), BlankIsEmptyList]
+NamedComponents = Annotated[list[Annotated[NamedComponent, BeforeValidator(component_from_text)]], _Few, split_at(",")]
 Facets = Annotated[list[ChosenFacet], _Few, BlankIsEmptyList]
-Versions = Annotated[list[Text], _Few, or_records_with("name"), BlankIsEmptyList]
+Versions = Annotated[list[Text], _Few, or_records_with("name"), split_at(",")]
 Logic = Annotated[Literal["and", "or"], _or_default("and")]
 FacetMode = Annotated[Literal["include", "exclude"], _or_default("include")]
 
 
-class SiteFilter(Input):
+class SiteFilter(SiteSelector):
+    """With only the fields about components and versions, it looks at every environment and not just Production."""
+
+    select: Selector | None = None
     plugins: NamedComponents = []
     themes: NamedComponents = []
     versions: Facets = []

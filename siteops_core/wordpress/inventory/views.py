@@ -27,7 +27,7 @@ def sync_now(ctx: Context, environment: Environment) -> Queued:
 
 @endpoint("POST", "/filters/sites", needs=Right.SITES, writes=False)
 def filter_sites(ctx: Context, body: SiteFilter) -> Matches:
-    """The environments that run the given plugins, themes, versions, core or PHP."""
+    """The environments that have the given labels, account, host, plugins, themes, versions, core or PHP."""
     return {"results": matching_environments(ctx, body)}
 
 

@@ -39,8 +39,10 @@ SAMPLES = {
     "POST /run/code": [
         Sample({"code": "true", "async": True, "environments": ["{environment_id}", "{staging_id}"]}),
         Sample({"code": "true", "async": True, "environments": [{"site_id": "{site_id}", "environment": "staging"}]}),
+        Sample({"code": "true", "async": True, "select": {"site_ids": ["{site_id}"]}}),
     ],
     "POST /sites/cli": Sample({"command": "sync-data", "async": True, "post_id": ["{site_id}"]}),
+    "POST /targets": Sample({"select": {"site_ids": ["{site_id}"]}}, skips=True),
     "POST /filters/sites": Sample({"plugins": ["common"]}),
     "GET /filters/{name}/sites": Sample(path=_FILTER),
     "GET /filters/{name}/sites/statuses={statuses}": Sample(path=_FILTER),

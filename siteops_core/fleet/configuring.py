@@ -1,0 +1,73 @@
+"""Settings for many sites at once. Each is changed as its own route would, and needs the same right."""
+
+from sqlalchemy import select
+
+from siteops_core.base.caller import Right
+from siteops_core.base.context import Context
+from siteops_core.base.errors import BadRequest, Forbidden
+from siteops_core.base.schemas import Done, Id
+from siteops_core.base.web.endpoints import endpoint
+from siteops_core.jobs.commands.schemas import DryRun, Targeted
+from siteops_core.jobs.commands.targets import dry_run_of, targets_of
+from siteops_core.monitoring.uptime.enrolling import switch_monitor
+from siteops_core.organization.accounts.members import require_accounts
+from siteops_core.sites.access import reachable
+from siteops_core.sites.details import change_backup_settings
+from siteops_core.sites.models import Site
+from siteops_core.sites.schemas import BackupSettings
+from siteops_core.sites.sharing.shares import assign_accounts
+from siteops_core.updates.rules import change_rules
+from siteops_core.updates.schemas import Rules
+
+
+class SelectionSettings(Targeted):
+    """What is left out stays as it is, inside `updates` and `backup_settings` too."""
+
+    updates: Rules | None = None
+    backup_settings: BackupSettings | None = None
+    monitor_enabled: bool | None = None
+    customer_id: Id | None = None
+    """The account whose sites they become."""
+    account_id: Id | None = None
+    """The account that pays for them."""
+
+
+class SettingsSaved(Done):
+    sites: int
+    environments: int
+
+
+@endpoint("POST", "/selection/settings", needs=Right.SITES)
+def configure_selection(ctx: Context, body: SelectionSettings) -> SettingsSaved | DryRun:
+    """Set update rules, backups, monitoring or accounts for the targets. If one is refused, nothing is changed."""
+    accounts = body.model_dump(include={"account_id", "customer_id"}, exclude_none=True)
+    updates, backups = (each and each.sent() for each in (body.updates, body.backup_settings))
+    if not (accounts or updates or backups or body.monitor_enabled is not None):
+        raise BadRequest("Give at least one setting to change.", code="nothing_to_update")
+    if accounts and not ctx.caller.is_admin:
+        raise Forbidden("Only an administrator may move sites to another account.", code="rest_forbidden")
+    for field, account_id in accounts.items():
+        require_accounts(ctx, field, account_id)
+    targets = targets_of(ctx, body)
+    sites = sorted({each.site for each in targets}, key=lambda site: site.site_id)
+    if backups or body.monitor_enabled is not None:
+        _require_own(ctx, sites)
+    if body.dry_run:
+        return dry_run_of(targets)
+    for site in sites:
+        if accounts:
+            assign_accounts(ctx, site, accounts)
+        if body.backup_settings and backups:
+            change_backup_settings(ctx, site, body.backup_settings)
+    for environment in targets:
+        if body.updates and updates:
+            change_rules(ctx, environment, body.updates)
+        if body.monitor_enabled is not None:
+            switch_monitor(ctx, environment, on=body.monitor_enabled)
+    return SettingsSaved(sites=len(sites), environments=len(targets))
+
+
+def _require_own(ctx: Context, sites: list[Site]) -> None:
+    own = set(ctx.db.scalars(select(Site.site_id).where(reachable(ctx.caller, Right.OWN_SITES))))
+    if shared := [site.name for site in sites if site.site_id not in own]:
+        raise Forbidden(f"{shared[0]} is only shared with you, so you may not set its backups or monitoring.")
