@@ -1,6 +1,11 @@
-"""Every test that takes `siteops` runs once on SQLite and once on PostgreSQL."""
+"""Every test that takes `siteops` runs once on SQLite and once on PostgreSQL.
+
+If it has a WordPress site, that second run is also on the current stack. The markers in pyproject.toml change this.
+"""
 
 import os
+import shutil
+import tempfile
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
 
@@ -8,6 +13,7 @@ import pytest
 
 from tests.harness.installations import SharedApps, SiteOps
 from tests.harness.processes import Processes
+from tests.lab.stacks import STACKS
 
 pytest_plugins = ["tests.lab.fixtures"]
 DATABASES = ("sqlite", "postgresql")
@@ -15,6 +21,9 @@ DATABASES = ("sqlite", "postgresql")
 
 def pytest_addoption(parser):
     parser.addoption("--database", choices=DATABASES, help="Use only this database.")
+    parser.addoption(
+        "--stack", choices=STACKS, help="Run every test of the lab on this stack, unless it names its own."
+    )
 
 
 def pytest_configure():
@@ -22,13 +31,36 @@ def pytest_configure():
         del os.environ[name]
     os.environ["SITEOPS_CONFIG"] = os.devnull
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Many tests start a new Python, which would compile all again.
+    # Sites, repositories and databases are thousands of small files, which are much cheaper in memory.
+    memory = "/dev/shm"
+    is_usable = os.access(memory, os.W_OK) and not os.statvfs(memory).f_flag & os.ST_NOEXEC
+    if "TMPDIR" not in os.environ and is_usable and shutil.disk_usage(memory).free > 8 * 1024**3:
+        os.environ["TMPDIR"] = tempfile.tempdir = memory
 
 
 def pytest_generate_tests(metafunc):
-    if "database" in metafunc.fixturenames:
-        chosen = metafunc.config.getoption("database")
-        usual = DATABASES[:1] if metafunc.definition.get_closest_marker("one_database") else DATABASES
-        metafunc.parametrize("database", [chosen] if chosen else usual)
+    names = [name for name in ("database", "stack") if name in metafunc.fixturenames]
+    runs = _runs_of(metafunc.definition, "database" in names, "new_wordpress" in metafunc.fixturenames)
+    database, stack = map(metafunc.config.getoption, ("database", "stack"))
+    if stack and "stack" in names and not metafunc.definition.get_closest_marker("only_on"):
+        runs = [(runs[0][0], stack)]
+    if database:
+        runs = [(database, on) for usual, on in runs if usual == database] or [(database, on) for _, on in runs]
+    if names:
+        ids = ["-".join([one] * ("database" in names) + [on] * (on != "debian")) or "debian" for one, on in runs]
+        values = [[{"database": one, "stack": on}[name] for name in names] for one, on in runs]
+        metafunc.parametrize(names, values, ids=ids)
+
+
+def _runs_of(test, has_database, has_site):
+    """Each run's database and stack."""
+    if only := test.get_closest_marker("only_on"):
+        return [("sqlite", stack) for stack in only.args]
+    runs = [("sqlite", "debian")]
+    if has_database and not test.get_closest_marker("one_database"):
+        runs.append(("postgresql", "current" if has_site else "debian"))
+    also = [stack for marker in test.iter_markers("also_on") for stack in marker.args]
+    return runs + [("sqlite", stack) for stack in also if all(stack != on for _, on in runs)]
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects.

@@ -75,6 +75,11 @@ class SiteConnection(ABC):
     in the server's process list, and whatever the login prints by itself is dropped.
     """
 
+    @property
+    def php(self) -> str:
+        """The name or path of the PHP program to run there."""
+        return "php"
+
     @abstractmethod
     def stream(
         self,

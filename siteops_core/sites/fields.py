@@ -64,6 +64,12 @@ def _home_url(text: str) -> str:
     return text
 
 
+def _program(text: str) -> str:
+    if text and not re.fullmatch(r"/[^\s]*[^\s/]|[A-Za-z0-9][A-Za-z0-9._-]*", text):
+        raise ValueError("must be a name such as php8.3 or a full path such as /usr/bin/php8.3, with no options")
+    return text
+
+
 def _port(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("must be a number")
@@ -77,6 +83,7 @@ SiteName = Annotated[Name, AfterValidator(_site_name)]
 Slug = Annotated[str, _Lowered, AfterValidator(_slug)]
 QueueName = Annotated[str, _Lowered, matching(r"^[A-Za-z0-9_-]{1,40}$", "must be 1 to 40 letters, digits, _ and -")]
 Address = Annotated[Text, AfterValidator(_address)]
+Program = Annotated[Text, Field(max_length=1000), AfterValidator(_program)]
 Port = Annotated[int, Field(ge=1, le=65535), BeforeValidator(_port)]
 Protocol = Annotated[Literal["sftp", "ssh", "ftp"], BeforeValidator(lambda value: str(value or "sftp").lower())]
 HomeUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000), AfterValidator(_home_url)]

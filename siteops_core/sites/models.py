@@ -114,6 +114,7 @@ class Environment(Timestamped, Record):
     username: Mapped[str] = mapped_column(default="")
     password: Mapped[str] = mapped_column(EncryptedText, default="")
     home_directory: Mapped[str] = mapped_column(default="")
+    php_path: Mapped[str] = mapped_column(default="", server_default="")
     login_is_trusted: Mapped[bool] = mapped_column(default=False)
     """The operator supplied the address and login, so their SSH keys may be used and the address may be private."""
     host_key: Mapped[str] = mapped_column(default="")

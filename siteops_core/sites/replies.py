@@ -82,6 +82,7 @@ class EnvironmentRecord(Reply):
     username: str
     password: str
     home_directory: str
+    php_path: str
     ssh: str = ""
     host_key_fingerprint: str = ""
     offered_host_key_fingerprint: str = ""

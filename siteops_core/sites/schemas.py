@@ -11,6 +11,7 @@ from siteops_core.sites.fields import (
     EnvironmentName,
     Password,
     Port,
+    Program,
     Protocol,
     QueueName,
     SiteName,
@@ -29,6 +30,8 @@ class Connection(Input):
     password: Password = ""
     home_directory: Annotated[Text, Field(max_length=1000)] = ""
     """Where the site lies: absolute, or from the login's own folder."""
+    php_path: Program = ""
+    """The PHP program for this environment: a name on the login's PATH, or an absolute path. If empty, one is found."""
     database_username: Text = ""
     database_password: Password = ""
 

@@ -9,7 +9,7 @@ from siteops_core.sites.models import Share, Site
 from siteops_core.sites.schemas import EnvironmentSettings
 
 _OWN = ("name", "site", "provider", "provider_id", "provider_site_id", "key_id", "queue", "environment_vars")
-_LOGIN = ("address", "port", "protocol", "username", "password", "home_directory")
+_LOGIN = ("address", "port", "protocol", "username", "password", "home_directory", "php_path")
 _SETTINGS = [name for name in EnvironmentSettings.model_fields if name not in _LOGIN and "database" not in name]
 """Without the database's login, which a sync reads from the site."""
 

@@ -9,6 +9,7 @@ import base64
 import json
 import re
 import secrets
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -28,9 +29,9 @@ from siteops_core.sdk.connection import (
 )
 
 _REMOTE = Path(__file__).parent / "remote"
-_SHARED = tuple(_REMOTE / name for name in ("reply.php", "names.php", "folders.php", "boot.php"))
-PHP_COMMAND = "exec php -d display_errors=stderr -d log_errors=0 -d html_errors=0"
-_COMMAND_NOT_FOUND = 127
+_SHARED = tuple(_REMOTE / name for name in ("disabled.php", "reply.php", "names.php", "folders.php", "boot.php"))
+_OPTIONS = "-d display_errors=stderr -d log_errors=0 -d html_errors=0"
+_CANNOT_BE_RUN = (126, 127)
 _STEPS = (Step.PHP, Step.WORDPRESS, Step.DATABASE)
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(0000|[dD][89a-fA-F])")
 
@@ -61,6 +62,10 @@ class ScriptFailed(SiteError):
     def __init__(self, code: str, reason: str) -> None:
         super().__init__(reason)
         self.code = code
+
+
+def php_command(connection: SiteConnection) -> str:
+    return f"{shlex.quote(connection.php)} {_OPTIONS}"
 
 
 def may_pass(error: StepFailed) -> bool:
@@ -124,8 +129,8 @@ def _exchange(
 ) -> dict[str, Any]:
     marker = secrets.token_hex(16)
     program = b"<?php " + program_of(files, request, marker)
-    script = wrapper.script.read_text() if wrapper else PHP_COMMAND
-    arguments = [*wrapper.arguments, "sh", "-c", PHP_COMMAND] if wrapper else []
+    script = wrapper.script.read_text() if wrapper else f"exec {php_command(connection)}"
+    arguments = [*wrapper.arguments, *shlex.split(php_command(connection))] if wrapper else []
     finished = connection.run(script, arguments=arguments, stdin=program, timeout=timeout, output_limit=output_limit)
     return reply_in(finished, marker)
 
@@ -148,8 +153,11 @@ def reply_in(finished: Finished, marker: str) -> dict[str, Any]:
 
 
 def _why_no_result(finished: Finished) -> str:
-    if finished.exit_code == _COMMAND_NOT_FOUND:
-        return "There is no php command on this login's PATH. Install PHP 7.4 or later, or add its folder to PATH."
+    if finished.exit_code in _CANNOT_BE_RUN:
+        return (
+            "There is no php command that this login can run. Install PHP 7.4 or later, "
+            "or give its path in the environment's connection settings."
+        )
     printed = _excerpt((finished.stderr or finished.stdout)[-2000:].decode(errors="replace"))
     ended = f"PHP ended with status {finished.exit_code} and no result. It must be version 7.4 or later."
     return f"{ended} It printed: {printed}" if printed else ended

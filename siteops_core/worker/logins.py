@@ -27,7 +27,9 @@ class Connector:
             if environment is None:
                 raise SiteError("The environment no longer exists.")
             login, variables = login_for(ctx, environment), environment.site.environment_vars
-        opening = self.pool.connect(login, home=environment.home_directory, variables=variables, cancelled=cancelled)
+        opening = self.pool.connect(
+            login, home=environment.home_directory, variables=variables, cancelled=cancelled, php=environment.php_path
+        )
         try:
             with opening as connection:
                 if not environment.host_key or environment.offered_host_key:

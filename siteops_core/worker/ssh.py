@@ -2,11 +2,13 @@
 
 import itertools
 import secrets
+import shlex
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from siteops_core.sdk.connection import DEFAULT_TIMEOUT, RemoteProcess, SiteConnection, SiteError, Step, StepFailed
+from siteops_core.worker.choosing_php import PhpChoices
 from siteops_core.worker.ssh_login import CONNECTION_ERRORS, STEP_TIMEOUT, HostKeyChanged, Login
 from siteops_core.worker.ssh_process import NotStarted, SshProcess
 from siteops_core.worker.ssh_protocol import new_marker, preamble, remote_script
@@ -25,14 +27,30 @@ class SshConnection(SiteConnection):
     """`host_key` is what the server proved. Every later handshake of this connection must prove the same."""
 
     def __init__(
-        self, transports: Transports, login: Login, home: str, variables: Mapping[str, str], cancelled: threading.Event
+        self,
+        transports: Transports,
+        login: Login,
+        home: str,
+        variables: Mapping[str, str],
+        cancelled: threading.Event,
+        php: str,
+        php_choices: PhpChoices,
     ) -> None:
         self._transports = transports
         self._login = login
         self._home = home
         self._variables = variables
         self._cancelled = cancelled
+        self._php = php
+        self._php_choices = php_choices
         self.host_key = login.host_key
+
+    @property
+    def php(self) -> str:
+        # Some hosts choose the version by the folder.
+        place = (self._login, self._home, self._variables.get("PATH"))
+        self._php = self._php or self._php_choices.choose(self, place)
+        return self._php
 
     @contextmanager
     def stream(
@@ -44,7 +62,7 @@ class SshConnection(SiteConnection):
         timeout: float = DEFAULT_TIMEOUT,
     ) -> Iterator[RemoteProcess]:
         marker = new_marker()
-        opening = preamble(marker, script, arguments, self._home, self._variables)
+        opening = preamble(marker, script, arguments, self._home, self._variables, self._php)
         for fresh in (False, True):
             line = self._transports.borrow(self._login, self._cancelled, fresh=fresh)
             process = None
@@ -65,16 +83,18 @@ class SshConnection(SiteConnection):
     def put(self, path: str, content: bytes | Iterable[bytes], *, mode: int = 0o644) -> None:
         trailer = secrets.token_hex(16)
         stdin = itertools.chain(_pieces(content), [trailer.encode()])
-        for _ in self._transfer("put.sh", path, f"{mode:o}", trailer, stdin=stdin, verb="write"):
+        for _ in self._transfer("put.php", path, f"{mode:o}", trailer, stdin=stdin, verb="write"):
             pass
 
     def get(self, path: str) -> Iterator[bytes]:
-        return self._transfer("get.sh", path, verb="read")
+        return self._transfer("get.php", path, verb="read")
 
     def _transfer(self, script: str, path: str, *more: str, stdin: Iterable[bytes] = (), verb: str) -> Iterator[bytes]:
         arguments = [path if path.startswith("/") else f"./{path}", *more]
         complaint = b""
-        with self.stream(remote_script(script), arguments=arguments, stdin=stdin, timeout=TRANSFER_TIMEOUT) as process:
+        # Deaf to the signal, PHP outlives a lost connection by the moment that it needs to clean up.
+        command = f"trap '' TERM HUP; exec {shlex.join([self.php, '-n', '-r', remote_script(script), '--'])} \"$@\""
+        with self.stream(command, arguments=arguments, stdin=stdin, timeout=TRANSFER_TIMEOUT) as process:
             for chunk in process:
                 if chunk.is_stderr:
                     complaint = (complaint + chunk.data)[-COMPLAINT_KEPT:]
@@ -102,6 +122,7 @@ class ConnectionPool:
         self, allowed_hosts: Iterable[str] = (), *, idle_seconds: float = IDLE_SECONDS, timeout: float = STEP_TIMEOUT
     ) -> None:
         self._transports = Transports(allowed_hosts, idle_seconds, timeout)
+        self._php_choices = PhpChoices()
 
     @contextmanager
     def connect(
@@ -111,12 +132,15 @@ class ConnectionPool:
         home: str = "",
         variables: Mapping[str, str] | None = None,
         cancelled: threading.Event | None = None,
+        php: str = "",
     ) -> Iterator[SshConnection]:
         """Log in. `home` is absolute or starts at the account's own; each script checks that it is there."""
         cancelled = cancelled or threading.Event()
         line = self._transports.borrow(login, cancelled)
         self._transports.give_back(line)
-        yield SshConnection(self._transports, line.login, home, dict(variables or {}), cancelled)
+        yield SshConnection(
+            self._transports, line.login, home, dict(variables or {}), cancelled, php, self._php_choices
+        )
 
     def close_idle(self) -> None:
         """Close the transports that have been idle for `idle_seconds`. Call it now and then."""

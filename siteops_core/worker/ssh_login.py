@@ -48,6 +48,14 @@ class HostKeyChanged(StepFailed):
         self.offered = offered
 
 
+class LoginRefused(StepFailed):
+    """The server took none of the credentials."""
+
+
+class GreetingDropped(StepFailed):
+    """The server hung up before its greeting, as sshd does while it is crowded or penalises this machine."""
+
+
 def host_key_of(transport: paramiko.Transport) -> str:
     key = transport.get_remote_server_key()
     return f"{key.get_name()} {key.get_base64()}"
@@ -158,6 +166,13 @@ def _handshake(login: Login, addresses: list[str], pinned: str, timeout: float) 
 
 
 def _handshake_failure(login: Login, transport: paramiko.Transport, error: Exception) -> StepFailed:
+    if not transport.remote_version and isinstance(error.__context__ or error, EOFError | ConnectionError):
+        return GreetingDropped(
+            Step.PORT,
+            f"port {login.port} of {login.address} is open, but hung up before any SSH greeting. The server may be "
+            "crowded, or may have blocked this machine for a while after refused logins. "
+            "Check too that it is the SSH port.",
+        )
     if not transport.remote_version:
         return StepFailed(
             Step.PORT,
@@ -182,7 +197,7 @@ def _offer(transport: paramiko.Transport, username: str, credential: paramiko.PK
             raise StepFailed(Step.LOGIN, "the server did not answer the login in time. Try again later.") from None
 
 
-def _refusal(login: Login) -> StepFailed:
+def _refusal(login: Login) -> LoginRefused:
     tried, advice = [], ["the user name"]
     if login.private_keys:
         tried.append("key" if len(login.private_keys) == 1 else "keys")
@@ -190,7 +205,7 @@ def _refusal(login: Login) -> StepFailed:
     if login.password:
         tried.append("password")
         advice.append("the password")
-    return StepFailed(
+    return LoginRefused(
         Step.LOGIN,
         f"the server refused the {' and '.join(tried)} for {login.username!r}. Check {', and '.join(advice)}.",
     )

@@ -64,6 +64,10 @@ class SshProcess(RemoteProcess):
             if Record.NO_HOME in self._stdout.seen:
                 reason = f"{home or '~'!r} is not a folder that this account can enter. Check the site's path."
                 raise StepFailed(Step.FOLDER, reason)
+            if Record.NO_PROGRAMS in self._stdout.seen:
+                raise StepFailed(
+                    Step.PHP, "This login has no PHP. Ask the host for PHP 7.4 or later on the command line."
+                )
             if not self._receive():
                 raise self._no_shell() if self._channel.get_transport().is_active() else self._lost()
 

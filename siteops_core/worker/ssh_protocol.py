@@ -31,6 +31,7 @@ class Record(bytes, Enum):
     OPEN = b"open"
     SHUT = b"shut"
     NO_HOME = b"home"
+    NO_PROGRAMS = b"bare"
 
 
 def new_marker() -> str:
@@ -42,19 +43,22 @@ def new_marker() -> str:
 def remote_script(name: str) -> str:
     """A file of `remote/`, without comments and indentation: the server reads it byte by byte."""
     lines = map(str.strip, (Path(__file__).with_name("remote") / name).read_text("utf-8").splitlines())
-    return "\n".join(line for line in lines if line and not line.startswith("#"))
+    return "\n".join(line for line in lines if line and not line.startswith(("#", "//", "<?php")))
 
 
-def preamble(marker: str, script: str, arguments: Sequence[str], home: str, variables: Mapping[str, str]) -> bytes:
+def preamble(
+    marker: str, script: str, arguments: Sequence[str], home: str, variables: Mapping[str, str], php: str
+) -> bytes:
     """The two lines that come before the script's input."""
     for name in variables:
         if not _VARIABLE_NAME.fullmatch(name):
             raise SiteError(f"{name!r} cannot be the name of a variable. Use letters, digits and underscores.")
     folder = "" if home == "~" else re.sub(r"^~/+", "", home)
     words = [marker, folder, script, *(f"{name}={value}" for name, value in variables.items()), "--", *arguments]
-    if any("\0" in word for word in words):
+    if any("\0" in word for word in (*words, php)):
         raise SiteError("A script, argument, variable or folder name cannot hold a NUL byte.")
-    lines = _line(f"siteops_marker={_quote(marker)} siteops_reader={_quote(_READER)}", _evaluate("supervise.sh"))
+    names = f"siteops_marker={_quote(marker)} siteops_reader={_quote(_READER)} siteops_php={_quote(php)}"
+    lines = _line(names, *map(_evaluate, ("php_candidates.sh", "stand_ins.sh", "supervise.sh")))
     # Evaluated here and not in start.sh, the script's errors carry its own line numbers.
     lines += _line(f"set -- {' '.join(map(_quote, words))}", _evaluate("start.sh"), 'eval "$siteops_script"')
     try:

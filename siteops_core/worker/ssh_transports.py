@@ -4,17 +4,17 @@ import threading
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from weakref import WeakValueDictionary
 
 import paramiko
 
 from siteops_core.sdk.connection import Cancelled, SiteError
-from siteops_core.worker.ssh_login import Login, log_in
+from siteops_core.worker.ssh_login import GreetingDropped, Login, log_in
+from siteops_core.worker.ssh_pacing import Pacing
 
 # A fleet run visits thousands of logins, and each transport holds a socket and a thread.
 MAX_IDLE = 64
-# sshd starts to drop connections when ten are logging in (MaxStartups), and other workers need their share.
-LOGINS_AT_ONCE = 4
+# Together a little longer than the shortest time for which OpenSSH shuts an address out.
+GREETING_PAUSES = (1.0, 5.0, 15.0)
 
 
 @dataclass(eq=False)
@@ -39,7 +39,7 @@ class Transports:
         self._lock = threading.Lock()
         self._idle: list[Line] = []
         self._lent: set[Line] = set()
-        self._doors: WeakValueDictionary[tuple[str, int], threading.Semaphore] = WeakValueDictionary()
+        self._pacing = Pacing()
         self._closed = False
 
     def borrow(self, login: Login, cancelled: threading.Event, *, fresh: bool = False) -> Line:
@@ -47,14 +47,7 @@ class Transports:
         self._check(cancelled)
         if not fresh and (line := self._take_idle(login)):
             return line
-        with self._lock:
-            door = self._doors.setdefault((login.address, login.port), threading.Semaphore(LOGINS_AT_ONCE))
-        while not door.acquire(timeout=0.1):
-            self._check(cancelled)
-        try:
-            transport, host_key = log_in(login, self._allowed_hosts, self._timeout)
-        finally:
-            door.release()
+        transport, host_key = self._log_in(login, cancelled)
         line = Line(replace(login, host_key=host_key), transport)
         with self._lock:
             self._lent.add(line)
@@ -89,6 +82,18 @@ class Transports:
             lines, self._idle = [*self._idle, *self._lent], []
         for line in lines:
             line.transport.close()
+
+    def _log_in(self, login: Login, cancelled: threading.Event) -> tuple[paramiko.Transport, str]:
+        pauses = iter(GREETING_PAUSES)
+        while True:
+            try:
+                with self._pacing.turn(login, lambda: self._check(cancelled)):
+                    return log_in(login, self._allowed_hosts, self._timeout)
+            except GreetingDropped:
+                if (pause := next(pauses, None)) is None:
+                    raise
+            cancelled.wait(pause)
+            self._check(cancelled)
 
     def _take_idle(self, login: Login) -> Line | None:
         with self._lock:

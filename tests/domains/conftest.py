@@ -36,8 +36,8 @@ class AddedDomain:
 
 
 @pytest.fixture(scope="session")
-def powerdns_server(lab):
-    with closing(PowerDnsServer(lab.new_folder("pdns"))) as server:
+def powerdns_server(labs):
+    with closing(PowerDnsServer(labs("debian").new_folder("pdns"))) as server:
         yield server
 
 

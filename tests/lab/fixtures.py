@@ -6,30 +6,46 @@ A test that needs a program which is not installed is skipped and named in the s
 import os
 from collections import defaultdict
 from contextlib import ExitStack, closing
+from functools import cache
 
 import pytest
 
 from tests.lab import Lab, MissingProgram
 from tests.lab.smtp import SmtpSink
+from tests.lab.stacks import DEBIAN, STACKS
 
 LEFT_OUT = "left out: "
 
 
 @pytest.fixture(scope="session")
-def lab():
-    with Lab() as lab:
-        yield lab
+def labs():
+    """`labs("current")` is the lab of that stack."""
+    with ExitStack() as opened:
+        yield cache(lambda name: opened.enter_context(Lab(STACKS[name], quick=True)))
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
+def stack():
+    """The name of the stack that the test's sites run on. tests/conftest.py says which tests get which."""
+    return DEBIAN.name
+
+
+@pytest.fixture
+def lab(labs, stack, monkeypatch):
+    lab = labs(stack)
+    monkeypatch.setenv("PATH", str(lab.programs), prepend=os.pathsep)
+    return lab
+
+
+@pytest.fixture
 def sshd(lab):
     """A shared SSH server. To restart or change one, use `new_sshd`."""
     return lab.sshd
 
 
 @pytest.fixture(scope="session")
-def postgres(lab):
-    return lab.postgres
+def postgres(labs):
+    return labs(DEBIAN.name).postgres
 
 
 @pytest.fixture
@@ -52,7 +68,7 @@ def wordpress(new_wordpress):
 
 
 @pytest.fixture
-def smtp(lab):
+def smtp(labs):
     with closing(SmtpSink()) as sink:
         yield sink
 
@@ -60,7 +76,7 @@ def smtp(lab):
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "lab" in getattr(item, "fixturenames", ()):
+        if "labs" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.lab)
 
 

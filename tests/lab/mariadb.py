@@ -1,4 +1,4 @@
-"""MariaDB, with a database and a user for each site."""
+"""MariaDB or MySQL, with a database and a user for each site."""
 
 import base64
 import itertools
@@ -28,13 +28,20 @@ class MariaDB:
     host = HOST
 
     def __init__(self, folder: Path) -> None:
-        server = find_program("mariadbd", "mariadb-server")
-        installer = find_program("mariadb-install-db", "mariadb-server")
         self._client = find_program("mariadb", "mariadb-client")
         self._numbers = itertools.count(1)
         self._port = Port()
         self.port = self._port.number
         self.socket = folder / "socket"
+        place = [f"--socket={self.socket}", f"--bind-address={self.host}", f"--port={self.port}"]
+        command = [*self._install(folder), *place, "--character-set-server=utf8mb4"]
+        self._start = partial(Daemon, command, log=folder / "log", ready_text="ready for connections")
+        self._daemon = self._start()
+
+    def _install(self, folder: Path) -> list[str]:
+        """Make the data folder, and return the command that serves it."""
+        server = find_program("mariadbd", "mariadb-server")
+        installer = find_program("mariadb-install-db", "mariadb-server")
         options = [
             "--no-defaults",
             f"--datadir={folder / 'data'}",
@@ -54,21 +61,7 @@ class MariaDB:
         startup.write_text(
             "DELETE FROM mysql.global_priv WHERE User = 'root' AND Host <> 'localhost';\nFLUSH PRIVILEGES;\n"
         )
-        self._start = partial(
-            Daemon,
-            [
-                server,
-                *options,
-                f"--init-file={startup}",
-                f"--socket={self.socket}",
-                f"--bind-address={self.host}",
-                f"--port={self.port}",
-                "--character-set-server=utf8mb4",
-            ],
-            log=folder / "log",
-            ready_text="ready for connections",
-        )
-        self._daemon = self._start()
+        return [server, *options, f"--init-file={startup}"]
 
     def restart(self) -> None:
         """As after a crash: every connection is cut, and the server recovers from its log."""
@@ -82,7 +75,8 @@ class MariaDB:
         name = f"site_{next(self._numbers)}"
         password = secrets.token_hex(12) if password is None else password
         accounts = ", ".join(f"{name}@'{host}' IDENTIFIED BY {quote(password)}" for host in ("localhost", self.host))
-        self.load(f"CREATE DATABASE {name}; GRANT ALL ON {name}.* TO {accounts};".encode())
+        grant = f"GRANT ALL ON {name}.* TO {name}@localhost, {name}@'{self.host}'"
+        self.load(f"CREATE DATABASE {name}; CREATE USER {accounts}; {grant};".encode())
         return Database(name, name, password, f"{self.host}:{self.port}")
 
     def drop_database(self, database: Database) -> None:
@@ -107,6 +101,37 @@ class MariaDB:
 
     def _as_root(self) -> list[str]:
         return ["--no-defaults", f"--socket={self.socket}", "--user=root", "--default-character-set=utf8mb4"]
+
+
+class MySQL(MariaDB):
+    """With binary logging, as MySQL comes. MariaDB's client programs talk to it."""
+
+    def __init__(self, folder: Path, server: Path) -> None:
+        self._server = str(server)
+        super().__init__(folder)
+
+    def _install(self, folder: Path) -> list[str]:
+        command = [
+            self._server,
+            "--no-defaults",
+            f"--datadir={folder / 'data'}",
+            f"--tmpdir={folder}",
+            "--innodb-redo-log-capacity=32M",
+            "--innodb-flush-method=nosync",
+            "--innodb-flush-log-at-trx-commit=2",
+            "--innodb-doublewrite=0",
+            "--innodb-use-native-aio=0",
+            "--innodb-log-writer-threads=0",
+            "--innodb-log-spin-cpu-pct-hwm=0",
+            "--sync-binlog=0",
+            "--performance-schema=0",
+            "--skip-name-resolve",
+            "--character-set-server=utf8mb4",
+            "--collation-server=utf8mb4_0900_ai_ci",
+            *(["--user=root"] if os.geteuid() == 0 else []),
+        ]
+        run(*command, "--initialize-insecure")
+        return [*command, "--mysqlx=0"]
 
 
 def quote(text: str) -> str:

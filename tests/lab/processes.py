@@ -22,12 +22,12 @@ class LabError(Exception):
 class MissingProgram(LabError):
     """Something that a server needs is not installed."""
 
-    def __init__(self, name: str, package: str) -> None:
-        super().__init__(f"{name} is not installed (Debian package {package})")
+    def __init__(self, name: str, package: str = "", *, advice: str = "") -> None:
+        super().__init__(f"{name} is not installed ({advice or f'Debian package {package}'})")
 
 
-def find_program(name: str, package: str, *folders: Path) -> str:
-    search_path = os.pathsep.join([*map(str, folders), os.environ.get("PATH", os.defpath), "/usr/sbin"])
+def find_program(name: str, package: str, *folders: Path, only_in: str = "") -> str:
+    search_path = only_in or os.pathsep.join([*map(str, folders), os.environ.get("PATH", os.defpath), "/usr/sbin"])
     if found := shutil.which(name, path=search_path):
         return found
     raise MissingProgram(name, package)

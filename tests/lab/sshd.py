@@ -1,4 +1,4 @@
-"""OpenSSH, with one account that exists only for this server.
+"""OpenSSH or Dropbear, with one account that exists only for this server.
 
 nss_wrapper gives sshd a password file of its own, so a real password login needs no change to the machine. The
 account has the user id of this process: it can read and write what a test can.
@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tests.lab.processes import HOST, Daemon, MissingProgram, Port, children_of, find_program, run
+from tests.lab.processes import HOST, Daemon, MissingProgram, Port, children_of, find_program, run, wait_until
 
 
 def generate_key(file: Path, kind: str = "ed25519") -> Path:
@@ -31,17 +31,21 @@ class Sshd:
 
     host = HOST
     username = "lab"
+    _ready_text = "Server listening"
 
     def __init__(
         self,
         folder: Path,
+        program: str | None = None,
         *,
+        path: str,
         host_key_types: Sequence[str] = ("ed25519",),
         config: Sequence[str] = (),
         noisy: bool = False,
         shell: str = "bash",
     ) -> None:
-        self._program = find_program("sshd", "openssh-server")
+        self._program = program or find_program("sshd", "openssh-server")
+        self._path = path
         self._nss_wrapper = _find_nss_wrapper()
         self._folder = folder
         self._host_key_types = host_key_types
@@ -88,11 +92,11 @@ class Sshd:
             return
         if os.geteuid() == 0:
             # As root, sshd insists on this empty folder, which otherwise only its system service creates.
-            Path("/run/sshd").mkdir(mode=0o755, exist_ok=True)
+            Path("/run/sshd" if self._program.startswith("/usr/") else "/var/empty").mkdir(mode=0o755, exist_ok=True)
         self._daemon = Daemon(
-            [self._program, "-D", "-e", "-f", self._write_config()],
+            self._command(),
             log=self._folder / "log",
-            ready_text="Server listening",
+            ready_text=self._ready_text,
             env={
                 "PATH": os.defpath,
                 "LD_PRELOAD": str(self._nss_wrapper),
@@ -135,6 +139,9 @@ class Sshd:
         self._port.release()
         shutil.rmtree(self._folder, ignore_errors=True)
 
+    def _command(self) -> list[str | Path]:
+        return [self._program, "-D", "-e", "-f", self._write_config()]
+
     def _host_key_file(self, kind: str) -> Path:
         file = self._folder / f"host_key_{kind}"
         return file if file.exists() else generate_key(file, kind)
@@ -155,9 +162,9 @@ class Sshd:
             f"AuthorizedKeysFile {self._folder / 'authorized_keys'}",
             f"Banner {self._folder / 'banner'}",
             f"AllowUsers {self.username}",
+            f"SetEnv PATH={self._path}",
             "PidFile none",
             "StrictModes no",
-            "UsePAM no",
             "PermitRootLogin yes",
             "PasswordAuthentication yes",
             "KbdInteractiveAuthentication no",
@@ -167,6 +174,35 @@ class Sshd:
         file = self._folder / "sshd_config"
         file.write_text("\n".join(lines) + "\n")
         return file
+
+
+class Dropbear(Sshd):
+    _ready_text = "Not backgrounding"
+
+    def __init__(self, folder: Path, *, path: str) -> None:
+        super().__init__(folder, find_program("dropbear", "dropbear-bin"), path=path)
+        assert wait_until(self._port.is_open)
+
+    def _command(self) -> list[str | Path]:
+        (self.home / ".bashrc").write_text(f"PATH={self._path}\n")
+        (self.home / ".ssh").mkdir(mode=0o700, exist_ok=True)
+        shutil.copy(self._folder / "authorized_keys", self.home / ".ssh")
+        key = self._folder / "converted_key"
+        convert = find_program("dropbearconvert", "dropbear-bin", Path("/usr/lib/dropbear"))
+        run(convert, "openssh", "dropbear", self._host_key_file(self._host_key_types[0]), key)
+        return [
+            self._program,
+            "-F",
+            "-E",
+            "-j",
+            "-k",
+            "-r",
+            key,
+            "-p",
+            f"{self.host}:{self.port}",
+            "-P",
+            self._folder / "pid",
+        ]
 
 
 def _find_nss_wrapper() -> Path:
@@ -180,6 +216,6 @@ def _sshd_processes_under(pid: int) -> list[int]:
     found = []
     for child in children_of(pid):
         with suppress(OSError):
-            if Path(f"/proc/{child}/comm").read_text().startswith("sshd"):
+            if Path(f"/proc/{child}/comm").read_text().startswith(("sshd", "dropbear")):
                 found += [child, *_sshd_processes_under(child)]
     return found

@@ -3,13 +3,14 @@
 import os
 import secrets
 import shutil
+from functools import partial
 from pathlib import Path
 
 from tests.lab.mariadb import Database, MariaDB, Value, quote
-from tests.lab.processes import HOST, Daemon, MissingProgram, Port, find_program, run, wait_until
+from tests.lab.processes import HOST, Daemon, MissingProgram, Port, run, wait_until
 
-DEBIAN_WORDPRESS = Path("/usr/share/wordpress")
 THEME = "twentytwentythree"
+THEME_FOLDER = Path("/usr/share/wordpress/wp-content/themes") / THEME
 # As long as a real address, so that replacing it keeps the lengths in serialized values right.
 PLACEHOLDER_ADDRESS = f"{HOST}:54321"
 
@@ -23,6 +24,7 @@ class WordPress:
         self._folder = folder
         self._installer = installer
         self._daemon: Daemon | None = None
+        self._is_closed = False
         self._port = Port()
         self.port = self._port.number
         self.address = f"{HOST}:{self.port}"
@@ -39,7 +41,15 @@ class WordPress:
         return (self._folder / "log").read_text(errors="replace")
 
     def serve(self, *php_settings: str) -> None:
-        options = [f"-d{each}" for each in ("opcache.revalidate_freq=0", *php_settings)]
+        options = [
+            f"-d{each}"
+            for each in (
+                "opcache.revalidate_freq=0",
+                "opcache.file_cache_only=0",
+                "opcache.blacklist_filename=",
+                *php_settings,
+            )
+        ]
         self._daemon = self._daemon or Daemon(
             [self._installer.php, *options, "-S", self.address, "-t", self.path],
             log=self._folder / "log",
@@ -97,7 +107,8 @@ class WordPress:
 
     def close(self) -> None:
         """Stop the site, and delete its files and database."""
-        if self._folder.exists():
+        if not self._is_closed:
+            self._is_closed = True
             self.stop()
             self._port.release()
             self._installer.mariadb.drop_database(self.database)
@@ -107,20 +118,23 @@ class WordPress:
 class Installer:
     """Makes sites from Debian's WordPress."""
 
-    def __init__(self, folder: Path, mariadb: MariaDB) -> None:
-        self.php = find_program("php", "php-cli")
+    def __init__(self, folder: Path, mariadb: MariaDB, php: str, root: Path, *, is_slim: bool) -> None:
+        self.php = php
+        source = root / "usr/share/wordpress"
         if b"mysqli" not in run(self.php, "-m"):
             raise MissingProgram("PHP's mysqli", "php-mysql")
-        if not (DEBIAN_WORDPRESS / "wp-load.php").exists():
+        if not (source / "wp-load.php").exists():
             raise MissingProgram("WordPress", "wordpress")
-        if not (DEBIAN_WORDPRESS / "wp-content/themes" / THEME).exists():
+        if not THEME_FOLDER.exists():
             raise MissingProgram(f"The theme {THEME}", f"wordpress-theme-{THEME}")
         self.mariadb = mariadb
         self.admin_password = secrets.token_hex(12)
         self._dumps: dict[tuple[str, bool], bytes] = {}
         self._files = folder / "files"
         # Debian's own configuration lives in /etc, and its libraries behind links.
-        shutil.copytree(DEBIAN_WORDPRESS, self._files, ignore=shutil.ignore_patterns(".htaccess", "wp-config.php"))
+        shutil.copytree(source, self._files, ignore=partial(_left_out, is_slim))
+        if not (theme := self._files / "wp-content/themes" / THEME).exists():
+            shutil.copytree(THEME_FOLDER, theme)
 
     def new_site(self, folder: Path, *, prefix: str, multisite: bool, database_password: str | None) -> WordPress:
         dump = self._dump_of(prefix, multisite)
@@ -140,6 +154,19 @@ class Installer:
             self._dumps[prefix, multisite] = self.mariadb.dump(database.name)
             self.mariadb.drop_database(database)
         return self._dumps[prefix, multisite]
+
+
+def _left_out(is_slim: bool, folder: str, names: list[str]) -> list[str]:
+    def is_unread(name: str) -> bool:
+        """WordPress serves the minified twin, and no test has a right-to-left language."""
+        stem, _, kind = name.rpartition(".")
+        return kind == "map" or (kind in ("js", "css") and ("-rtl" in stem or f"{stem}.min.{kind}" in names))
+
+    return [
+        name
+        for name in names
+        if name in (".htaccess", "wp-config.php") or not Path(folder, name).exists() or (is_slim and is_unread(name))
+    ]
 
 
 def _write_config(path: Path, database: Database, prefix: str, *, network_address: str | None) -> None:

@@ -183,6 +183,7 @@ def test_leaving_early_ends_the_script_also_behind_a_hosts_wrapper(pool, new_ssh
         assert connection.run("echo next").stdout == b"next\n"
 
 
+@pytest.mark.also_on("current")
 def test_a_script_that_ignores_term_is_killed(site):
     with site.stream("trap '' TERM; sleep 120 & echo $$ $!; wait") as process:
         pids = pids_of(process)
@@ -271,6 +272,7 @@ def test_a_file_goes_there_and_back(site, tmp_path, name, content):
     assert b"".join(site.get(str(tmp_path / name))) == content
 
 
+@pytest.mark.also_on("poor")
 def test_a_download_can_feed_an_upload(site, tmp_path):
     (tmp_path / "original").write_bytes(content := os.urandom(12 * MEGABYTE))
 
@@ -279,6 +281,7 @@ def test_a_download_can_feed_an_upload(site, tmp_path):
     assert (tmp_path / "copy").read_bytes() == content
 
 
+@pytest.mark.also_on("poor")
 def test_an_upload_that_breaks_off_changes_nothing(site, tmp_path):
     (tmp_path / "config").write_text("old")
     with pytest.raises(OSError, match="source broke"):
@@ -287,6 +290,7 @@ def test_an_upload_that_breaks_off_changes_nothing(site, tmp_path):
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"config": "old"}
 
 
+@pytest.mark.also_on("poor")
 def test_a_file_that_cannot_be_moved_is_named_with_the_cause(site, tmp_path):
     (tmp_path / "uploads").mkdir()
     with pytest.raises(SiteError, match="read 'missing': No such file"):

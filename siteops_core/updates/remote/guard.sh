@@ -1,14 +1,17 @@
 #!/bin/sh
-# Usage: guard.sh MAINTENANCE_FLAG PACKAGE COMMAND...
+# Usage: guard.sh MAINTENANCE_FLAG PACKAGE PHP OPTION...
 # Runs the upgrader. However that ends, the package is removed and the maintenance flag is as it was found.
+# shellcheck disable=SC2016
 
 flag=$1
 package=$2
+php=$3
 shift 2
-theirs=$(cat "$flag" 2>/dev/null)
+theirs=
+[ ! -f "$flag" ] || theirs=$("$php" -n -r '@readfile($argv[1]);' -- "$flag")
 
 tidy() {
-    rm -f -- "$flag" ${package:+"$package"}
+    "$php" -n -r '@unlink($argv[1]); @unlink($argv[2]);' -- "$flag" "$package"
     [ -z "$theirs" ] || printf '%s\n' "$theirs" >"$flag"
 }
 
@@ -16,7 +19,7 @@ tidy() {
 give_up() {
     trap '' TERM
     for _ in 1 2 3; do
-        kill -0 "$upgrader" 2>/dev/null && sleep 1
+        kill -0 "$upgrader" 2>/dev/null && "$php" -n -r 'sleep(1);'
     done
     kill -s KILL "$upgrader" 2>/dev/null
     wait "$upgrader"

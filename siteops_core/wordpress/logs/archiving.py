@@ -20,7 +20,9 @@ from siteops_core.jobs.scheduling.schedules import DAY, Periods, scheduled
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.wordpress.logs.live import REMOTE, run_log_script
 from siteops_core.wordpress.logs.models import ArchivedLog, LogBookmarks
+from siteops_core.wordpress.php import ScriptFailed
 from siteops_core.wordpress.results import checked
+from siteops_core.wordpress.transfer.frames import stream_php
 
 
 class LogSettings(SettingsGroup):
@@ -118,19 +120,20 @@ def _new_record(work: Work, log: FoundLog) -> ArchivedLog:
 
 
 def _copy(work: Work, log: FoundLog, start: int, length: int, file: IO[bytes]) -> int:
-    script, arguments = (REMOTE / "read.sh").read_text(), [log.path, str(start + 1), str(length)]
     received = 0
-    with (
-        gzip.GzipFile("", "wb", compresslevel=6, fileobj=file) as packed,
-        work.connection.stream(script, arguments=arguments, timeout=3600) as process,
-    ):
-        for chunk in process:
-            if not chunk.is_stderr:
-                received += packed.write(chunk.data)
-            if received > length:
-                raise Failed("The site sent more than was asked for.")
-        if process.exit_code:
-            raise Failed("The log cannot be read.")
+
+    def receive(_: bytes, piece: bytes) -> None:
+        nonlocal received
+        received += packed.write(piece)
+        if received > length:
+            raise Failed("The site sent more than was asked for.")
+
+    with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file) as packed:
+        part = {"path": log.path, "start": start, "length": length}
+        try:
+            stream_php(work.connection, REMOTE / "read.php", part, receive=receive)
+        except ScriptFailed as error:
+            raise Failed(str(error)) from None
     return received
 
 

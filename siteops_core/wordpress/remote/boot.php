@@ -113,8 +113,23 @@ function visit(string $host, string $path): void
 
 function on_wp_die($message): void
 {
+    blame_missing_mysqli();
     $html = is_wp_error($message) ? $message->get_error_message() : (string) $message;
     fail_with_cause(html_entity_decode(strip_tags($html), ENT_QUOTES));
+}
+
+// Not asked beforehand, since a site with a db.php of its own may do without.
+function blame_missing_mysqli(): void
+{
+    if (Run::$step === STEP_WORDPRESS && empty($GLOBALS['wpdb']->ready)) {
+        require_mysqli();
+    }
+}
+
+function require_mysqli(): void
+{
+    function_exists('mysqli_init') || fail(STEP_PHP, 'PHP ' . PHP_VERSION . ' at ' . PHP_BINARY . ' has no mysqli extension, '
+        . "which WordPress needs. Ask the host to add it, or give another PHP's path in the environment's connection settings.");
 }
 
 // WordPress's page for a database failure leaves out the cause, and a db-error.php may say anything.

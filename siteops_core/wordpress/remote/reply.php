@@ -51,6 +51,7 @@ function report_early_end(): void
     if (Run::$replied) {
         return;
     }
+    blame_missing_mysqli();
     $error = error_get_last();
     if ($error && $error['type'] & (E_ERROR | E_PARSE | E_CORE_ERROR | E_COMPILE_ERROR | E_USER_ERROR)) {
         // A syntax error quotes the source, and in wp-config.php that may be a password.

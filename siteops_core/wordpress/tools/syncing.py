@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from sqlalchemy import select, true
 
@@ -15,6 +16,7 @@ from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import Cancelled, SiteError
 from siteops_core.sites.models import Environment
 from siteops_core.wordpress.inventory.operations import sync_environment
+from siteops_core.wordpress.php import Boot, run_php
 
 
 @site_command("sync-data")
@@ -52,13 +54,14 @@ def environments_to_measure(ctx: Context) -> Periods:
 
 
 def _report_storage(work: Work, *, timeout: float) -> int:
-    # du fails for one unreadable folder, and still prints the total of the rest.
-    printed = work.connection.run("du -sk . 2>/dev/null", timeout=timeout, output_limit=10_000).stdout
-    if not (kilobytes := re.match(rb"[0-9]{1,12}(?=\s)", printed)):
-        raise Failed("du gave no size for the home folder.")
+    files = run_php(
+        work.connection, Path(__file__).with_name("remote") / "measure.php", boot=Boot.NONE, timeout=timeout
+    )
+    if not isinstance(files, int) or not 0 <= files < 10**15:
+        raise Failed("The site gave no size for the home folder.")
     with work.reading() as ctx:
         details = ctx.db.scalar(select(Environment.details).filter_by(environment_id=work.environment.environment_id))
     database = re.fullmatch(r"[0-9]{1,15}", str((details or {}).get("db_size")))
-    storage = int(kilobytes[0]) * 1024 + (int(database[0]) if database else 0)
+    storage = files + (int(database[0]) if database else 0)
     work.report("usage-update", {"storage": storage})
     return storage

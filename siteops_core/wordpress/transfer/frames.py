@@ -15,7 +15,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from siteops_core.sdk.connection import Finished, SiteConnection, SiteError
-from siteops_core.wordpress.php import PHP_COMMAND, Boot, program_of, reply_in, result_in
+from siteops_core.wordpress.php import Boot, php_command, program_of, reply_in, result_in
 
 REMOTE = Path(__file__).parent / "remote"
 PIECE = 256 * 1024
@@ -28,7 +28,7 @@ _HEADER = struct.Struct(">cI")
 _END = (b".", b"")
 _MOST_TEXT = 4 * 1024 * 1024
 # PHP would take all of standard input for the program, so it is told how much of it is.
-_COMMAND = PHP_COMMAND + " -r 'eval(stream_get_contents(STDIN, (int) fgets(STDIN)));'"
+_READ_PROGRAM = "-r 'eval(stream_get_contents(STDIN, (int) fgets(STDIN)));'"
 
 
 class BadAnswer(SiteError):
@@ -65,7 +65,8 @@ def stream_php(
     program = program_of((REMOTE / "frames.php", *includes, script), request, marker)
     frames = (_HEADER.pack(kind, len(body)) + body for kind, body in itertools.chain(send, [_END]))
     stdin = itertools.chain([b"%d\n%b" % (len(program), program)], frames)
-    command = f"trap '' TERM HUP; {_COMMAND}" if to_the_end else _COMMAND
+    command = f"exec {php_command(connection)} {_READ_PROGRAM}"
+    command = f"trap '' TERM HUP; {command}" if to_the_end else command
     reader, stderr = _Reader(f"[{marker}]".encode()), b""
     with connection.stream(command, stdin=stdin, timeout=TIMEOUT) as process, checking_answer():
         for chunk in process:

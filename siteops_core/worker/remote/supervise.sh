@@ -70,6 +70,11 @@ watch() {
     find_family
     kill -s TERM -- -$$ $strays
     patience=25
+    if [ -z "$processes" ]; then
+        # In a jail without /proc and ps, nobody can be seen to end.
+        while [ $((patience -= 1)) -ge 0 ]; do pause; done
+        kill -s KILL -- -$$
+    fi
     while forget_the_dead && [ "$family" ] && [ $((patience -= 1)) -ge 0 ]; do pause; done
     family="$family "
     find_family

@@ -53,9 +53,8 @@ final class Applier
             case 'unlink':
                 return !(is_link($path) || is_file($path)) || @unlink($path);
             case 'bring_back':
-                return $exists || !file_exists("$this->stage/$detail") || @rename("$this->stage/$detail", $path);
-            case 'symlink':
-                return $exists || @symlink($detail, $path);
+                $aside = "$this->stage/$detail";
+                return $exists || !(is_link($aside) || file_exists($aside)) || @rename($aside, $path);
             case 'mkdir':
                 return $exists || (@mkdir($path) && @chmod($path, (int) $detail));
         }
@@ -144,11 +143,6 @@ final class Applier
 
     private function set_aside(string $path): void
     {
-        if (is_link($path)) {
-            $this->note('symlink', $path, readlink($path));
-            $this->must(@unlink($path));
-            return;
-        }
         $aside = 'old-' . $this->asides++;
         $this->note('bring_back', $path, $aside);
         $this->must(@rename($path, "$this->stage/$aside"));

@@ -38,9 +38,7 @@ function take_turn(): void
 function connect_to_database(): \mysqli
 {
     table_prefix();
-    if (!function_exists('mysqli_init')) {
-        fail(STEP_PHP, 'The php command lacks the mysqli extension. Ask the host to enable it.');
-    }
+    require_mysqli();
     mysqli_report(MYSQLI_REPORT_OFF);
     [$host, $port, $socket] = parse_database_host(setting('DB_HOST', 'localhost'));
     $database = mysqli_init();

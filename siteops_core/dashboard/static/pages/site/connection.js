@@ -1,5 +1,5 @@
 /** The fields of an SSH login, empty or as an environment has them. */
-export function connectionFields({ address, port = 22, username, password, home_directory: folder } = {}) {
+export function connectionFields({ address, port = 22, username, password, home_directory: folder, php_path: php } = {}) {
   return [
     { name: "address", label: "SSH host", value: address, required: true, half: true },
     { name: "port", label: "Port", type: "number", min: 1, max: 65535, value: port, required: true, half: true },
@@ -18,6 +18,13 @@ export function connectionFields({ address, port = 22, username, password, home_
       value: folder,
       placeholder: "public_html",
       hint: "Absolute, or from the login's own folder.",
+    },
+    {
+      name: "php_path",
+      label: "PHP program",
+      value: php,
+      placeholder: "Found automatically",
+      hint: "Only if the site needs another than the login's own, such as /usr/bin/php8.3.",
     },
   ];
 }

@@ -1,3 +1,0 @@
-#!/bin/sh
-# Usage: get.sh PATH
-cat <"$1"

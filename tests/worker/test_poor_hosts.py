@@ -1,0 +1,124 @@
+"""Servers that offer little, or that shut out a machine whose logins fail."""
+
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from siteops_core.sdk.connection import Cancelled, Step, StepFailed
+from siteops_core.worker.ssh import ConnectionPool, Login
+from tests.lab.processes import find_program, is_running, wait_until
+from tests.lab.stacks import DEBIAN, POOR, write_php
+
+
+@pytest.fixture
+def pool():
+    with closing(ConnectionPool()) as pool:
+        yield pool
+
+
+def login_to(sshd):
+    return Login(sshd.host, sshd.port, sshd.username, private_keys=(sshd.private_key,))
+
+
+def outcome(pool, login):
+    try:
+        with pool.connect(login) as connection:
+            return connection.run("echo hello").stdout.decode()
+    except StepFailed as error:
+        return str(error)
+
+
+@pytest.mark.only_on("poor")
+def test_a_jail_with_only_sh_and_php_runs_a_long_script_and_ends_one(pool, sshd):
+    cancelled = threading.Event()
+    with pool.connect(login_to(sshd), cancelled=cancelled) as connection:
+        assert connection.run("for each in sleep cat dd chmod rm bash; do command -v $each; done").stdout == b""
+        done = connection.run("""php -r 'sleep(1); echo PHP_VERSION, fgets(STDIN);'""", stdin=b" heard")
+        assert (done.stdout[:3], done.stdout[-6:]) == (b"7.4", b" heard")
+
+        with pytest.raises(Cancelled), connection.stream("echo $$; exec php -r 'sleep(120);'") as process:
+            pid = int(next(iter(process)).data)
+            cancelled.set()
+            list(process)
+
+    assert wait_until(lambda: not is_running(pid))
+
+
+def test_a_jail_without_php_is_named_as_such(pool, new_sshd, tmp_path):
+    (tmp_path / "sh").symlink_to(find_program("sh", "dash"))
+
+    assert "PHP step: This login has no PHP" in outcome(pool, login_to(new_sshd(config=[f"SetEnv PATH={tmp_path}"])))
+
+
+@pytest.mark.only_on("current")
+def test_stale_passwords_do_not_shut_out_the_other_sites_of_a_server(pool, new_sshd):
+    sshd = new_sshd()
+    stale = [replace(login_to(sshd), private_keys=(), password=f"old {number}") for number in range(5)]
+
+    with ThreadPoolExecutor(5) as threads:
+        refused = list(threads.map(lambda login: outcome(pool, login), stale))
+
+    assert all("refused the password" in each for each in refused)
+    assert outcome(pool, login_to(sshd)) == "hello\n"
+    assert "drop connection" not in sshd.log
+
+
+def test_a_login_that_keeps_being_refused_rests_until_it_is_changed(pool, new_sshd, monkeypatch):
+    monkeypatch.setattr("siteops_core.worker.ssh_pacing.PENALTY_SECONDS", 0.01)
+    sshd = new_sshd()
+    stale = replace(login_to(sshd), private_keys=(), password="old")
+
+    said = [outcome(pool, stale) for _ in range(6)]
+
+    assert sshd.log.count("Failed password") == 2
+    assert all("refused the password" in each for each in said)
+    assert "not tried again for" in said[-1]
+    assert outcome(pool, replace(stale, password=sshd.password)) == "hello\n"
+
+
+def test_a_dropped_greeting_is_tried_again_and_named_if_it_lasts(pool, new_sshd, monkeypatch):
+    monkeypatch.setattr("siteops_core.worker.ssh_transports.GREETING_PAUSES", [0.01] * 2)
+    sshd = new_sshd(config=["MaxStartups 1"])
+    with socket.create_connection((sshd.host, sshd.port)) as crowd, ThreadPoolExecutor(1) as threads:
+        crowd.recv(100)
+        assert "hung up before any SSH greeting" in outcome(pool, login_to(sshd))
+
+        monkeypatch.setattr("siteops_core.worker.ssh_transports.GREETING_PAUSES", [0.2] * 300)
+        dropped = sshd.log.count("drop connection")
+        waiting = threads.submit(outcome, pool, login_to(sshd))
+        assert wait_until(lambda: sshd.log.count("drop connection") > dropped)
+        crowd.close()
+        assert waiting.result() == "hello\n"
+
+
+@pytest.mark.one_database
+def test_a_php_without_mysqli_is_named_and_a_better_one_is_found_or_set(siteops, worker, new_sshd, wordpress, tmp_path):
+    programs = tmp_path / "bin"
+    programs.mkdir()
+    (programs / "sh").symlink_to(find_program("sh", "dash"))
+    write_php(programs / "php", DEBIAN, without="mysqli")
+    site = siteops.enrol(new_sshd(config=[f"SetEnv PATH={programs}"]), wordpress.path)
+    connection = f"/sites/{site.site_id}/environments/{site.environment_id}"
+
+    def sync():
+        siteops.admin.finished(siteops.admin.get(f"/sites/{site.site_id}/production/sync/data")["token"])
+        environment = siteops.environment(site)
+        return environment["sync_error"] or environment["details"]["php_version"]
+
+    assert f"Failed at the {Step.PHP} step" in (error := sync())
+    assert "has no mysqli extension" in error
+
+    write_php(programs / "php7.4", POOR)
+    write_php(programs / "php8.2", DEBIAN)
+    assert sync().startswith("8.")
+
+    siteops.admin.put(connection, {"php_path": str(programs / "php7.4")})
+    assert sync().startswith("7.4")
+
+    siteops.admin.put(connection, {"php_path": "/opt/gone/php"})
+    assert "no php command that this login can run" in sync()
+    assert "with no options" in str(siteops.admin.put(connection, {"php_path": "php -d x=1"}, expect=400))
