@@ -1,5 +1,7 @@
 /** The fields of an SSH login, empty or as an environment has them. */
-export function connectionFields({ address, port = 22, username, password, home_directory: folder, php_path: php } = {}) {
+export function connectionFields(
+  { address, port = 22, username, password, home_directory: folder, php_path: php } = {},
+) {
   return [
     { name: "address", label: "SSH host", value: address, required: true, half: true },
     { name: "port", label: "Port", type: "number", min: 1, max: 65535, value: port, required: true, half: true },

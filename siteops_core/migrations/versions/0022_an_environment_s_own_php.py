@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0090"
-down_revision = "0020"
+revision = "0022"
+down_revision = "0021"
 
 INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
