@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # Fetches the other versions that the tests run on, into a cache that all checkouts share. Nothing is installed.
 # Each has a folder there, which tests/lab/stacks.py finds by its name. Delete a folder to fetch it afresh.
+# shellcheck disable=SC2030,SC2031  # The functions that read $folder are called inside the subshell that sets it.
 
 lab_cache=${XDG_CACHE_HOME:-$HOME/.cache}/siteops-lab
 
