@@ -15,7 +15,7 @@ REFUSAL = "token_invalid"
 
 def reachable_domains(caller: Caller) -> ColumnElement[bool]:
     """The SQL condition on `Domain`."""
-    if caller.is_admin:
+    if caller.has_all_sites:
         return true()
     return _reached(holds(caller, Right.DOMAINS, DomainLink.account_id), holds(caller, Right.DOMAINS, Site.account_id))
 

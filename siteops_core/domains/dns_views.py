@@ -7,7 +7,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Forbidden
 from siteops_core.base.schemas import Id
-from siteops_core.base.web.endpoints import Lookup, endpoint, finder
+from siteops_core.base.web.endpoints import Lookup, Trait, endpoint, finder
 from siteops_core.base.web.replies import download
 from siteops_core.domains import records, undoing, zones
 from siteops_core.domains.access import REFUSAL, reachable_domains
@@ -79,7 +79,7 @@ def delete_dns_zone(ctx: Context, domain: Domain) -> Message:
     return Message(message=f"The DNS zone of {domain.name} is deleted.")
 
 
-@endpoint("GET", "/dns/{domain_id}", needs=Right.DOMAINS, calls_out=True, refusal=REFUSAL)
+@endpoint("GET", "/dns/{domain_id}", needs=Right.DOMAINS, calls_out=True, refusal=REFUSAL, traits=Trait.LOOKS)
 def list_dns_records(ctx: Context, domain: Domain) -> ZoneRecords:
     """The zone's records, by type and name, and its nameservers."""
     with failing_as("dns_error", 502):
@@ -125,7 +125,13 @@ def change_dns_records(ctx: Context, zone: NamedZone, body: Bulk) -> list[BulkRe
 
 
 @endpoint(
-    "GET", "/domains/{domain_id}/zone", needs=Right.DOMAINS, calls_out=True, refusal=REFUSAL, media_type="text/plain"
+    "GET",
+    "/domains/{domain_id}/zone",
+    needs=Right.DOMAINS,
+    calls_out=True,
+    refusal=REFUSAL,
+    media_type="text/plain",
+    traits=Trait.LOOKS,
 )
 def export_zone_file(ctx: Context, domain: Domain) -> Response:
     """The zone as a file that BIND loads."""

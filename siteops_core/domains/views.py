@@ -1,7 +1,7 @@
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.schemas import Done
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.domains import lifecycle, showing
 from siteops_core.domains.access import REFUSAL
 from siteops_core.domains.models import Domain
@@ -34,7 +34,15 @@ def editable_domain(domain: Domain) -> dict[str, object]:
     return {"account_ids": sorted(domain.account_ids), "provider_id": domain.provider_id}
 
 
-@endpoint("GET", "/domain/{domain_id}", needs=Right.DOMAINS, calls_out=True, refusal=REFUSAL, versioned=editable_domain)
+@endpoint(
+    "GET",
+    "/domain/{domain_id}",
+    needs=Right.DOMAINS,
+    calls_out=True,
+    refusal=REFUSAL,
+    versioned=editable_domain,
+    traits=Trait.LOOKS,
+)
 def show_domain(ctx: Context, domain: Domain) -> WholeDomain:
     """A domain's registration, accounts, sites and mail."""
     return showing.whole_domain(ctx, domain)

@@ -34,18 +34,25 @@ def seen_by(ctx: Context, caller: Caller) -> ColumnElement[bool]:
     of_a_site = Alert.site_id.in_(select(Site.site_id).where(reachable(caller)))
     if caller.is_admin:
         return Alert.site_id.is_(None) | of_a_site
-    shared = [each.name for each in ctx.installation.declared.all(AlertKind) if each.needs is not Right.ADMIN]
+    shared = [each.name for each in _kinds_for(ctx, caller)]
+    if caller.has_all_sites:
+        return Alert.kind.in_(shared) & (Alert.site_id.is_(None) | of_a_site)
     domains = select(Domain.domain_id).where(reachable_domains(caller))
     rollouts = select(Rollout.rollout_id).where(visible(caller))
     linked = Alert.links["domain_id"].as_integer().in_(domains) | Alert.links["rollout_id"].as_integer().in_(rollouts)
     return and_(Alert.kind.in_(shared), or_(of_a_site, and_(Alert.site_id.is_(None), linked)))
 
 
+def _kinds_for(ctx: Context, caller: Caller) -> list[AlertKind]:
+    beyond = () if caller.is_admin else (Right.ADMIN,) if caller.is_staff else (Right.ADMIN, Right.STAFF)
+    return [each for each in ctx.installation.declared.all(AlertKind) if each.needs not in beyond]
+
+
 def shown(ctx: Context, alert: Alert) -> Concern:
     kind = ctx.installation.declared.find(AlertKind, alert.kind)
     own = {name: getattr(alert, name) for name in Concern.model_fields if hasattr(alert, name)}
     own |= {"title": kind.title if kind else alert.kind, "detail": alert.summary, **alert.links}
-    return Concern(**own | {"evidence": alert.evidence if ctx.caller.is_admin else []})
+    return Concern(**own | {"evidence": alert.evidence if ctx.caller.is_operator else []})
 
 
 def open_alerts(ctx: Context, *conditions: ColumnElement[bool]) -> list[Concern]:
@@ -95,15 +102,11 @@ def require_kinds(ctx: Context, field: str, names: Iterable[str]) -> None:
 @endpoint("GET", "/alert-kinds", needs=Right.LOGIN)
 def list_alert_kinds(ctx: Context) -> list[KindOfAlert]:
     """The kinds of alert that the caller may meet."""
-    kinds = (
-        each
-        for each in ctx.installation.declared.all(AlertKind)
-        if ctx.caller.is_admin or each.needs is not Right.ADMIN
-    )
+    kinds = _kinds_for(ctx, ctx.caller)
     return [KindOfAlert(kind=each.name, title=each.title, severity=each.severity) for each in kinds]
 
 
-@endpoint("POST", "/alerts/{alert_id}/acknowledge", needs=Right.ADMIN)
+@endpoint("POST", "/alerts/{alert_id}/acknowledge", needs=Right.STAFF)
 def acknowledge_alert(ctx: Context, alert: Alert) -> Concern:
     """Say that it is known. It stays open until it is mended, unless it tells of an event, and news raises it again."""
     _set_aside(ctx, alert, "Acknowledged")
@@ -113,7 +116,7 @@ def acknowledge_alert(ctx: Context, alert: Alert) -> Concern:
     return shown(ctx, alert)
 
 
-@endpoint("POST", "/alerts/{alert_id}/snooze", needs=Right.ADMIN)
+@endpoint("POST", "/alerts/{alert_id}/snooze", needs=Right.STAFF)
 def snooze_alert(ctx: Context, alert: Alert, body: Snooze) -> Concern:
     """Keep it off the overview, and send nothing about it, for some hours. If it is then still open, channels hear."""
     _set_aside(ctx, alert, f"Snoozed for {body.hours:g} hours")

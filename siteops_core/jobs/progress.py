@@ -9,6 +9,7 @@ from sqlalchemy.orm import undefer
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.schemas import Reply, UnixTime
+from siteops_core.jobs.access import listed_jobs
 from siteops_core.jobs.models import Job, JobStatus, Lane, Task, TaskState
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.work import Work
@@ -69,8 +70,7 @@ class FleetRunDetail(FleetRun):
 
 def running_jobs(ctx: Context) -> list[RunningJob]:
     shown = select(Job).where(~exists().where(Task.job_id == Job.job_id, Task.lane == Lane.LOOKUP))
-    if not ctx.caller.is_admin:
-        shown = shown.where(Job.user_id == (ctx.caller.user_id or 0))
+    shown = shown.where(listed_jobs(ctx))
     ended = shown.where(Job.finished_at > now() - LATELY).order_by(Job.finished_at.desc()).limit(MOST_FINISHED)
     jobs = {*ctx.db.scalars(shown.where(Job.finished_at.is_(None))), *ctx.db.scalars(ended)}
     tally = select(Task.job_id, func.min(Task.label), func.count().filter(Task.state == TaskState.DONE, ~Task.ok))

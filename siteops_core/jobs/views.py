@@ -5,6 +5,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
+from siteops_core.jobs.access import own_jobs
 from siteops_core.jobs.models import Job
 from siteops_core.jobs.results import job_state
 from siteops_core.jobs.schemas import JobState
@@ -16,7 +17,7 @@ TOKEN = "[A-Za-z0-9]+"
 
 @finder("job_token")
 def find_own_job(ctx: Context, lookup: Lookup) -> Job:
-    if job := ctx.db.scalar(select(Job).where(Job.token == lookup.value, Job.user_id == (ctx.caller.user_id or 0))):
+    if job := ctx.db.scalar(select(Job).where(Job.token == lookup.value, own_jobs(ctx))):
         return job
     raise NotFound("You have no job with this token.")
 

@@ -5,11 +5,12 @@ from functools import lru_cache
 from sqlalchemy import ColumnElement, Select, select, union_all
 from sqlalchemy.orm import aliased, contains_eager
 
-from siteops_core.base.caller import Caller, Right
+from siteops_core.base.caller import Caller, Right, SomeSites
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, NotFound
 from siteops_core.base.web.endpoints import Lookup, finder
-from siteops_core.organization.accounts.access import holds
+from siteops_core.organization.accounts.access import STAFF_RIGHTS_ON_SITES, holds_as_member
+from siteops_core.organization.users.limits import reached_site_ids
 from siteops_core.sites.models import PRODUCTION, Environment, Share, Site, SiteStatus
 
 
@@ -19,12 +20,32 @@ def reachable(caller: Caller, right: Right = Right.SITES) -> ColumnElement[bool]
     is_active = Site.status == SiteStatus.ACTIVE
     if caller.is_admin:
         return is_active
+    if caller.limits.sites:
+        is_active &= Site.site_id.in_(_ids_of(caller.limits.sites))
+    as_staff = caller.is_staff and right in STAFF_RIGHTS_ON_SITES
+    if as_staff and caller.assigned is None:
+        return is_active
     # With OR in place of the union, PostgreSQL expects most sites to match, and reads the whole fleet.
     each = aliased(Site)
-    ways = [select(each.site_id).where(holds(caller, right, column)) for column in (each.account_id, each.customer_id)]
+    owners = (each.account_id, each.customer_id)
+    ways = [select(each.site_id).where(holds_as_member(caller, right, column)) for column in owners]
     if right in (Right.SITES, Right.SEND_REPORTS, Right.MANAGE_REPORTS):
-        ways.append(select(Share.site_id).where(holds(caller, right, Share.account_id)))
+        ways.append(select(Share.site_id).where(holds_as_member(caller, right, Share.account_id)))
+    if as_staff and caller.assigned:
+        ways.append(_ids_of(caller.assigned))
     return is_active & Site.site_id.in_(union_all(*(way.correlate(None) for way in ways)))
+
+
+def _ids_of(sites: SomeSites) -> Select[int]:
+    each = aliased(Site)
+    labelled = select(SiteLabel.site_id).where(SiteLabel.key.in_(sorted(sites.labels))).correlate(None)
+    is_one = each.site_id.in_(sorted(sites.site_ids)) | each.site_id.in_(labelled)
+    return select(each.site_id).where(is_one).correlate(None)
+
+
+@reached_site_ids.answer
+def reachable_ids(_: Context, caller: Caller) -> Select[int]:
+    return select(Site.site_id).where(reachable(caller)).correlate(None)
 
 
 def reachable_environments(caller: Caller) -> Select[Environment]:

@@ -26,12 +26,12 @@ def halted_rollouts(ctx: Context, _: int | None) -> Iterator[Finding]:
         yield Finding(key=str(each.rollout_id), name=each.name, summary=summary, at=each.updated_at, links=links)
 
 
-@condition("held_fix", "Security fix held back", Urgency.HIGH, needs=Right.ADMIN, of_environments=False)
+@condition("held_fix", "Security fix held back", Urgency.HIGH, needs=Right.STAFF, of_environments=False)
 def held_fixes(ctx: Context, _: int | None) -> Iterator[Finding]:
     return _stuck(ctx, is_urgent=True)
 
 
-@condition("stuck_update", "Update needs you", Urgency.LOW, needs=Right.ADMIN, of_environments=False)
+@condition("stuck_update", "Update needs you", Urgency.LOW, needs=Right.STAFF, of_environments=False)
 def stuck_updates(ctx: Context, _: int | None) -> Iterator[Finding]:
     return _stuck(ctx, is_urgent=False)
 

@@ -20,7 +20,7 @@ from siteops_core.updates.schemas import Component
 def place_hold(ctx: Context, by: Caller, component: Component, version: str, reason: str) -> list[Hold]:
     """An administrator's covers the fleet. Anyone else's covers each account whose sites they manage."""
     own = select(Account.account_id).where(has_right(by, Right.SITES, Account.account_id))
-    scopes: Sequence[int | None] = [None] if by.is_admin else ctx.db.scalars(own).all()
+    scopes: Sequence[int | None] = [None] if by.has_all_sites else ctx.db.scalars(own).all()
     placed = {hold.account_id: hold for hold in holds_on(ctx, component) if hold.version == version}
     for account_id in scopes:
         if account_id not in placed:

@@ -81,6 +81,6 @@ def save_policy(ctx: Context, change: PolicyChange) -> Policy:
 
 @finder("update_policy_id")
 def find_policy(ctx: Context, lookup: Lookup) -> Policy:
-    if ctx.caller.is_admin and (policy := ctx.db.get(Policy, lookup.id)):
+    if ctx.caller.has_all_sites and (policy := ctx.db.get(Policy, lookup.id)):
         return policy
     raise NotFound(f"There is no update policy {lookup.id}.")

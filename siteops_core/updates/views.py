@@ -78,20 +78,20 @@ def release_update_hold(ctx: Context, hold: Hold) -> Done:
     return Done()
 
 
-@endpoint("GET", "/update-policies", needs=Right.ADMIN)
+@endpoint("GET", "/update-policies", needs=Right.STAFF)
 def list_update_policies(ctx: Context) -> list[PolicyRecord]:
     """The policies for scheduled updates."""
     found = ctx.db.scalars(select(Policy).order_by(Policy.update_policy_id))
     return [PolicyRecord.model_validate(each) for each in found]
 
 
-@endpoint("POST", "/update-policies", needs=Right.ADMIN)
+@endpoint("POST", "/update-policies", needs=Right.STAFF)
 def save_update_policy(ctx: Context, body: PolicyChange) -> PolicyRecord:
     """Make or change the policy of the installation, an account or a label."""
     return PolicyRecord.model_validate(policies.save_policy(ctx, body))
 
 
-@endpoint("DELETE", "/update-policies/{update_policy_id}", needs=Right.ADMIN)
+@endpoint("DELETE", "/update-policies/{update_policy_id}", needs=Right.STAFF)
 def delete_update_policy(ctx: Context, policy: Policy) -> Done:
     """Delete an update policy."""
     ctx.db.delete(policy)

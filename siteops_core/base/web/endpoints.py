@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, Flag, auto
 from functools import cached_property
 from typing import Any, TypeVar, cast, get_origin, get_type_hints
 
 from pydantic import TypeAdapter
 from pyramid.request import Request
 
-from siteops_core.base.caller import Caller, Right
+from siteops_core.base.caller import Caller, Right, Scope, scope_of
 from siteops_core.base.context import Context
 from siteops_core.base.declarations import Function, declare, parameter_types
 from siteops_core.base.web.versions import Editable
@@ -24,6 +24,22 @@ class Mode(Enum):
     READS = auto()
     WRITES = auto()
     CALLS_OUT = auto()
+
+
+class Trait(Flag):
+    """What a limited caller's admission depends on, beyond what the rest of a declaration shows."""
+
+    NONE = 0
+    LOOKS = auto()
+    """It calls a vendor and changes nothing, so a read-only password may use it."""
+    SECRET = auto()
+    """Its reply may be a secret as a whole, so a read-only password may not."""
+    GRANTS = auto()
+    """It changes who has access, or hands a credential out, so no limited password may."""
+    BY_SITE = auto()
+    """It keeps to the sites that its caller reaches. A site in its path, or a right on sites, says so too."""
+    ANY_SCOPE = auto()
+    """Every password needs it, or its view checks the scope."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +59,20 @@ class Endpoint:
     takes_any_field: bool
     logged: bool
     versioned: Editable | None
+    traits: Trait
+
+    @cached_property
+    def scope(self) -> Scope:
+        return scope_of(self.view.__module__)
+
+    @cached_property
+    def only_reads(self) -> bool:
+        return self.mode is Mode.READS or Trait.LOOKS in self.traits
+
+    @cached_property
+    def is_by_site(self) -> bool:
+        has_a_site = bool({"site_id", "environment_id"} & {*self.placeholders})
+        return has_a_site or Trait.BY_SITE in self.traits or self.needs in (Right.SITES, Right.OWN_SITES)
 
     @cached_property
     def paged(self) -> bool:
@@ -88,6 +118,7 @@ def endpoint(
     takes_any_field: bool = False,
     logged: bool | None = None,
     versioned: Editable | None = None,
+    traits: Trait = Trait.NONE,
 ) -> Callable[[Function], Function]:
     """Declare a route. The view's annotations say the rest.
 
@@ -123,6 +154,7 @@ def endpoint(
             body_limit=body_limit,
             media_type=media_type,
             versioned=versioned,
+            traits=traits,
             # Mail programs add parameters of their own to the link of a public page.
             takes_any_field=takes_any_field
             or (needs is Right.PUBLIC and method == "GET" and media_type == "text/html"),

@@ -10,19 +10,24 @@ from pyramid.request import Request
 from pyramid.response import Response
 from sqlalchemy import event
 
-from siteops_core.base.caller import ANONYMOUS, Right
+from siteops_core.base.caller import ANONYMOUS, SYSTEM, Right
 from siteops_core.base.changes import Change, watch_changes
 from siteops_core.base.context import Context
-from siteops_core.base.errors import Forbidden, Invalid, Problem, SetupError, invalid_input
+from siteops_core.base.errors import Invalid, Problem, SetupError, invalid_input
 from siteops_core.base.installation import Installation
 from siteops_core.base.known_fields import FromClient, Shape, field_names, refuse_unknown
 from siteops_core.base.tables import Record
+from siteops_core.base.web.admission import refusal, without_secrets
 from siteops_core.base.web.endpoints import Authenticator, Endpoint, Finder, Lookup, Mode
+from siteops_core.base.web.idempotency import Once
 from siteops_core.base.web.inputs import client_address, read_body, read_query, refuse_unstorable
 from siteops_core.base.web.rate_limit import RateLimit
 from siteops_core.base.web.records import models_in, records_sent_back_to
 from siteops_core.base.web.replies import JsonItems, Paging, json_reply, page_of
 from siteops_core.base.web.versions import require_current, version_of
+
+LOCAL_COMMAND = "siteops.local_command"
+"""In the WSGI environment of a command that calls the API in its own process. No client can put it there."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ class EndpointView:
             raise SetupError(f"{endpoint.method} {endpoint.path}: nothing finds or takes {', '.join(sorted(loose))}.")
         # Only finders check access. An id without one, such as a vendor's, must at least lie under a checked record.
         ids = sorted(name for name in names if name.endswith("_id"))
-        if ids and not self._finders and endpoint.needs not in (Right.PUBLIC, Right.ADMIN):
+        if ids and not self._finders and endpoint.needs not in (Right.PUBLIC, Right.ADMIN, Right.STAFF):
             raise SetupError(f"{endpoint.method} {endpoint.path}: no finder checks access to {ids[0]}.")
 
     def __call__(self, request: Request) -> Response:
@@ -71,14 +76,22 @@ class EndpointView:
         try:
             self._admit(ctx, request)
             query = read_query(request)
-            arguments, found = self._arguments(ctx, request, query)
+            sent = self._read(ctx, request, query)
+            once = Once.of(ctx, request, self._endpoint)
+            if once and (first_reply := once.claim()):
+                return first_reply
+            arguments, found = self._arguments(ctx, request, query, sent)
             version = self._version(ctx, request, found)
             is_logged = self._endpoint.logged and not getattr(arguments.get("body"), "dry_run", False)
             result = self._logged(ctx, request, arguments, found) if is_logged else self._endpoint.view(**arguments)
             response = self._respond(request, result, query)
+            if ctx.caller.limits.read_only and self._endpoint.reply:
+                response.body = without_secrets(response.body)
             if version:
                 response.headers["ETag"] = version
             if response.status_code < 400:
+                if once:
+                    once.keep(ctx, response)
                 ctx.commit()
             return response
         finally:
@@ -110,21 +123,21 @@ class EndpointView:
         return result
 
     def _admit(self, ctx: Context, request: Request) -> None:
+        if LOCAL_COMMAND in request.environ:
+            ctx.caller = SYSTEM
+            return
         callers = (each.identify(ctx, request) for each in self._authenticators)
         ctx.caller = next(filter(None, callers), ANONYMOUS)
         self._installation.part(RateLimit).admit(ctx.caller.user_id or ctx.address)
-        if self._endpoint.needs is Right.PUBLIC:
-            return
-        if ctx.caller is ANONYMOUS:
+        if ctx.caller is ANONYMOUS and self._endpoint.needs is not Right.PUBLIC:
             message = "Sign in, or send a username and an application password with Basic authentication."
             challenge = {} if "Sec-Fetch-Mode" in request.headers else {"WWW-Authenticate": 'Basic realm="SiteOps"'}
             raise Problem(message, code="rest_forbidden", status=401, headers=challenge)
-        if self._endpoint.needs is Right.ADMIN and not ctx.caller.is_admin:
-            raise Forbidden("Only an administrator may do this.", code="rest_forbidden")
+        if refused := refusal(ctx.caller, self._endpoint):
+            raise refused
 
-    def _arguments(
-        self, ctx: Context, request: Request, query: dict[str, Any]
-    ) -> tuple[dict[str, Any], dict[type, Any]]:
+    def _read(self, ctx: Context, request: Request, query: dict[str, Any]) -> Any:
+        """What was sent. The transaction begins once that is all here."""
         endpoint = self._endpoint
         refuse_unstorable(request.matchdict)
         sent: Any = query
@@ -137,7 +150,12 @@ class EndpointView:
         elif endpoint.mode is Mode.READS:
             ctx.forbid_writing()
         ctx.may_call_out = endpoint.mode is Mode.CALLS_OUT
+        return sent
 
+    def _arguments(
+        self, ctx: Context, request: Request, query: dict[str, Any], sent: Any
+    ) -> tuple[dict[str, Any], dict[type, Any]]:
+        endpoint = self._endpoint
         lookup = Lookup(endpoint.needs, endpoint.refusal, found={Context: ctx, Request: request})
         named = {**(sent if isinstance(sent, dict) else query), **request.matchdict}
         for name, found in self._finders.items():

@@ -30,6 +30,6 @@ def attention(ctx: Context) -> Attention:
         up=up,
         backed_up=backed_up,
         unmonitored=list(ctx.db.scalars(unwatched)),
-        advisories=feed_state(ctx).status if ctx.caller.is_admin else None,
+        advisories=feed_state(ctx).status if ctx.caller.has_all_sites else None,
         concerns=open_alerts(ctx),
     )

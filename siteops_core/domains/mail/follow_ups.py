@@ -2,7 +2,6 @@
 
 from sqlalchemy import select
 
-from siteops_core.base.caller import Caller
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.deferring import deferred
@@ -50,5 +49,5 @@ def _follow_up(ctx: Context, domain: Domain, purpose: Purpose) -> None:
         kind = Sending if purpose is Purpose.SENDING else Forwarding
         operator_driver(ctx, kind, slug=claim.provider).check_mail_domain(claim.name)
         return
-    ctx.caller = Caller(user.user_id, user.is_admin)
+    ctx.caller = user.as_caller
     set_up(ctx, reach_domain(ctx, Domain.domain_id == domain.domain_id), claim.name)

@@ -3,7 +3,7 @@ from functools import partial
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.domains.access import REFUSAL
 from siteops_core.domains.failures import failing_as
 from siteops_core.domains.mail import forwarding
@@ -41,7 +41,7 @@ def activate_forwarding(ctx: Context, domain: Domain, body: Activation) -> Activ
         return forwarding.activate(ctx, domain, overwrite_mx=body.overwrite_mx)
 
 
-@route("GET", ALIASES)
+@route("GET", ALIASES, traits=Trait.LOOKS)
 def list_aliases(ctx: Context, domain: Domain) -> list[ShownAlias]:
     """The domain's aliases by name, with the catch-all last."""
     with failing_as(FAILURE):
@@ -79,7 +79,7 @@ def show_forwarding(ctx: Context, domain: Domain, query: StatusQuery) -> Forward
         return forwarding.status(ctx, domain, verify=query.verify)
 
 
-@route("GET", FORWARDING + "/logs")
+@route("GET", FORWARDING + "/logs", traits=Trait.LOOKS)
 def list_forwarded_mail(ctx: Context, domain: Domain, query: EventQuery) -> EventPage:
     """What became of the domain's mail, newest first."""
     _, driver = forwarding.forwarding_of(ctx, domain)

@@ -3,11 +3,13 @@ from pydantic import SecretStr
 from pyramid.request import Request
 from pyramid.response import Response
 
+from siteops_core.base.caller import Scope
 from siteops_core.base.counting import Counts
 from siteops_core.base.errors import Problem
 from siteops_core.base.installation import Installation
 from siteops_core.base.secrets import same_secret
 from siteops_core.base.settings import SettingsGroup
+from siteops_core.base.web.admission import out_of_scope
 from siteops_core.monitoring.metrics.families import Families
 from siteops_core.organization.users.application_passwords import basic_authentication
 
@@ -35,4 +37,4 @@ def _may_read(installation: Installation, request: Request) -> bool:
         return True
     with installation.reading() as ctx:
         caller = basic_authentication(ctx, request)
-    return caller is not None and caller.is_admin
+    return caller is not None and caller.is_admin and not out_of_scope(caller, Scope.MONITORING)

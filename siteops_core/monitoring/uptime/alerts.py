@@ -99,7 +99,7 @@ def check_uptime_monitor(installation: Installation) -> str:
     return f"{watched} environments are watched."
 
 
-@condition("monitor", "The uptime monitor is not working", Urgency.HIGH, needs=Right.ADMIN, of_environments=False)
+@condition("monitor", "The uptime monitor is not working", Urgency.HIGH, needs=Right.STAFF, of_environments=False)
 def blind_monitor(ctx: Context, _: int | None) -> Iterator[Finding]:
     if count := ctx.db.scalar(select(func.count()).where(Monitor.cut_off | (Monitor.due_at < now() - LATE))):
         yield Finding(key="", name="Uptime monitor", summary=f"It cannot tell whether {count:,} environments are up.")

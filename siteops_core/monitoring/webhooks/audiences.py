@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import CompoundSelect, func, select, union
 
-from siteops_core.base.caller import Caller
 from siteops_core.base.context import Context
 from siteops_core.organization.accounts.models import Membership
 from siteops_core.organization.activity.models import Activity
 from siteops_core.organization.activity.reading import readable
+from siteops_core.organization.users.identity import caller_of
 from siteops_core.organization.users.models import User
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import Share, Site
@@ -26,9 +26,8 @@ class Audience:
     def includes(self, ctx: Context, user_id: int) -> bool:
         if user_id == self.user_id:
             return True
-        if ctx.db.scalar(select(User.is_admin).where(User.user_id == user_id)):
+        if (caller := caller_of(ctx, user_id)).is_admin:
             return self.administrators
-        caller = Caller(user_id)
         if self.activity_log_id:
             entry = select(Activity.activity_log_id).where(Activity.activity_log_id == self.activity_log_id)
             return ctx.db.scalar(entry.where(readable(ctx, caller))) is not None
@@ -46,5 +45,5 @@ class Audience:
             select(Share.account_id).join(Site).where(site),
         )
         members = select(Membership.user_id).where(Membership.account_id.in_(accounts))
-        is_near = User.is_admin | (User.user_id == self.user_id) | User.user_id.in_(members)
+        is_near = User.is_admin | User.is_staff | (User.user_id == self.user_id) | User.user_id.in_(members)
         return set(ctx.db.scalars(select(User.user_id).where(is_near)))

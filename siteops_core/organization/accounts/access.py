@@ -22,12 +22,20 @@ LEVELS_WITH: dict[Right, tuple[Level, ...]] = {
     Right.MANAGE_REPORTS: (Level.OWNER,),
     Right.MANAGE_USERS: (Level.OWNER,),
 }
+STAFF_RIGHTS_ON_SITES = (Right.STAFF, Right.SITES, Right.OWN_SITES, Right.SEND_REPORTS)
+STAFF_RIGHTS = (*STAFF_RIGHTS_ON_SITES, Right.LOGIN, Right.DOMAINS)
+"""What staff who have all sites hold in every account."""
 
 
 def holds(caller: Caller, right: Right, account_id: SQLColumnExpression[int | None]) -> ColumnElement[bool]:
     """The SQL condition that the caller has `right` in the account that the column names."""
-    if caller.is_admin:
+    if caller.is_admin or (caller.has_all_sites and right in STAFF_RIGHTS):
         return true()
+    return false() if caller.limits.sites else holds_as_member(caller, right, account_id)
+
+
+def holds_as_member(caller: Caller, right: Right, account_id: SQLColumnExpression[int | None]) -> ColumnElement[bool]:
+    """Before the limits of their password."""
     if caller.user_id is None or right not in LEVELS_WITH:
         return false()
     own = select(Membership.account_id).where(
@@ -48,7 +56,8 @@ def reach_account(ctx: Context, account_id: int, right: Right, refusal: str = "p
 
 def rights_in(ctx: Context, account_id: int) -> frozenset[Right]:
     level = Level.OWNER if ctx.caller.is_admin else level_of(ctx, account_id, ctx.caller.user_id)
-    return frozenset(right for right, levels in LEVELS_WITH.items() if level in levels)
+    held = [right for right, levels in LEVELS_WITH.items() if level in levels and not ctx.caller.limits.sites]
+    return frozenset([*held, *(STAFF_RIGHTS if ctx.caller.has_all_sites else ())])
 
 
 @finder("account_id")

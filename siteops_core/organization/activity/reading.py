@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, case, false, func, or_, select, true
 
-from siteops_core.base.caller import Caller, Right
+from siteops_core.base.caller import UNLIMITED, Caller, Right
 from siteops_core.base.context import Context
 from siteops_core.organization.accounts.access import LEVELS_WITH, holds, reach_account
 from siteops_core.organization.accounts.models import Membership
 from siteops_core.organization.activity.models import Activity
 from siteops_core.organization.activity.schemas import ActivityItem, ActivityPage, ActivityQuery
 from siteops_core.organization.users.identity import avatar_url
+from siteops_core.organization.users.limits import reached_site_ids
 from siteops_core.organization.users.models import User
 
 _STORED = [
@@ -54,8 +56,15 @@ def readable(ctx: Context, reader: Caller | None = None) -> ColumnElement[bool]:
     reader = reader or ctx.caller
     if reader.is_admin:
         return true()
-    memberships = ctx.db.scalars(select(Membership).where(Membership.user_id == reader.user_id)).all()
     ways = []
+    if reader.has_all_sites:
+        ways.append(Activity.needs.in_([Right.STAFF, Right.SITES, Right.OWN_SITES, Right.DOMAINS]))
+    elif reader.is_staff or reader.limits.sites:
+        of_a_site = (Activity.entity_type == "site") & Activity.entity_id.in_(reached_site_ids(ctx, reader))
+        ways.append(of_a_site & (Activity.needs == Right.SITES))
+    if reader.limits.sites:
+        return ways[0] if reader.is_staff else ways[0] & readable(ctx, replace(reader, limits=UNLIMITED))
+    memberships = ctx.db.scalars(select(Membership).where(Membership.user_id == reader.user_id)).all()
     for level in {membership.level for membership in memberships}:
         accounts = [membership.account_id for membership in memberships if membership.level is level]
         rights = [right for right, levels in LEVELS_WITH.items() if level in levels]

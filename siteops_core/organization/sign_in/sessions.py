@@ -21,7 +21,7 @@ from siteops_core.base.web.endpoints import authenticator
 from siteops_core.base.web.inputs import read_query
 from siteops_core.organization.sign_in.locations import locate
 from siteops_core.organization.sign_in.models import BrowserSession
-from siteops_core.organization.users.models import User
+from siteops_core.organization.users.models import CALLER_COLUMNS, User, caller_from
 
 SESSION_COOKIE = "siteops_session"
 BROWSER_COOKIE = "siteops_browser"
@@ -30,7 +30,7 @@ LIFETIME = timedelta(days=14)
 BROWSER_LIFETIME = timedelta(days=365)
 
 _HOLDER = (
-    select(User.user_id, User.is_admin)
+    select(*CALLER_COLUMNS)
     .join(BrowserSession)
     .where(BrowserSession.token_hash == bindparam("hash"), BrowserSession.expires_at > bindparam("now"))
 )
@@ -55,7 +55,7 @@ class Cookie:
 
     def holder(self, ctx: Context) -> Caller | None:
         row = ctx.db.connection().execute(_HOLDER, {"hash": self.hash, "now": now()}).first() if self.token else None
-        return Caller(row.user_id, row.is_admin, in_dashboard=True) if row else None
+        return caller_from(row, in_dashboard=True) if row else None
 
 
 @authenticator(rank=2)

@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
-from siteops_core.base.errors import Forbidden, Invalid
+from siteops_core.base.errors import Invalid
 from siteops_core.base.mail import Button, Mail, send_mail
 from siteops_core.base.signing import sign, signed_value
 from siteops_core.base.stored_values import api_url
@@ -22,7 +22,9 @@ from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.organization.sign_in.passwords import hash_password, set_password
 from siteops_core.organization.sign_in.resets import mail_first_link
 from siteops_core.organization.users.identity import add_user, user_named
+from siteops_core.organization.users.limits import SiteChoice
 from siteops_core.organization.users.models import User
+from siteops_core.organization.users.roles import assign_sites, require_another_administrator, role_of, set_role
 from siteops_core.organization.users.schemas import Confirmed, InvitedUser, ProfileChange, UserChange
 from siteops_core.organization.users.throttle import Limit
 
@@ -37,13 +39,15 @@ class DeletingUser:
 
 def editable_user(ctx: Context, user: User) -> dict[str, Any]:
     account_ids = sorted(ctx.db.scalars(select(Membership.account_id).filter_by(user_id=user.user_id)))
-    names = ("name", "first_name", "last_name", "email")
+    names = ("name", "first_name", "last_name", "email", "is_admin", "is_staff", "assigned_sites")
     return {name: getattr(user, name) for name in names} | {"account_ids": account_ids}
 
 
 def create(ctx: Context, new: InvitedUser) -> User:
     user = add_user(ctx, new)
-    record(ctx, _subject(user), Action.CREATED, f"Added the user {user.username}")
+    set_role(ctx, user, new.role)
+    assign_sites(ctx, user, new.sites)
+    record(ctx, _subject(user), Action.CREATED, f"Added the user {user.username}", role=new.role)
     _set_accounts(ctx, user, new.account_ids)
     mail_first_link(ctx, user)
     return user
@@ -56,6 +60,11 @@ def change(ctx: Context, user: User, sent: UserChange) -> None:
         user.email, user.earlier_email = sent.email, None
     if sent.account_ids is not None:
         _set_accounts(ctx, user, sent.account_ids)
+    if sent.role and sent.role is not (earlier := role_of(user)):
+        set_role(ctx, user, sent.role)
+        record(ctx, _subject(user), Action.UPDATED, f"Made {user.username} {sent.role}", old=earlier, new=sent.role)
+    if "sites" in sent.model_fields_set and not _are_assigned(user, sent.sites):
+        assign_sites(ctx, user, sent.sites)
     record(
         ctx,
         _subject(user),
@@ -65,11 +74,14 @@ def change(ctx: Context, user: User, sent: UserChange) -> None:
     )
 
 
+def _are_assigned(user: User, sites: SiteChoice | None) -> bool:
+    """A record that is sent back may name a site or a label that has gone since."""
+    return (sites.model_dump(exclude_none=True) if sites else None) == user.assigned_sites
+
+
 def remove(ctx: Context, user: User) -> None:
     """Their logins, memberships and own records go with the row. What they did stays, as do their provider rows."""
-    administrators = select(User.user_id).where(User.is_admin).order_by(User.user_id).with_for_update()
-    if user.user_id == ctx.caller.user_id or ctx.db.scalars(administrators).all() == [user.user_id]:
-        raise Forbidden("An administrator can be deleted only by another one.")
+    require_another_administrator(ctx, user, "An administrator can be deleted only by another one.")
     _set_accounts(ctx, user, [])
     record(ctx, _subject(user), Action.DELETED, f"Deleted the user {user.username}")
     ctx.publish(DeletingUser(user))

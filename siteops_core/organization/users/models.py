@@ -2,10 +2,10 @@ from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from siteops_core.base.caller import Caller
+from siteops_core.base.caller import Caller, SomeSites
 from siteops_core.base.clock import now
 from siteops_core.base.tables import Record, Timestamped
 
@@ -22,12 +22,29 @@ class User(Timestamped, Record):
     first_name: Mapped[str] = mapped_column(default="")
     last_name: Mapped[str] = mapped_column(default="")
     is_admin: Mapped[bool] = mapped_column(default=False)
+    is_staff: Mapped[bool] = mapped_column(default=False, server_default=false())
+    assigned_sites: Mapped[dict[str, Any] | None]
+    """`site_ids` and `labels`, for staff who do not have all sites."""
     earlier_email: Mapped[str | None]
     """Set from when the user changes `email` until they prove that the new address is theirs."""
 
     @property
     def as_caller(self) -> Caller:
-        return Caller(self.user_id, self.is_admin)
+        return caller_from(self)
+
+
+CALLER_COLUMNS = (User.user_id, User.is_admin, User.is_staff, User.assigned_sites)
+
+
+def caller_from(row: Any, *, in_dashboard: bool = False) -> Caller:
+    """From a user, or from a row with `CALLER_COLUMNS`."""
+    return Caller(row.user_id, row.is_admin, in_dashboard, row.is_staff, some_sites(row.assigned_sites))
+
+
+def some_sites(stored: dict[str, Any] | None) -> SomeSites | None:
+    if stored is None or (stored.get("site_ids") is None and stored.get("labels") is None):
+        return None
+    return SomeSites(frozenset(stored.get("site_ids") or ()), frozenset(stored.get("labels") or ()))
 
 
 class ApplicationPassword(Record):
@@ -39,6 +56,8 @@ class ApplicationPassword(Record):
     password_hash: Mapped[str] = mapped_column(unique=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
     last_used_at: Mapped[datetime | None]
+    limits: Mapped[dict[str, Any] | None]
+    """A `PasswordLimits`, if it has any."""
 
 
 class Preferences(Record):

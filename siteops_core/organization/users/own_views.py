@@ -9,7 +9,8 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.stored_values import api_url
 from siteops_core.base.templates import render
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.admission import refusal
+from siteops_core.base.web.endpoints import Endpoint, endpoint
 from siteops_core.base.web.openapi import openapi_document
 from siteops_core.base.web.replies import download, json_reply
 from siteops_core.organization.sign_in.confirming import confirm_identity
@@ -63,11 +64,11 @@ def choose_newsletter(ctx: Context, body: Switch) -> Subscribed:
 @endpoint("GET", "/me/api-docs", needs=Right.LOGIN, media_type="text/markdown")
 def get_api_docs(ctx: Context, query: DocsQuery) -> Response:
     """The routes that the caller may use, as Markdown."""
+    paths = ctx.installation.part(openapi_document)["paths"]
     operations = [
-        {"method": method.upper(), "path": path, **operation}
-        for path, methods in ctx.installation.part(openapi_document)["paths"].items()
-        for method, operation in methods.items()
-        if ctx.caller.is_admin or operation["x-needs"] != Right.ADMIN
+        {"method": each.method, "path": each.path, **paths[each.path][each.method.lower()]}
+        for each in sorted(ctx.installation.declared.all(Endpoint), key=lambda each: (each.path, each.method))
+        if not refusal(ctx.caller, each)
     ]
     text = render("organization/users/api_docs.md", root=api_url(ctx), operations=operations)
     if query.format == "html":

@@ -1,6 +1,7 @@
 """A user's application passwords. The singular routes manage one of them, by its fixed name."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import ColumnElement, delete, select
 
@@ -12,6 +13,7 @@ from siteops_core.base.web.endpoints import endpoint
 from siteops_core.organization.sign_in.confirming import confirm_identity
 from siteops_core.organization.users.application_passwords import issue_application_password
 from siteops_core.organization.users.identity import current_user
+from siteops_core.organization.users.limits import checked_limits
 from siteops_core.organization.users.models import ApplicationPassword
 from siteops_core.organization.users.schemas import (
     ApplicationPasswordRecord,
@@ -28,14 +30,15 @@ MOST_PASSWORDS = 100
 @endpoint("GET", "/me/application-passwords", needs=Right.LOGIN)
 def list_application_passwords(ctx: Context) -> list[ApplicationPasswordRecord]:
     """One's application passwords, oldest first."""
-    return [ApplicationPasswordRecord.model_validate(each) for each in _own(ctx)]
+    return [_shown(each) for each in _own(ctx)]
 
 
 @endpoint("POST", "/me/application-passwords", needs=Right.LOGIN, calls_out=True)
 def create_application_password(ctx: Context, body: NewApplicationPassword) -> IssuedPassword:
-    """Make an application password."""
+    """Make an application password. It may have limits, and cannot be wider than the password that makes it."""
+    limits = checked_limits(ctx, body)
     confirm_identity(ctx, body)
-    return _issue(ctx, body.name or "Unnamed")
+    return _issue(ctx, body.name or "Unnamed", limits)
 
 
 @endpoint("DELETE", "/me/application-passwords/{uuid}", needs=Right.LOGIN, patterns={"uuid": "[0-9A-Fa-f-]+"})
@@ -70,15 +73,20 @@ def delete_usual_application_password(ctx: Context) -> Done:
     return Done()
 
 
+def _shown(row: ApplicationPassword) -> ApplicationPasswordRecord:
+    facts = {"uuid": row.uuid, "name": row.name, "created": row.created_at, "last_used": row.last_used_at}
+    return ApplicationPasswordRecord.model_validate(facts | (row.limits or {}))
+
+
 def _own(ctx: Context) -> Sequence[ApplicationPassword]:
     own = select(ApplicationPassword).filter_by(user_id=ctx.caller.user_id)
     return ctx.db.scalars(own.order_by(ApplicationPassword.created_at)).all()
 
 
-def _issue(ctx: Context, name: str) -> IssuedPassword:
+def _issue(ctx: Context, name: str, limits: dict[str, Any] | None = None) -> IssuedPassword:
     if len(_own(ctx)) >= MOST_PASSWORDS:
         raise BadRequest(f"You have {MOST_PASSWORDS} application passwords. Delete one.", code="too_many_passwords")
-    row, password = issue_application_password(ctx, current_user(ctx), name)
+    row, password = issue_application_password(ctx, current_user(ctx), name, limits)
     return IssuedPassword(uuid=row.uuid, name=name, created=row.created_at, password=password)
 
 

@@ -1,8 +1,9 @@
+from enum import StrEnum
 from typing import Annotated
 
 from pydantic import AliasChoices, Field
 
-from siteops_core.base.caller import Right
+from siteops_core.base.caller import Right, Scope
 from siteops_core.base.schemas import (
     BlankIsNone,
     Done,
@@ -19,6 +20,18 @@ from siteops_core.base.schemas import (
 from siteops_core.organization.accounts.schemas import AccountIds
 from siteops_core.organization.sign_in.passwords import NewPassword
 from siteops_core.organization.users.identity import NewUser, UserEmail
+from siteops_core.organization.users.limits import PasswordLimits, SiteChoice
+
+
+class Role(StrEnum):
+    ADMINISTRATOR = "administrator"
+    STAFF = "staff"
+    CUSTOMER = "customer"
+
+
+class AssignedSites(Reply):
+    site_ids: list[int] | None = None
+    labels: list[str] | None = None
 
 
 class UserRecord(Reply):
@@ -29,6 +42,9 @@ class UserRecord(Reply):
     last_name: str
     email: str
     roles: list[str]
+    role: Role
+    sites: AssignedSites | None
+    """The sites of a member of staff who does not have them all."""
     account_ids: list[int]
     created_at: TimeText
 
@@ -47,11 +63,6 @@ class Me(UserRecord):
     """Those held in at least one account, for a client to choose what to offer. An administrator has all."""
 
 
-class InvitedUser(NewUser):
-    account_ids: AccountIds = []
-    """Accounts to join at the `full` level."""
-
-
 class UserAdded(Reply):
     user_id: int
 
@@ -60,6 +71,14 @@ class Confirmed(Input):
     current_password: Annotated[str, Field(max_length=1000), NullIsBlank] = ""
     """A browser session needs it, or else `tfa_code`, to change how its user signs in."""
     tfa_code: Annotated[Line, NumberAsText, NullIsBlank] = ""
+
+
+class InvitedUser(NewUser, Confirmed):
+    account_ids: AccountIds = []
+    """Accounts to join at the `full` level."""
+    role: Role = Role.CUSTOMER
+    sites: SiteChoice | None = None
+    """For staff: only these sites. By default they have all."""
 
 
 class UserChange(Confirmed):
@@ -73,6 +92,9 @@ class UserChange(Confirmed):
     last_name: Line | None = None
     account_ids: AccountIds | None = None
     """Replaces the user's accounts. Levels in those that stay are kept."""
+    role: Role | None = None
+    sites: SiteChoice | None = None
+    """For staff: only these sites. Null gives them all."""
 
 
 class ProfileChange(Confirmed):
@@ -115,16 +137,21 @@ class DocsQuery(Input):
     """`html` for `{"html": ...}`. By default a Markdown file."""
 
 
-class NewApplicationPassword(Confirmed):
+class NewApplicationPassword(Confirmed, PasswordLimits):
     name: Line = ""
 
 
 class ApplicationPasswordRecord(Reply):
     uuid: str
     name: str
-    created: UnixTime = Field(validation_alias="created_at")
-    last_used: UnixTime | None = Field(validation_alias="last_used_at")
+    created: UnixTime
+    last_used: UnixTime | None
     """To within ten minutes."""
+    read_only: bool = False
+    scopes: list[Scope] | None = None
+    site_ids: list[int] | None = None
+    labels: list[str] | None = None
+    expires_at: TimeText | None = None
 
 
 class IssuedPassword(Reply):

@@ -5,16 +5,17 @@ from sqlalchemy import ColumnElement, bindparam, func, select
 
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
-from siteops_core.organization.accounts.access import LEVELS_WITH
+from siteops_core.organization.accounts.access import LEVELS_WITH, STAFF_RIGHTS, STAFF_RIGHTS_ON_SITES
 from siteops_core.organization.accounts.models import Membership
 from siteops_core.organization.sign_in.models import Credentials
 from siteops_core.organization.users.models import Preferences, User
-from siteops_core.organization.users.schemas import Me, UserRecord
+from siteops_core.organization.users.roles import role_of
+from siteops_core.organization.users.schemas import Me, Role, UserRecord
 
 _EVERYONES = (Right.PUBLIC, Right.LOGIN)
 _USERS = select(
     *(User.user_id, User.username, User.name, User.first_name, User.last_name, User.email, User.created_at),
-    *(User.is_admin, Preferences.email_subscriber),
+    *(User.is_admin, User.is_staff, User.assigned_sites, Preferences.email_subscriber),
 ).outerjoin(Preferences)
 _ME_IN_EACH_ACCOUNT = (
     _USERS.add_columns(Membership.account_id, Membership.level)
@@ -33,6 +34,8 @@ def me(ctx: Context) -> Me:
     own = {"legacy_ui": bool(row.legacy_ui), "pins": row.pins or [], "tfa_enabled": bool(row.has_code)}
     account_ids = [each.account_id for each in rows if each.account_id]
     held = [right for right, levels in LEVELS_WITH.items() if any(each.level in levels for each in rows)]
+    if row.is_staff:
+        held += STAFF_RIGHTS if row.assigned_sites is None else STAFF_RIGHTS_ON_SITES
     own["rights"] = [right for right in Right if right not in _EVERYONES and (row.is_admin or right in held)]
     return Me.model_validate(_fields(row, account_ids) | own | {"email_confirmed": not row.earlier_email})
 
@@ -47,5 +50,6 @@ def user_records(ctx: Context, *conditions: ColumnElement[bool]) -> list[UserRec
 
 
 def _fields(row: Any, account_ids: list[int]) -> dict[str, Any]:
-    roles = ["administrator" if row.is_admin else "subscriber", *(["email_subscriber"] if row.email_subscriber else [])]
-    return {**row._asdict(), "roles": roles, "account_ids": account_ids}
+    role = role_of(row)
+    roles = ["subscriber" if role is Role.CUSTOMER else role, *(["email_subscriber"] if row.email_subscriber else [])]
+    return {**row._asdict(), "role": role, "roles": roles, "sites": row.assigned_sites, "account_ids": account_ids}

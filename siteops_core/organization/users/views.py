@@ -6,7 +6,8 @@ from siteops_core.base.web.endpoints import Lookup, endpoint, finder
 from siteops_core.organization.sign_in.confirming import confirm_identity
 from siteops_core.organization.users import changing
 from siteops_core.organization.users.models import User
-from siteops_core.organization.users.schemas import InvitedUser, UserAdded, UserChange, UserRecord
+from siteops_core.organization.users.roles import role_of
+from siteops_core.organization.users.schemas import InvitedUser, Role, UserAdded, UserChange, UserRecord
 from siteops_core.organization.users.showing import user_records
 
 
@@ -26,9 +27,12 @@ def list_users(ctx: Context) -> list[UserRecord]:
     return user_records(ctx) if ctx.caller.is_admin else []
 
 
-@endpoint("POST", "/users", needs=Right.ADMIN)
+@endpoint("POST", "/users", needs=Right.ADMIN, calls_out=True)
 def create_user(ctx: Context, body: InvitedUser) -> UserAdded:
     """Add a user, and mail them a link to choose a password."""
+    if body.role is not Role.CUSTOMER:
+        confirm_identity(ctx, body)
+    ctx.take_write_lock()
     return UserAdded(user_id=changing.create(ctx, body).user_id)
 
 
@@ -40,8 +44,8 @@ def get_user(ctx: Context, user: User) -> UserRecord:
 
 @endpoint("PUT", "/users/{person_id}", needs=Right.ADMIN, versioned=changing.editable_user, calls_out=True)
 def update_user(ctx: Context, user: User, body: UserChange) -> UserRecord:
-    """Change a user's names, address or accounts."""
-    if body.email not in (None, user.email):
+    """Change a user's names, address, role or accounts."""
+    if body.email not in (None, user.email) or body.role not in (None, role_of(user), Role.CUSTOMER):
         confirm_identity(ctx, body)
     changing.change(ctx, ctx.locked(user), body)
     return get_user(ctx, user)

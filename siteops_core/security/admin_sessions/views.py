@@ -12,7 +12,7 @@ from siteops_core.wordpress.inventory.terms import Severity
 _NEWEST_FIRST = SessionSnapshot.session_snapshot_id.desc()
 
 
-@endpoint("GET", "/sites/{site_id}/{environment}/session-snapshots", needs=Right.ADMIN)
+@endpoint("GET", "/sites/{site_id}/{environment}/session-snapshots", needs=Right.STAFF)
 def list_session_snapshots(ctx: Context, environment: Environment, query: SnapshotsQuery) -> Snapshots:
     """The environment's session snapshots, newest first."""
     own = select(SessionSnapshot).where(SessionSnapshot.environment_id == environment.environment_id)
@@ -20,7 +20,7 @@ def list_session_snapshots(ctx: Context, environment: Environment, query: Snapsh
     return Snapshots.model_validate({"snapshots": ctx.db.scalars(own).all()})
 
 
-@endpoint("GET", "/session-anomalies", needs=Right.ADMIN)
+@endpoint("GET", "/session-anomalies", needs=Right.STAFF)
 def list_anomalies(ctx: Context, query: AnomaliesQuery) -> Anomalies:
     """The snapshots of active sites that hold an anomaly of at least this severity, newest first."""
     columns = (each for each in SessionSnapshot.__table__.columns if each.name != "payload")

@@ -92,7 +92,7 @@ def _held(ctx: Context, environment: Environment) -> list[_Held]:
 
 def _audits(ctx: Context, environment: Environment) -> dict[str, list[AuditedBuild]]:
     """Those that the caller may know of, by hash. The worst verdict comes first, and of equal ones the newest."""
-    visible = true() if ctx.caller.is_admin else AuditedBuild.public
+    visible = true() if ctx.caller.has_all_sites else AuditedBuild.public
     wanted = select(AuditedBuild).where(AuditedBuild.hash.in_(_HASHES), visible).order_by(AuditedBuild.date.desc())
     rows = ctx.db.scalars(wanted.options(selectinload(AuditedBuild.findings)), {"id": environment.environment_id})
     audits = defaultdict(list)

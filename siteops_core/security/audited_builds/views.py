@@ -37,19 +37,19 @@ def show_build(ctx: Context, environment: Environment, hash: str) -> BuildReport
     return report_on(ctx, environment, hash.lower())
 
 
-@endpoint("GET", "/security-coverage", needs=Right.ADMIN)
+@endpoint("GET", "/security-coverage", needs=Right.STAFF)
 def show_fleet_coverage(ctx: Context) -> FleetCoverage:
     """How many of the distinct builds on Production have been audited."""
     return fleet_coverage(ctx)
 
 
-@endpoint("GET", "/fleet-severity-counts", needs=Right.ADMIN)
+@endpoint("GET", "/fleet-severity-counts", needs=Right.STAFF)
 def count_severities(ctx: Context, query: CountsQuery) -> SeverityCounts:
     """The components on Production whose exact builds have findings."""
     return severity_counts(ctx, show_all=query.show_all)
 
 
-@endpoint("GET", "/component-queue", needs=Right.ADMIN)
+@endpoint("GET", "/component-queue", needs=Right.STAFF)
 def list_queue(ctx: Context, query: QueueQuery) -> list[QueuedBuild]:
     """The builds to audit next."""
     return audit_queue(ctx, query)

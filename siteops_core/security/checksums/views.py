@@ -13,19 +13,19 @@ from siteops_core.sites.models import PRODUCTION
 from siteops_core.wordpress.inventory.verification import Status
 
 
-@endpoint("GET", "/checksum-failures", needs=Right.ADMIN)
+@endpoint("GET", "/checksum-failures", needs=Right.STAFF)
 def list_core_failures(ctx: Context, query: StatusQuery) -> list[CoreFailure]:
     """The environments whose core has modified or extra files. One stays listed until a check clears it."""
     return core_failures(ctx, Status(query.status))
 
 
-@endpoint("GET", "/plugin-checksum-failures", needs=Right.ADMIN)
+@endpoint("GET", "/plugin-checksum-failures", needs=Right.STAFF)
 def list_plugin_failures(ctx: Context, query: StatusQuery) -> PluginFailures:
     """The environments whose plugins have modified or added files, and the plugins, each with the most files first."""
     return plugin_failures(ctx, Status(query.status))
 
 
-@endpoint("POST", "/plugin-diff-preview", needs=Right.ADMIN, logged=False, calls_out=True)
+@endpoint("POST", "/plugin-diff-preview", needs=Right.STAFF, logged=False, calls_out=True)
 def preview_plugin_diff(ctx: Context, body: DiffRequest) -> PluginDiff:
     """How an installed plugin differs from the directory's build of its version."""
     if not (body.site_slug and body.plugin_slug):

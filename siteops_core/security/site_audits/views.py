@@ -71,7 +71,7 @@ def list_site_audits(ctx: Context, site: Site) -> list[ListedAudit]:
     return list_audits(ctx, SiteAudit.site_id == site.site_id)
 
 
-@endpoint("POST", "/site-audits", needs=Right.ADMIN)
+@endpoint("POST", "/site-audits", needs=Right.STAFF)
 def create_audit(ctx: Context, body: NewAudit) -> AuditId:
     """Begin an audit."""
     environment = editing.environment_of(reach_site(ctx, body.site_id), body.environment_id, body.environment)
@@ -99,14 +99,14 @@ def show_audit(ctx: Context, audit: SiteAudit) -> FullAudit:
     return full_audit(ctx, audit)
 
 
-@endpoint("PUT", AUDIT, needs=Right.ADMIN, versioned=editable_audit)
+@endpoint("PUT", AUDIT, needs=Right.STAFF, versioned=editable_audit)
 def change_audit(ctx: Context, audit: SiteAudit, body: AuditChange) -> FullAudit:
     """Change the fields that are sent."""
     editing.change_audit(ctx, audit, body)
     return full_audit(ctx, audit)
 
 
-@endpoint("DELETE", AUDIT, needs=Right.ADMIN)
+@endpoint("DELETE", AUDIT, needs=Right.STAFF)
 def delete_audit(ctx: Context, audit: SiteAudit) -> AuditDeleted:
     """Delete an audit, its findings and its published report."""
     deleted = AuditDeleted(site_audit_id=audit.site_audit_id, findings_deleted=len(ctx.locked(audit).findings))
@@ -114,20 +114,20 @@ def delete_audit(ctx: Context, audit: SiteAudit) -> AuditDeleted:
     return deleted
 
 
-@endpoint("POST", AUDIT + "/findings", needs=Right.ADMIN)
+@endpoint("POST", AUDIT + "/findings", needs=Right.STAFF)
 def add_finding(ctx: Context, audit: SiteAudit, body: NewFinding) -> FindingId:
     """Add a finding."""
     return FindingId.model_validate(editing.add_finding(ctx, audit, body))
 
 
-@endpoint("PUT", FINDING, needs=Right.ADMIN, versioned=editable_audit)
+@endpoint("PUT", FINDING, needs=Right.STAFF, versioned=editable_audit)
 def change_finding(ctx: Context, audit: SiteAudit, finding: AuditFinding, body: FindingChange) -> FindingRecord:
     """Change a finding. Resolving the last open one makes the audit `remediated`."""
     editing.change_finding(ctx, audit, finding, body)
     return FindingRecord.model_validate(finding)
 
 
-@endpoint("DELETE", FINDING, needs=Right.ADMIN)
+@endpoint("DELETE", FINDING, needs=Right.STAFF)
 def delete_finding(ctx: Context, audit: SiteAudit, finding: AuditFinding) -> FindingDeleted:
     """Delete a finding."""
     ctx.locked(audit).updated_at = now()

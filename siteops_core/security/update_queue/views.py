@@ -21,13 +21,13 @@ from siteops_core.wordpress.inventory.places import IN_USE
 from siteops_core.wordpress.versions import compare
 
 
-@endpoint("GET", "/update-queue", needs=Right.ADMIN)
+@endpoint("GET", "/update-queue", needs=Right.STAFF)
 def show_queue(ctx: Context) -> Queue:
     """The plugins and themes that were outdated or unaudited at the last daily build."""
     return current_queue(ctx)
 
 
-@endpoint("POST", "/update-queue/run", needs=Right.ADMIN)
+@endpoint("POST", "/update-queue/run", needs=Right.STAFF)
 def run_queue_item(ctx: Context, body: Move) -> Queued:
     """Safely update every older install of one plugin or theme, one site first. Update rules still hold."""
     if not body.slug or "/" in body.slug or body.type not in (ComponentType.PLUGIN, ComponentType.THEME):

@@ -29,9 +29,9 @@ Exposed = Mapping[int, Mapping[str, Hit]]
 MOST_NAMED = 20
 
 
-@condition("vulnerable", "Vulnerable", Urgency.HIGH, needs=Right.ADMIN, of_environments=False, is_polled=False)
+@condition("vulnerable", "Vulnerable", Urgency.HIGH, needs=Right.STAFF, of_environments=False, is_polled=False)
 def vulnerable_sites(ctx: Context, _: int | None) -> Iterator[Finding]:
-    """For administrators only, as the threats themselves are: some are not yet public."""
+    """Not for customers, as the threats themselves are: some are not yet public."""
     exposed = _exposed(ctx, places(ctx))
     for row in ctx.db.execute(looked_at(None)) if exposed else ():
         if flaws := exposed.get(row.environment_id):

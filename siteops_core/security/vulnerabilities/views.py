@@ -17,19 +17,19 @@ from siteops_core.sites.timeline.entries import add_entry
 from siteops_core.wordpress.inventory.terms import Named
 
 
-@endpoint("GET", "/security-threats", needs=Right.ADMIN)
+@endpoint("GET", "/security-threats", needs=Right.STAFF)
 def show_threats(ctx: Context) -> Threats:
     """Every critical or high flaw that some environment has, from advisories and from audited builds, worst first."""
     return list_threats(ctx)
 
 
-@endpoint("GET", "/security-threats/affected-sites", needs=Right.ADMIN)
+@endpoint("GET", "/security-threats/affected-sites", needs=Right.STAFF)
 def list_affected_sites(ctx: Context, query: Named) -> list[Target]:
     """The environments that have exactly this version."""
     return [each.target for each in places_with(ctx, query)]
 
 
-@endpoint("POST", "/security-threats/track", needs=Right.ADMIN)
+@endpoint("POST", "/security-threats/track", needs=Right.STAFF)
 def track_threat(ctx: Context, body: Track) -> TrackingRecord:
     """Set a threat's status."""
     if body.status not in list(Progress):
@@ -37,7 +37,7 @@ def track_threat(ctx: Context, body: Track) -> TrackingRecord:
     return TrackingRecord.model_validate(track(ctx, body, status=Progress(body.status)))
 
 
-@endpoint("POST", "/security-threats/note", needs=Right.ADMIN)
+@endpoint("POST", "/security-threats/note", needs=Right.STAFF)
 def note_threat(ctx: Context, body: Remark) -> TrackingRecord:
     """Add a note to a threat."""
     if not body.note:
@@ -45,7 +45,7 @@ def note_threat(ctx: Context, body: Remark) -> TrackingRecord:
     return TrackingRecord.model_validate(track(ctx, body, note=body.note))
 
 
-@endpoint("POST", "/security-threats/resolve", needs=Right.ADMIN)
+@endpoint("POST", "/security-threats/resolve", needs=Right.STAFF)
 def resolve_threat(ctx: Context, body: Remark) -> Resolved:
     """Mark a threat resolved, and say so, with the note, on the timeline of each site that has this version."""
     track(ctx, body, status=Progress.RESOLVED, note=body.note)

@@ -32,6 +32,7 @@ from siteops_core.sites.usage_breakdown import breakdown
 def account_overview(ctx: Context, account: Account) -> AccountOverview:
     account_id, rights = account.account_id, rights_in(ctx, account.account_id)
     level = Level.OWNER if ctx.caller.is_admin else level_of(ctx, account_id, ctx.caller.user_id)
+    level = level or Level.SITES_ONLY  # Staff see accounts of which they are no members.
     facts = AccountFacts(
         account_id=account_id, name=account.name, metrics=account_metrics(ctx, [account_id])[account_id]
     )

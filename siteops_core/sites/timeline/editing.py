@@ -16,7 +16,7 @@ from siteops_core.sites.timeline.schemas import EntryChange, FileChange, NewEntr
 
 def write_entry(ctx: Context, new: NewEntry) -> ProcessLog:
     site_ids = set(new.site_ids)
-    if not (site_ids or ctx.caller.is_admin):
+    if not (site_ids or ctx.caller.has_all_sites):
         raise Forbidden("Only an administrator may write an entry that is on no site.")
     require_sites(ctx, site_ids)
     if not (new.description.strip() or new.process_id or new.files):
@@ -48,7 +48,7 @@ def change_entry(ctx: Context, log: ProcessLog, change: EntryChange) -> None:
 
 def reaches_all(ctx: Context, site_ids: Collection[int]) -> bool:
     counted = select(func.count()).where(Site.site_id.in_(site_ids))
-    return ctx.db.scalar(counted if ctx.caller.is_admin else counted.where(reachable(ctx.caller))) == len(site_ids)
+    return ctx.db.scalar(counted if ctx.caller.has_all_sites else counted.where(reachable(ctx.caller))) == len(site_ids)
 
 
 def require_sites(ctx: Context, site_ids: Collection[int]) -> None:

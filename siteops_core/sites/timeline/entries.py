@@ -64,7 +64,7 @@ def timelines(ctx: Context, site_ids: Collection[int]) -> dict[int, list[Entry]]
 
 
 def is_shown_to(caller: Caller) -> ColumnElement[bool]:
-    return true() if caller.is_admin else ProcessLog.public | (ProcessLog.user_id == (caller.user_id or 0))
+    return true() if caller.is_operator else ProcessLog.public | (ProcessLog.user_id == (caller.user_id or 0))
 
 
 def read_entries(

@@ -22,12 +22,12 @@ REPEATS = {
 
 @finder("process_id")
 def find_process(ctx: Context, lookup: Lookup) -> Process:
-    if ctx.caller.is_admin and (process := ctx.db.get(Process, lookup.id)):
+    if ctx.caller.has_all_sites and (process := ctx.db.get(Process, lookup.id)):
         return process
     raise NotFound("There is no such process.")
 
 
-@endpoint("GET", "/processes", needs=Right.ADMIN)
+@endpoint("GET", "/processes", needs=Right.STAFF)
 def list_processes(ctx: Context) -> list[ProcessRow]:
     """The handbook's processes by name, with `repeat_interval` as a label."""
     return [
@@ -36,7 +36,7 @@ def list_processes(ctx: Context) -> list[ProcessRow]:
     ]
 
 
-@endpoint("POST", "/processes", needs=Right.ADMIN)
+@endpoint("POST", "/processes", needs=Right.STAFF)
 def create_process(ctx: Context, body: NewProcess) -> ProcessRow:
     """Add a process to the handbook."""
     ctx.db.add(process := Process(user_id=ctx.caller.user_id, **body.model_dump()))
@@ -44,20 +44,20 @@ def create_process(ctx: Context, body: NewProcess) -> ProcessRow:
     return ProcessRow.model_validate(process)
 
 
-@endpoint("GET", "/processes/{process_id}", needs=Right.ADMIN)
+@endpoint("GET", "/processes/{process_id}", needs=Right.STAFF)
 def get_process(process: Process) -> ProcessPage:
     """A process, ready to show."""
     shown = {"description": as_html(process.description), "repeat": REPEATS[process.repeat_interval]}
     return ProcessPage.model_validate(vars(process) | shown)
 
 
-@endpoint("GET", "/processes/{process_id}/raw", needs=Right.ADMIN)
+@endpoint("GET", "/processes/{process_id}/raw", needs=Right.STAFF)
 def get_raw_process(process: Process) -> ProcessRow:
     """A process, ready to edit."""
     return ProcessRow.model_validate(process)
 
 
-@endpoint("PUT", "/processes/{process_id}", needs=Right.ADMIN)
+@endpoint("PUT", "/processes/{process_id}", needs=Right.STAFF)
 def update_process(ctx: Context, process: Process, body: ProcessChange) -> ProcessRow:
     """Change a process. Fields that are left out stay as they are."""
     for name, value in body.sent().items():

@@ -30,7 +30,7 @@ def get_timeline(ctx: Context, site: Site) -> list[Entry]:
     return timeline_of(ctx, [site.site_id])
 
 
-@endpoint("GET", "/process-logs", needs=Right.ADMIN)
+@endpoint("GET", "/process-logs", needs=Right.STAFF)
 def list_process_logs(ctx: Context) -> list[Entry]:
     """Every timeline entry, newest first."""
     return read_entries(ctx, true())

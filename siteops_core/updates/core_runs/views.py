@@ -26,26 +26,26 @@ from siteops_core.updates.core_runs.schemas import (
 
 @finder("core_update_run_id")
 def find_run(ctx: Context, lookup: Lookup) -> CoreRun:
-    if ctx.caller.is_admin and (run := ctx.db.get(CoreRun, lookup.id)):
+    if ctx.caller.has_all_sites and (run := ctx.db.get(CoreRun, lookup.id)):
         return run
     raise NotFound(f"There is no core update run {lookup.id}.")
 
 
 @finder("core_update_result_id")
 def find_result(ctx: Context, lookup: Lookup) -> CoreResult:
-    if ctx.caller.is_admin and (result := ctx.db.get(CoreResult, lookup.id)):
+    if ctx.caller.has_all_sites and (result := ctx.db.get(CoreResult, lookup.id)):
         return result
     raise NotFound(f"There is no core update result {lookup.id}.")
 
 
-@endpoint("POST", "/core-update-runs", needs=Right.ADMIN)
+@endpoint("POST", "/core-update-runs", needs=Right.STAFF)
 def start_core_run(ctx: Context, body: NewRun) -> RunStarted | DryRun:
     """Update WordPress across the fleet. Each site is checked, and is put back if the update breaks it."""
     return start_run(ctx, body)
 
 
 # Described as a sequence, since it has its own page size, and a list would be paged again.
-@endpoint("GET", "/core-update-runs", needs=Right.ADMIN, described_as=Sequence[RunRecord])
+@endpoint("GET", "/core-update-runs", needs=Right.STAFF, described_as=Sequence[RunRecord])
 def list_runs(ctx: Context, query: RunsQuery) -> list[RunRecord]:
     """The runs, newest first."""
     size = min(query.per_page, 50)
@@ -53,13 +53,13 @@ def list_runs(ctx: Context, query: RunsQuery) -> list[RunRecord]:
     return [RunRecord.model_validate(each) for each in ctx.db.scalars(wanted)]
 
 
-@endpoint("GET", "/core-update-runs/{core_update_run_id}", needs=Right.ADMIN)
+@endpoint("GET", "/core-update-runs/{core_update_run_id}", needs=Right.STAFF)
 def show_run(ctx: Context, run: CoreRun) -> FullRun:
     """A run, with its groups."""
     return FullRun.model_validate(run).model_copy(update={"groups": list_groups(ctx, run)})
 
 
-@endpoint("GET", "/core-update-runs/{core_update_run_id}/groups", needs=Right.ADMIN)
+@endpoint("GET", "/core-update-runs/{core_update_run_id}/groups", needs=Right.STAFF)
 def list_groups(ctx: Context, run: CoreRun) -> list[Group]:
     """How many sites ended in each way, the largest group first."""
     group, n = (CoreResult.error_class, CoreResult.result), func.count().label("n")
@@ -67,7 +67,7 @@ def list_groups(ctx: Context, run: CoreRun) -> list[Group]:
     return [Group.model_validate(row) for row in ctx.db.execute(counted.order_by(n.desc(), *group))]
 
 
-@endpoint("GET", "/core-update-runs/{core_update_run_id}/results", needs=Right.ADMIN, described_as=list[ResultRecord])
+@endpoint("GET", "/core-update-runs/{core_update_run_id}/results", needs=Right.STAFF, described_as=list[ResultRecord])
 def list_results(ctx: Context, run: CoreRun, query: ResultsQuery) -> JsonItems:
     """Each site's result, failures first."""
     chosen = {name: value for name, value in query.model_dump().items() if value}
@@ -79,7 +79,7 @@ def list_results(ctx: Context, run: CoreRun, query: ResultsQuery) -> JsonItems:
     return JsonItems(ctx.db.connection().scalars(wanted.order_by(CoreResult.result, CoreResult.site)).all())
 
 
-@endpoint("PUT", "/core-update-results/{core_update_result_id}", needs=Right.ADMIN)
+@endpoint("PUT", "/core-update-results/{core_update_result_id}", needs=Right.STAFF)
 def triage_result(result: CoreResult, body: Triaged) -> ResultRecord:
     """Set a result's status or notes."""
     if body.status not in (None, *Triage) or (body.status is None and body.notes is None):

@@ -70,7 +70,7 @@ class Standing:
         self._ctx, self._now = ctx, now()
         reached = select(Environment.environment_id).join(Site).where(reachable(ctx.caller))
         self.site_ids: dict[int, int] = dict(ctx.db.connection().execute(reached.add_columns(Site.site_id)).all())
-        self._scope: ColumnElement[bool] = true() if ctx.caller.is_admin else Offer.environment_id.in_(reached)
+        self._scope: ColumnElement[bool] = true() if ctx.caller.has_all_sites else Offer.environment_id.in_(reached)
         self._rules = rules_in_force(ctx, reachable(ctx.caller))
         self._holds: defaultdict[Key, list[Hold]] = defaultdict(list)
         for hold in ctx.db.scalars(select(Hold).where(_bears_on(ctx))):
@@ -165,4 +165,4 @@ class Standing:
 def _bears_on(ctx: Context) -> ColumnElement[bool]:
     """A site that is shared with the caller is under its own accounts' holds."""
     accounts = (select(column).where(reachable(ctx.caller)) for column in (Site.account_id, Site.customer_id))
-    return true() if ctx.caller.is_admin else holds.visible(ctx.caller) | Hold.account_id.in_(union(*accounts))
+    return true() if ctx.caller.has_all_sites else holds.visible(ctx.caller) | Hold.account_id.in_(union(*accounts))

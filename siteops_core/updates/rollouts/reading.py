@@ -17,7 +17,17 @@ from siteops_core.updates.rollouts.schemas import RolloutRecord, TargetRecord
 
 
 def visible(caller: Caller) -> ColumnElement[bool]:
-    return true() if caller.is_admin else Rollout.user_id == (caller.user_id or 0)
+    if caller.has_all_sites:
+        return true()
+    is_own = Rollout.user_id == (caller.user_id or 0)
+    if not (caller.is_staff or caller.limits.sites):
+        return is_own
+    reached = select(Environment.environment_id).join(Site).where(reachable(caller)).correlate(None)
+    beyond = select(Target.rollout_id).where(Target.environment_id.not_in(reached)).correlate(None)
+    is_within = Rollout.rollout_id.not_in(beyond)
+    if not caller.is_staff:
+        return is_own & is_within
+    return is_within if caller.limits.sites else is_own | is_within
 
 
 def reach_rollout(ctx: Context, rollout_id: int) -> Rollout:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import select, update
 
+from siteops_core.base.caller import SYSTEM
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.copying import SealingBackup
@@ -115,8 +116,8 @@ def _halt(ctx: Context, rollout: Rollout) -> None:
     tried = select(Target.target_id).where(Target.rollout_id == rollout.rollout_id, Target.update_id.is_not(None))
     # A package that could not be had says nothing against the release, which may be an urgent one.
     if rollout.version and ctx.db.scalar(tried.where(Target.status.in_(_WENT_WRONG)).limit(1)):
-        place_hold(ctx, owner, rollout.release, rollout.version, _why_held(rollout))
-        scope = "the whole fleet" if owner.is_admin else "your sites"
+        place_hold(ctx, SYSTEM if owner.is_operator else owner, rollout.release, rollout.version, _why_held(rollout))
+        scope = "the whole fleet" if owner.is_operator else "your sites"
         paragraphs.append(f"The version is on hold for {scope}: no update installs it until the hold is released.")
     if fixes := _fixes(ctx, rollout):
         paragraphs.append(f"It is a security fix, and the other sites stay open to: {'; '.join(fixes[:10])}.")

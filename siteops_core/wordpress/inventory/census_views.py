@@ -15,13 +15,13 @@ from siteops_core.wordpress.inventory.places import places
 from siteops_core.wordpress.inventory.terms import Named
 
 
-@endpoint("GET", "/fleet-site-counts", needs=Right.ADMIN)
+@endpoint("GET", "/fleet-site-counts", needs=Right.STAFF)
 def count_installs(ctx: Context) -> dict[str, int]:
     """How many Production sites have each plugin and theme, active or not, by `type|slug`."""
     return {f"{kind}|{slug}": count for (kind, slug), count in install_counts(ctx).most_common()}
 
 
-@endpoint("GET", "/component-hashes", needs=Right.ADMIN)
+@endpoint("GET", "/component-hashes", needs=Right.STAFF)
 def list_hashes(ctx: Context, query: Named) -> HashesInUse:
     """The builds of a component that the fleet runs, commonest first, each with a site to fetch it from."""
     query.require("slug", code="missing_slug")
@@ -39,7 +39,7 @@ def list_hashes(ctx: Context, query: Named) -> HashesInUse:
     return HashesInUse(**query.model_dump(), count=len(hashes), hashes=hashes)
 
 
-@endpoint("GET", "/component-sites", needs=Right.ADMIN)
+@endpoint("GET", "/component-sites", needs=Right.STAFF)
 def list_component_sites(ctx: Context, query: SitesQuery) -> list[ComponentSite]:
     """The Production sites that have a component or a file."""
     if not query.slug:

@@ -34,7 +34,7 @@ def filter_options(ctx: Context) -> list[FilterOption]:
 def _in_use(ctx: Context) -> ColumnElement[bool]:
     """In a whole fleet one install of each component is quickly found. A customer's few are quicker to list."""
     installs = select(Install.component_id).join(Environment).join(Site).where(reachable(ctx.caller))
-    if ctx.caller.is_admin:
+    if ctx.caller.has_all_sites:
         # PostgreSQL would turn EXISTS into a join of all installs.
         first = installs.where(Install.component_id == Component.component_id).limit(1)
         return first.scalar_subquery().is_not(None)
