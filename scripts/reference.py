@@ -17,6 +17,7 @@ from siteops_core.base.recurring import RecurringTask
 from siteops_core.base.settings import PREFIX, Settings, SettingsGroup
 from siteops_core.base.web.endpoints import Endpoint
 from siteops_core.cli import main
+from siteops_core.cli.groups import load_server_commands
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 NOTICE = "<!-- Written by scripts/reference.py. Change the code, not this page. -->"
@@ -59,13 +60,16 @@ def settings(installation: Installation) -> Iterator[str]:
 def commands(installation: Installation) -> Iterator[str]:
     def leaves(command: click.Command, context: click.Context) -> Iterator[str]:
         if isinstance(command, click.Group):
+            if command.invoke_without_command:
+                yield f"\n## {context.command_path}\n\n```\n{command.get_help(context)}\n```"
             for name, child in sorted(command.commands.items()):
                 yield from leaves(child, click.Context(child, context, name))
         else:
             yield f"\n## {context.command_path}\n\n```\n{command.get_help(context)}\n```"
 
     shown = {"terminal_width": 110, "show_default": True}
-    yield "# Commands\n\nEach reads the same [settings](settings.md) as the service, and works while it runs."
+    load_server_commands()
+    yield "# Commands\n\n[The command line](../command-line.md) explains how to use them, and from where."
     yield from leaves(main, click.Context(main, info_name="siteops", **main.context_settings | shown))
     yield "\n## Recurring tasks\n\nWorkers run these; `siteops tasks run NAME` runs one now."
     yield table("Name", "Every", "Does")

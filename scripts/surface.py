@@ -24,6 +24,7 @@ from siteops_core.base.recurring import RecurringTask
 from siteops_core.base.settings import SettingsGroup
 from siteops_core.base.web.openapi import openapi_document
 from siteops_core.cli import main
+from siteops_core.cli.groups import load_server_commands
 from siteops_core.jobs.commands.named import SiteCommand
 from siteops_core.sdk import hooks, testing
 from siteops_core.sites.ingest.commands import IngestCommand
@@ -73,6 +74,7 @@ def routes(installation: Installation) -> Iterator[tuple[str, list[str]]]:
 
 
 def commands(command: click.Command, path: str) -> Iterator[tuple[str, list[str]]]:
+    load_server_commands()
     needed = [DEMAND + each.opts[0] for each in command.params if each.required]
     yield path, [*(name for each in command.params for name in (*each.opts, *each.secondary_opts)), *needed]
     for name, child in getattr(command, "commands", {}).items():

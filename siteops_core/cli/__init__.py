@@ -1,11 +1,10 @@
-"""The `siteops` command. Each module here adds its own commands to a group from `groups`."""
+"""The `siteops` command.
 
-import importlib
-import pkgutil
+The commands in `client` use only the API, so they work from any machine, and start without loading the service. Each
+other module adds commands that open the installation itself, and is imported when one of those is asked for.
+"""
 
+import siteops_core.cli.client  # noqa: F401
 from siteops_core.cli.groups import siteops as main
-
-for _module in pkgutil.iter_modules(__path__):
-    importlib.import_module(f"{__name__}.{_module.name}")
 
 __all__ = ["main"]

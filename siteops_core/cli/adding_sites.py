@@ -24,7 +24,6 @@ from siteops_core.wordpress.inventory.checksums import checksum_lists
 from siteops_core.wordpress.inventory.collector import collect
 from siteops_core.wordpress.inventory.ingest import store_collected
 from siteops_core.wordpress.inventory.operations import what_was_found
-from siteops_core.worker.ssh import ConnectionPool, Login
 
 DESTINATION = re.compile(r"(?P<username>.+)@(?P<address>\[[^]]+\]|[^:@]+)(:(?P<port>.+))?")
 
@@ -81,6 +80,8 @@ def add(
 def _read_site(
     installation: Installation, where: NewEnvironment, private_key: str | None
 ) -> tuple[str, dict[str, Any]]:
+    from siteops_core.worker.ssh import ConnectionPool, Login  # Only this command needs paramiko.
+
     login = Login(where.address, where.port, where.username, where.password, (private_key,) if private_key else ())
     with closing(ConnectionPool()) as pool, pool.connect(login, home=where.home_directory) as connection:
         return connection.host_key, collect(connection, installation.part(checksum_lists))

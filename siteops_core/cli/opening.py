@@ -1,5 +1,6 @@
 """Opens the installation for a command."""
 
+import os
 from pathlib import Path
 
 import click
@@ -31,6 +32,8 @@ def open_app(*, is_daemon: bool = False, creates: bool = False, joins: bool = Fa
     Tests hand their settings over as click's `obj`.
     """
     command = click.get_current_context()
+    if os.environ.get(f"{PREFIX}URL") and not is_daemon:
+        raise SetupError(f"This command works only on the server. To run it on this machine, unset {PREFIX}URL.")
     configure_logs("warning")  # Loading plugins may log, and standard output is the command's own.
     try:
         settings = Settings(**command.obj or {})

@@ -1,15 +1,11 @@
 """Printing. Whatever came from a site or a user is shown as text, never obeyed as markup or as an escape sequence."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
 import click
-from pydantic_core import to_json
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -19,15 +15,26 @@ def printable(value: object) -> str:
 
 
 def print_json(value: object) -> None:
-    click.echo(to_json(value, indent=2).decode())
+    click.echo(json.dumps(value, indent=2, default=_as_plain_values))
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def _as_plain_values(value: object) -> object:
+    from pydantic_core import to_jsonable_python
+
+    return to_jsonable_python(value)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, err: bool = False) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
-    console = Console()
-    (console if console.is_terminal else Console(width=400)).print(table)
+    console = Console(stderr=err)
+    (console if console.is_terminal else Console(stderr=err, width=400)).print(table)
 
 
 def print_fields(fields: dict[str, object], as_json: bool) -> None:

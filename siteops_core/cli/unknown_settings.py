@@ -8,6 +8,8 @@ from siteops_core.base.known_fields import hint
 from siteops_core.base.settings import PREFIX, SettingsGroup, read_settings_file, settings_file
 from siteops_core.providers.registry import Registry
 
+OF_THE_COMMAND = {"config", "url", "username", "password"}
+
 
 def refuse_unknown_keys(installation: Installation) -> None:
     given = read_settings_file()
@@ -29,7 +31,7 @@ def refuse_unknown_keys(installation: Installation) -> None:
 def unknown_variables(installation: Installation) -> list[str]:
     """A sentence for each. They are not refused, since other programs set variables too."""
     given = {name.removeprefix(PREFIX).lower() for name in os.environ if name.startswith(PREFIX)}
-    known = _known(installation, given - {"config"}) | {"config"}
+    known = _known(installation, given - OF_THE_COMMAND) | OF_THE_COMMAND
     return [
         f"{PREFIX}{name.upper()} is not a setting, and has no effect. {hint(name, known, _as_variable)}"
         for name in sorted(given - known)

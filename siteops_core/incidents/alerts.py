@@ -10,7 +10,7 @@ from siteops_core.base.caller import Caller, Right
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Invalid, NotFound
-from siteops_core.base.web.endpoints import Lookup, endpoint, finder
+from siteops_core.base.web.endpoints import Lookup, Trait, endpoint, finder
 from siteops_core.domains.access import reachable_domains
 from siteops_core.domains.models import Domain
 from siteops_core.incidents.schemas import AlertFilter, Concern, KindOfAlert, Snooze
@@ -82,7 +82,7 @@ def find_alert(ctx: Context, lookup: Lookup) -> Alert:
     raise NotFound(f"There is no alert {lookup.id}.")
 
 
-@endpoint("GET", "/alerts", needs=Right.LOGIN)
+@endpoint("GET", "/alerts", needs=Right.LOGIN, traits=Trait.BY_SITE)
 def list_alerts(ctx: Context, query: AlertFilter) -> list[Concern]:
     """What is wrong with the things that the caller reaches, the most urgent first."""
     require_kinds(ctx, "kind", filter(None, [query.kind]))
@@ -99,14 +99,14 @@ def require_kinds(ctx: Context, field: str, names: Iterable[str]) -> None:
         raise Invalid(field, f"{min(unknown)} is not one of {', '.join(known)}")
 
 
-@endpoint("GET", "/alert-kinds", needs=Right.LOGIN)
+@endpoint("GET", "/alert-kinds", needs=Right.LOGIN, traits=Trait.BY_SITE)
 def list_alert_kinds(ctx: Context) -> list[KindOfAlert]:
     """The kinds of alert that the caller may meet."""
     kinds = _kinds_for(ctx, ctx.caller)
     return [KindOfAlert(kind=each.name, title=each.title, severity=each.severity) for each in kinds]
 
 
-@endpoint("POST", "/alerts/{alert_id}/acknowledge", needs=Right.STAFF)
+@endpoint("POST", "/alerts/{alert_id}/acknowledge", needs=Right.STAFF, traits=Trait.BY_SITE)
 def acknowledge_alert(ctx: Context, alert: Alert) -> Concern:
     """Say that it is known. It stays open until it is mended, unless it tells of an event, and news raises it again."""
     _set_aside(ctx, alert, "Acknowledged")
@@ -116,7 +116,7 @@ def acknowledge_alert(ctx: Context, alert: Alert) -> Concern:
     return shown(ctx, alert)
 
 
-@endpoint("POST", "/alerts/{alert_id}/snooze", needs=Right.STAFF)
+@endpoint("POST", "/alerts/{alert_id}/snooze", needs=Right.STAFF, traits=Trait.BY_SITE)
 def snooze_alert(ctx: Context, alert: Alert, body: Snooze) -> Concern:
     """Keep it off the overview, and send nothing about it, for some hours. If it is then still open, channels hear."""
     _set_aside(ctx, alert, f"Snoozed for {body.hours:g} hours")

@@ -1,7 +1,7 @@
 from enum import StrEnum
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from siteops_core.base.schemas import Input, Line, OptionalId, Reply, TimeText
 from siteops_core.jobs.schemas import Waitable
@@ -20,7 +20,7 @@ class Concern(Reply):
     name: str
     detail: str
     evidence: list[str]
-    """For administrators."""
+    """For administrators and staff."""
     at: TimeText | None
     """When it began, when things were last well, or when the certificate or domain expires."""
     raised_at: TimeText
@@ -76,6 +76,7 @@ class Cause(Reply):
     file: str | None = None
     line: int | None = None
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def sentence(self) -> str:
         if self.kind is not CauseKind.CODE:

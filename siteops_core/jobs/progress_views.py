@@ -6,7 +6,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
 from siteops_core.base.schemas import Count, Reply
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.jobs.models import Job, JobStatus, Task
 from siteops_core.jobs.progress import FleetRun, FleetRunDetail, RunningJob, fleet_runs, in_detail, listen, running_jobs
 from siteops_core.jobs.schemas import Queued
@@ -20,7 +20,7 @@ class Killed(Reply):
     """`cleaned` if it had already ended."""
 
 
-@endpoint("GET", "/running", needs=Right.LOGIN)
+@endpoint("GET", "/running", needs=Right.LOGIN, traits=Trait.BY_SITE)
 def list_running(ctx: Context) -> list[RunningJob]:
     """The caller's jobs that run or ended within the hour, newest first. An administrator gets everyone's."""
     return running_jobs(ctx)

@@ -12,7 +12,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Problem
 from siteops_core.jobs.models import Job, JobStatus, Output, Task, TaskState
 from siteops_core.jobs.operations import Arguments, Operation, Result
-from siteops_core.jobs.schemas import JobState, Queued, TargetResult
+from siteops_core.jobs.schemas import JobState, Queued, TargetResult, TaskRecord
 from siteops_core.jobs.settings import JobSettings
 from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.watching import Watcher
@@ -39,6 +39,21 @@ def job_state(ctx: Context, job: Job) -> JobState:
         result.error = result.error if task.state is TaskState.DONE else "Cancelled."
     state.ok = all(task.ok for task in tasks)
     return state
+
+
+def task_records(ctx: Context, job: Job, task_ids: list[int] | None) -> list[TaskRecord]:
+    tasks = select(Task).where(Task.job_id == job.job_id).order_by(Task.task_id)
+    operation = ctx.installation.declared.find(Operation, job.operation)
+    records = []
+    for task in ctx.db.scalars(tasks.where(Task.task_id.in_(task_ids)) if task_ids else tasks).all():
+        state = task.state if task.state in (TaskState.RUNNING, TaskState.DONE) else "waiting"
+        facts = {"task_id": task.task_id, "job_id": job.job_id, "name": task.label, "state": str(state)}
+        if task_ids:
+            pieces = select(Output.text).where(Output.task_id == task.task_id).order_by(Output.output_id)
+            facts["output"] = "".join(ctx.db.scalars(pieces))
+            facts["report"] = task.result if operation and operation.reports else None
+        records.append(TaskRecord.model_validate(dict(TargetResult.model_validate(task)) | facts))
+    return records
 
 
 def _part(task: Task, output: str) -> str:

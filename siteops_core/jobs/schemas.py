@@ -2,7 +2,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from siteops_core.base.schemas import Input, Reply, if_given
+from siteops_core.base.schemas import Id, Input, OneOrMany, Reply, if_given
 from siteops_core.jobs.models import JobStatus
 
 
@@ -37,3 +37,18 @@ class JobState(Reply):
     """With one target, exactly its output. With several, each part has a heading."""
     ok: bool | None = if_given()
     results: list[TargetResult] | None = if_given()
+
+
+class TaskChoice(Input):
+    task_ids: Annotated[list[Id], Field(max_length=200), OneOrMany] | None = None
+    """Only these tasks, each with its output."""
+
+
+class TaskRecord(TargetResult):
+    """A job's work on one environment. `ok` is false until it is done."""
+
+    task_id: int
+    job_id: int
+    name: str
+    state: Literal["waiting", "running", "done"]
+    output: str | None = if_given()

@@ -11,7 +11,7 @@ from siteops_core.base.errors import Forbidden, NotFound
 from siteops_core.base.web.endpoints import Lookup, finder
 from siteops_core.organization.accounts.access import STAFF_RIGHTS_ON_SITES, holds_as_member
 from siteops_core.organization.users.limits import reached_site_ids
-from siteops_core.sites.models import PRODUCTION, Environment, Share, Site, SiteStatus
+from siteops_core.sites.models import PRODUCTION, Environment, Label, Share, Site, SiteStatus, label_key
 
 
 @lru_cache(maxsize=256)  # Only the SQL is kept, not its answer. Building it takes longer than running it.
@@ -38,7 +38,7 @@ def reachable(caller: Caller, right: Right = Right.SITES) -> ColumnElement[bool]
 
 def _ids_of(sites: SomeSites) -> Select[int]:
     each = aliased(Site)
-    labelled = select(SiteLabel.site_id).where(SiteLabel.key.in_(sorted(sites.labels))).correlate(None)
+    labelled = select(Label.site_id).where(Label.key.in_(sorted(map(label_key, sites.labels)))).correlate(None)
     is_one = each.site_id.in_(sorted(sites.site_ids)) | each.site_id.in_(labelled)
     return select(each.site_id).where(is_one).correlate(None)
 

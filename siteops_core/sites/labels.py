@@ -1,5 +1,8 @@
 """Labels. A site's details hold them as they were given, and rows of `Label` find the sites that have one."""
 
+from collections.abc import Collection
+from siteops_core.base.errors import Invalid
+from siteops_core.organization.users.limits import known_labels
 from collections.abc import Sequence
 
 from sqlalchemy import func, select
@@ -44,3 +47,11 @@ def remove_labels(ctx: Context, site: Site, texts: Sequence[str]) -> bool:
 def _stored(ctx: Context, site: Site) -> list[object]:
     stored = ctx.locked(site).details.get("labels")
     return stored if isinstance(stored, list) else []
+
+
+@known_labels.answer
+def labels_in_use(ctx: Context, texts: Collection[str]) -> list[str]:
+    in_use = {label_key(text) for text, _ in label_counts(ctx)}
+    if unknown := [text for text in texts if label_key(text) not in in_use]:
+        raise Invalid("labels", f"none of your sites has the label {unknown[0]}")
+    return sorted({label_key(text) for text in texts})

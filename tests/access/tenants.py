@@ -23,6 +23,7 @@ RIGHTS_OF_LEVEL = {
     "domains-only": {*_ANY, Right.DOMAINS},
 }
 """Written out again, so that a mistake in the product's table shows."""
+RIGHTS_OF_STAFF = {*_ANY, Right.STAFF, Right.SITES, Right.OWN_SITES, Right.DOMAINS, Right.SEND_REPORTS}
 MOST_THAT_A_SHARE_GIVES = {*_ANY, Right.SITES, Right.SEND_REPORTS, Right.MANAGE_REPORTS}
 REFERENCE = re.compile(r"\{(\w+)\}")
 
@@ -41,7 +42,7 @@ class Tenant:
             for level in RIGHTS_OF_LEVEL
         }
         self.owner = self.members["full-billing"]
-        login = {"username": self.mark(Right.SITES), "password": self.mark(Right.SITES)}
+        login = {"username": self.mark(Right.SITES), "password": f"{self.mark(Right.SITES)}-login"}
         production = login | {"offload_secret_key": self.mark(Right.ADMIN)}
         self.site = siteops.add_site(
             self.mark(Right.SITES), account=self.account_id, production=production, staging=login | {"address": "::1"}

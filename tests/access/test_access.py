@@ -1,3 +1,4 @@
+from tests.access.limited import limited_callers, stored_secrets
 import importlib
 import os
 from contextlib import ExitStack
@@ -29,6 +30,7 @@ def trial(siteops, request):
         stranger = Tenant("stranger", siteops, request.getfixturevalue, cleanup)
         loner = siteops.user()
         partner = siteops.user(account=(partner_account := siteops.account()), level="full-billing")
+        limited = limited_callers(siteops, stranger)
         rows.keep()
         victim = Tenant("victim", siteops, request.getfixturevalue, cleanup)
         with siteops.installation.writing() as ctx:
@@ -39,7 +41,8 @@ def trial(siteops, request):
             Visitor("the owner's cookie without its nonce", victim.browser, is_signed_in=False),
             sharer(partner),
         ]
-        yield Trial(siteops, rows, victim, rows.keep(), stranger, others)
+        limited["secrets"] = stored_secrets(siteops.installation)
+        yield Trial(siteops, rows, victim, rows.keep(), stranger, others, limited)
 
 
 def endpoints(siteops):

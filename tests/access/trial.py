@@ -1,5 +1,7 @@
 """Calls one route in every way, and says what it gave away."""
 
+from tests.access.limited import LimitedCallers
+from tests.access.visitors import Visitor, code_of
 import json
 from dataclasses import dataclass, replace
 from urllib.parse import quote, urlencode
@@ -10,6 +12,7 @@ from tests.access import RECORDS, Sample
 from tests.access.tenants import MOST_THAT_A_SHARE_GIVES, RIGHTS_OF_LEVEL, filled, references
 
 NOT_UNDERSTOOD = {"rest_no_route", "rest_invalid_param", "rest_missing_callback_param", "rest_invalid_json"}
+OPERATORS = {Right.ADMIN, Right.STAFF}
 OTHER_NAMES = {
     "customer_id": "account_id",
     "payer_id": "account_id",
@@ -21,20 +24,13 @@ OTHER_NAMES = {
 }
 
 
-@dataclass(frozen=True)
-class Visitor:
-    name: str
-    client: object
-    rights: frozenset = frozenset({Right.PUBLIC})
-    """In the victim's account."""
-    is_signed_in: bool = True
-    is_member: bool = False
 
 
 class Trial:
-    def __init__(self, siteops, rows, victim, victim_rows, stranger, others):
+    def __init__(self, siteops, rows, victim, victim_rows, stranger, others, limited):
         self.rows, self.victim, self.victim_rows, self.own = rows, victim, victim_rows, stranger.values
         self.stranger = Visitor("a stranger", stranger.owner)
+        self.limited = LimitedCallers(self, limited)
         self.visitors = [
             Visitor("nobody", siteops.anonymous, is_signed_in=False),
             self.stranger,
@@ -52,7 +48,7 @@ class Trial:
         sample = sample or Sample()
         path = {name: f"{{{name}}}" for name in endpoint.placeholders} | sample.path
         if unknown := [name for name in path if name not in RECORDS and name not in sample.path]:
-            if endpoint.needs is not Right.ADMIN:
+            if endpoint.needs not in OPERATORS:
                 yield f"needs a record, or a sample's path, for {', '.join(unknown)}"
                 return
             path |= dict.fromkeys(unknown, "1")
@@ -60,38 +56,39 @@ class Trial:
         named = [name for name in references([path, sample.query, sample.body]) if RECORDS[name][0] is not Right.PUBLIC]
         for visitor in self.visitors:
             yield from self._with_the_victims_records(endpoint, sample, named, visitor)
-        if endpoint.needs is not Right.ADMIN:
+        if endpoint.needs not in OPERATORS:
             yield from self._with_mixed_records(endpoint, sample, named)
+        yield from self.limited.faults(endpoint, sample, named)
 
     def _with_the_victims_records(self, endpoint, sample, named, visitor):
         required = {endpoint.needs, sample.needs, *(RECORDS[name][0] for name in named)}
         if endpoint.needs is Right.PUBLIC:
             is_entitled = True
-        elif not visitor.is_signed_in or Right.ADMIN in required:
+        elif not visitor.is_signed_in or OPERATORS & required:
             is_entitled = False
         else:
             is_entitled = not named or required <= visitor.rights
-        reply, changes, leaks = self._call(endpoint, sample, self.victim.values, visitor)
+        reply, changes, leaks = self.call(endpoint, sample, self.victim.values, visitor)
         said = f"{visitor.name} got {reply.status_code} {reply.body[:160]!r}"
         yield from leaks
         if not is_entitled and sample.skips and visitor.is_signed_in:
             not_own = [each for each in changes if (each.table, each.key) != ("users", (visitor.client.user_id,))]
-            yield from self._harm(not_own, visitor.name)
+            yield from self.harm(not_own, visitor.name)
         elif not is_entitled:
             if reply.status_code < 400:
                 yield f"should be refused, but {said}"
-            if _code(reply) == "rest_no_route":
+            if code_of(reply) == "rest_no_route":
                 yield f"needs a sample whose path matches: {said}"
             if changes:
                 yield f"{visitor.name} wrote to {sorted({change.table for change in changes})}"
         elif visitor.is_member and reply.status_code != sample.answers:
             is_owner = visitor.client is self.victim.owner
-            if is_owner and (reply.status_code in (401, 403, 404) or _code(reply) in NOT_UNDERSTOOD):
+            if is_owner and (reply.status_code in (401, 403, 404) or code_of(reply) in NOT_UNDERSTOOD):
                 yield f"needs a sample that works: {said}"
             elif named and reply.status_code == 403:
                 yield f"needs a sample that names the right which it checks: {said}"
         elif not visitor.is_member and Right.SITES not in visitor.rights:
-            yield from self._harm(changes, visitor.name)
+            yield from self.harm(changes, visitor.name)
 
     def _with_mixed_records(self, endpoint, sample, named):
         """The stranger's own call, and then that call with one record at a time swapped for the victim's."""
@@ -111,9 +108,9 @@ class Trial:
             yield from self._as_the_stranger(endpoint, extended, self.own, f"a foreign {field}")
 
     def _as_the_stranger(self, endpoint, sample, values, what, *, must_fail=False):
-        reply, changes, leaks = self._call(endpoint, sample, values, self.stranger)
+        reply, changes, leaks = self.call(endpoint, sample, values, self.stranger)
         yield from (f"{leak}, with {what}" for leak in leaks)
-        yield from self._harm(changes, f"a stranger with {what}")
+        yield from self.harm(changes, f"a stranger with {what}")
         if must_fail and reply.status_code < 400:
             yield f"should be refused, but a stranger with {what} got {reply.status_code}"
 
@@ -125,7 +122,7 @@ class Trial:
             if (name := self._record_named(single)) and single.endswith("_id"):
                 yield field, self.victim[name] if field == single else [self.victim[name]]
 
-    def _call(self, endpoint, sample, values, visitor):
+    def call(self, endpoint, sample, values, visitor):
         path = endpoint.path.format_map({key: quote(str(each)) for key, each in filled(sample.path, values).items()})
         query, body = urlencode(filled(sample.query, values), doseq=True), filled(sample.body, values)
         reply = visitor.client.request(endpoint.method, f"{path}?{query}", body, expect=None)
@@ -137,11 +134,11 @@ class Trial:
             leaks += self._victims_ids(json.loads(reply.body), hidden)
         faults = [f"{visitor.name} saw {leak}" for leak in dict.fromkeys(leaks)]
         faults += _faults_of_the_log(endpoint, changes, visitor)
-        if _code(reply) == "internal_error":
+        if code_of(reply) == "internal_error":
             faults.append(f"{visitor.name} got an internal error")
         return reply, changes, faults
 
-    def _harm(self, changes, who):
+    def harm(self, changes, who):
         for change in changes:
             if (change.table, change.key) in self.victim_rows:
                 yield f"{who} changed the victim's row in {change.table}"
@@ -173,5 +170,3 @@ def sharer(client):
     return Visitor("someone the site is shared with", client, frozenset(MOST_THAT_A_SHARE_GIVES))
 
 
-def _code(reply):
-    return reply.json.get("code") if reply.status_code >= 400 and reply.content_type == "application/json" else None

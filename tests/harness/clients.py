@@ -49,6 +49,11 @@ class Client:
     def delete(self, path, body=None, **options):
         return self.request("DELETE", path, body, **options).json
 
+    def limited(self, **limits):
+        """The same user, with a new application password that has these limits."""
+        password = self.post("/me/application-passwords", limits)["password"]
+        return Client(self.app.app, self.root, username=self.username, password=password, user_id=self.user_id)
+
     def run(self, code, *environments, **fields):
         return self.post("/run/code", {"code": code, "environments": list(environments), **fields})
 

@@ -119,6 +119,12 @@ class SiteOps:
             _, password = issue_application_password(ctx, user, "Tests")
         return self.client(username=name, password=password, user_id=user.user_id, email=user.email)
 
+    def staff(self, **sites):
+        """With `site_ids` or `labels`, or else with all sites."""
+        member = self.user()
+        self.admin.put(f"/users/{member.user_id}", {"role": "staff", "sites": sites or None})
+        return member
+
     def account(self, name=None):
         with self.installation.writing() as ctx:
             return add_account(ctx, name or f"Account {next(self._numbers)}").account_id

@@ -13,7 +13,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid, NotFound
 from siteops_core.base.file_store import FileStore
 from siteops_core.base.schemas import Input, Reply
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.jobs.schemas import Queued
 from siteops_core.jobs.starting import start_job
 from siteops_core.organization.activity.models import Action
@@ -44,7 +44,7 @@ class ArchiveSource(Input):
     url: Annotated[str, Field(max_length=8000)] = ""
 
 
-@endpoint("GET", "/archive", needs=Right.ADMIN)
+@endpoint("GET", "/archive", needs=Right.ADMIN, traits=Trait.SECRET)
 def list_archive(ctx: Context) -> list[ArchivedFile]:
     """List the zips in the operator's archive, newest first."""
     folder = ctx.installation.part(FileStore).path(ARCHIVE)

@@ -12,7 +12,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, NotFound
 from siteops_core.base.file_store import FileStore
 from siteops_core.base.secrets import same_secret
-from siteops_core.base.web.endpoints import Lookup, endpoint, finder
+from siteops_core.base.web.endpoints import Lookup, Trait, endpoint, finder
 from siteops_core.organization.users.models import User
 from siteops_core.sites.models import PRODUCTION, STAGING, Site
 
@@ -25,7 +25,7 @@ def find_snapshot(ctx: Context, lookup: Lookup) -> Snapshot:
     raise NotFound("The site has no such snapshot.")
 
 
-@endpoint("GET", "/site/{site_id}/snapshots", needs=Right.SITES, refusal="token_invalid")
+@endpoint("GET", "/site/{site_id}/snapshots", needs=Right.SITES, refusal="token_invalid", traits=Trait.SECRET)
 def list_snapshots(ctx: Context, site: Site) -> dict[str, list[SnapshotRecord]]:
     """List the site's snapshots by environment, newest first."""
     names = {each.environment_id: each.environment for each in site.environments}

@@ -1,3 +1,4 @@
+from siteops_core.base.web.endpoints import Trait
 from functools import partial
 from typing import cast, get_args
 
@@ -86,7 +87,7 @@ def deploy_sending(ctx: Context, domain: Domain, body: Deployment) -> Deployed |
         return Deployed(output=deploying.deploy(ctx, domain, body))
 
 
-@route("GET", PATH + "/events")
+@route("GET", PATH + "/events", traits=Trait.LOOKS)
 @or_errors
 def list_sent_mail(ctx: Context, domain: Domain, query: EventQuery) -> EventPage | Errors:
     """What became of the mail that was sent, newest first."""
@@ -95,7 +96,7 @@ def list_sent_mail(ctx: Context, domain: Domain, query: EventQuery) -> EventPage
         return EventPage.of(driver.events(claim.name, query.search()))
 
 
-@route("GET", PATH + "/usage")
+@route("GET", PATH + "/usage", traits=Trait.LOOKS)
 @or_errors
 def show_sending_usage(ctx: Context, domain: Domain, query: UsageQuery) -> Usage | Errors:
     """Counts of mail by day, month or year. They are up to ten minutes old."""
@@ -104,7 +105,7 @@ def show_sending_usage(ctx: Context, domain: Domain, query: UsageQuery) -> Usage
         return usage_of(driver, claim, query.period)
 
 
-@route("GET", PATH + "/suppressions/{type}")
+@route("GET", PATH + "/suppressions/{type}", traits=Trait.LOOKS)
 @or_errors
 def list_suppressions(ctx: Context, domain: Domain, type: str) -> Suppressions | Errors:
     """Up to 1,000 addresses that get no more mail: `bounces`, `complaints` or `unsubscribes`."""

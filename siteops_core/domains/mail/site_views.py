@@ -1,3 +1,4 @@
+from siteops_core.base.web.endpoints import Trait
 from collections.abc import Mapping
 from typing import Any
 
@@ -31,7 +32,7 @@ def set_site_sender(ctx: Context, site: Site, body: SiteSender) -> Done:
     return Done()
 
 
-@endpoint("GET", "/sites/{site_id}/mailgun-events", needs=Right.SITES, calls_out=True)
+@endpoint("GET", "/sites/{site_id}/mailgun-events", needs=Right.SITES, calls_out=True, traits=Trait.LOOKS)
 @or_errors
 def list_site_mail(ctx: Context, site: Site, query: SiteEventQuery) -> SiteEvents | Errors:
     """What became of the mail of the site's sending domain, 300 events to a page."""

@@ -9,7 +9,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Invalid, NotFound, Problem
 from siteops_core.base.schemas import Done, Ids, Input, Name, Reply
 from siteops_core.base.stored_values import public_url
-from siteops_core.base.web.endpoints import Lookup, endpoint, finder
+from siteops_core.base.web.endpoints import Lookup, Trait, endpoint, finder
 from siteops_core.incidents.alerts import require_kinds
 from siteops_core.incidents.channels.models import Channel
 from siteops_core.incidents.channels.sending import send
@@ -72,7 +72,7 @@ def find_channel(ctx: Context, lookup: Lookup) -> Channel:
     raise NotFound(f"There is no channel {lookup.id}.")
 
 
-@endpoint("GET", "/channels", needs=Right.LOGIN)
+@endpoint("GET", "/channels", needs=Right.LOGIN, traits=Trait.SECRET)
 def list_channels(ctx: Context) -> list[ShownChannel]:
     """The caller's alert channels; for an administrator, everyone's."""
     own = select(Channel).filter_by(**({} if ctx.caller.is_admin else {"user_id": ctx.caller.user_id}))

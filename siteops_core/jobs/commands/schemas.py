@@ -68,6 +68,11 @@ class DryRun(Reply):
     targets: list[Target]
 
 
+class Chosen(DryRun):
+    unserved_queues: list[str]
+    """Their queues for which no worker is running, so that a job would wait."""
+
+
 class CodeRun(Targeted, Waitable):
     code: Script = ""
     """Shell code. It runs in each environment's home folder, with the site's variables."""

@@ -1,7 +1,9 @@
+from siteops_core.jobs.checks import served_queues
+from siteops_core.jobs.commands.schemas import Chosen
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Invalid, Problem
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.jobs.commands.bulk_tools import command_for_tool
 from siteops_core.jobs.commands.named import command_named
 from siteops_core.jobs.commands.operations import run_code
@@ -13,10 +15,12 @@ from siteops_core.jobs.schemas import JobState, Queued
 from siteops_core.jobs.starting import start_job
 
 
-@endpoint("POST", "/targets", needs=Right.SITES, writes=False)
-def list_targets(ctx: Context, body: Choosing) -> DryRun:
+@endpoint("POST", "/targets", needs=Right.SITES, writes=False, traits=Trait.ANY_SCOPE)
+def list_targets(ctx: Context, body: Choosing) -> Chosen:
     """The environments that a request with this `select` or `environments` would work on."""
-    return dry_run_of(targets_of(ctx, Targeted.model_construct(**body.sent(), dry_run=True)))
+    targets = targets_of(ctx, Targeted.model_construct(**body.sent(), dry_run=True))
+    unserved = {each.site.queue for each in targets}.difference(served_queues(ctx))
+    return Chosen(targets=dry_run_of(targets).targets, unserved_queues=sorted(unserved))
 
 
 @endpoint("POST", "/run/code", needs=Right.SITES, calls_out=True)
@@ -32,7 +36,7 @@ def run_shell_code(ctx: Context, body: CodeRun) -> JobState | Queued | DryRun:
     return answer(ctx, job, in_background=body.in_background)
 
 
-@endpoint("POST", "/sites/cli", needs=Right.SITES, calls_out=True)
+@endpoint("POST", "/sites/cli", needs=Right.SITES, calls_out=True, traits=Trait.ANY_SCOPE)
 def run_named_command(ctx: Context, body: CommandCall) -> JobState | Queued | DryRun | str:
     """Run a named command, such as `sync-data`, on sites."""
     command = command_named(ctx, body.command)
@@ -50,7 +54,7 @@ def run_named_command(ctx: Context, body: CommandCall) -> JobState | Queued | Dr
     return reply.response or ""
 
 
-@endpoint("POST", "/sites/bulk-tools", needs=Right.SITES, calls_out=True)
+@endpoint("POST", "/sites/bulk-tools", needs=Right.SITES, calls_out=True, traits=Trait.ANY_SCOPE)
 def run_bulk_tool(ctx: Context, body: ToolRun) -> JobState | Queued | DryRun:
     """Run one tool, such as `backup` or `deactivate`, on environments."""
     if not (body.tool and (body.environments or body.select)):

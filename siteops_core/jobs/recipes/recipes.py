@@ -8,7 +8,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, NotFound
 from siteops_core.base.schemas import Done, Id, Input
-from siteops_core.base.web.endpoints import Lookup, endpoint, finder
+from siteops_core.base.web.endpoints import Lookup, Trait, endpoint, finder
 from siteops_core.jobs.commands.named import site_command
 from siteops_core.jobs.commands.operations import run_code
 from siteops_core.jobs.models import Job, Lane
@@ -42,7 +42,7 @@ def editable_recipe(recipe: Recipe) -> dict[str, Any]:
     return {"title": recipe.title, "content": recipe.content, "public": recipe.public}
 
 
-@endpoint("GET", "/recipes", needs=Right.LOGIN)
+@endpoint("GET", "/recipes", needs=Right.LOGIN, traits=Trait.SECRET)
 def list_recipes(ctx: Context) -> list[RecipeRecord]:
     """The caller's own recipes and the public ones, by title."""
     shown = select(Recipe).where(Recipe.public | (Recipe.user_id == ctx.caller.user_id))
@@ -50,7 +50,7 @@ def list_recipes(ctx: Context) -> list[RecipeRecord]:
     return [show_recipe(ctx, each) for each in recipes]
 
 
-@endpoint("GET", "/recipes/{recipe_id}", needs=Right.LOGIN, versioned=editable_recipe)
+@endpoint("GET", "/recipes/{recipe_id}", needs=Right.LOGIN, versioned=editable_recipe, traits=Trait.SECRET)
 def show_recipe(ctx: Context, recipe: Recipe) -> RecipeRecord:
     """A recipe that the caller may change."""
     is_named = ctx.caller.is_admin or recipe.user_id == ctx.caller.user_id

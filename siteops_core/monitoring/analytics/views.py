@@ -2,7 +2,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Invalid
 from siteops_core.base.schemas import Done
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.jobs.schemas import Queued
 from siteops_core.monitoring.analytics import trackers
 from siteops_core.monitoring.analytics.schemas import (
@@ -22,7 +22,7 @@ from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.versions import editable_site
 
 
-@endpoint("GET", "/sites/{site_id}/stats", needs=Right.SITES, calls_out=True, finds=["environment"])
+@endpoint("GET", "/sites/{site_id}/stats", needs=Right.SITES, calls_out=True, finds=["environment"], traits=Trait.LOOKS)
 def get_traffic(ctx: Context, environment: Environment, query: StatsQuery) -> Stats:
     """Visits and pageviews by hour, day, month or year."""
     try:
@@ -35,19 +35,41 @@ def get_traffic(ctx: Context, environment: Environment, query: StatsQuery) -> St
     return stats
 
 
-@endpoint("POST", "/site/{site_id}/analytics", needs=Right.SITES, logged=False, calls_out=True, finds=["environment"])
+@endpoint(
+    "POST",
+    "/site/{site_id}/analytics",
+    needs=Right.SITES,
+    logged=False,
+    calls_out=True,
+    finds=["environment"],
+    traits=Trait.LOOKS,
+)
 def fetch_traffic(ctx: Context, environment: Environment, body: StatsQuery) -> Stats:
     """The same as `GET /sites/{site_id}/stats`."""
     return get_traffic(ctx, environment, body)
 
 
-@endpoint("GET", "/sites/{site_id}/stats/top-pages", needs=Right.SITES, calls_out=True, finds=["environment"])
+@endpoint(
+    "GET",
+    "/sites/{site_id}/stats/top-pages",
+    needs=Right.SITES,
+    calls_out=True,
+    finds=["environment"],
+    traits=Trait.LOOKS,
+)
 def list_top_pages(ctx: Context, environment: Environment, query: RankingQuery) -> list[TopPage]:
     """The most viewed pages."""
     return top_pages(ctx, environment, query.days(30), query.limit, query.fathom_id)
 
 
-@endpoint("GET", "/sites/{site_id}/stats/top-referrers", needs=Right.SITES, calls_out=True, finds=["environment"])
+@endpoint(
+    "GET",
+    "/sites/{site_id}/stats/top-referrers",
+    needs=Right.SITES,
+    calls_out=True,
+    finds=["environment"],
+    traits=Trait.LOOKS,
+)
 def list_top_referrers(ctx: Context, environment: Environment, query: RankingQuery) -> list[TopReferrer]:
     """The sites that sent the most visits."""
     return top_referrers(ctx, environment, query.days(30), query.limit, query.fathom_id)

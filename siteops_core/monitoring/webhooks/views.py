@@ -8,7 +8,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict
 from siteops_core.base.schemas import Done
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.monitoring.webhooks import subscriptions
 from siteops_core.monitoring.webhooks.audiences import Audience
 from siteops_core.monitoring.webhooks.delivering import queue_again
@@ -32,7 +32,7 @@ def editable_webhook(webhook: Webhook) -> dict[str, Any]:
     return {name: getattr(webhook, name) for name in WebhookChange.model_fields}
 
 
-@endpoint("GET", "/webhooks", needs=Right.LOGIN)
+@endpoint("GET", "/webhooks", needs=Right.LOGIN, traits=Trait.SECRET)
 def list_webhooks(ctx: Context) -> list[WebhookRecord]:
     """Your webhooks."""
     own = select(Webhook).where(Webhook.user_id == ctx.caller.user_id).order_by(Webhook.webhook_id)
@@ -45,7 +45,7 @@ def add_webhook(ctx: Context, body: NewWebhook) -> WebhookWithSecret:
     return WebhookWithSecret.model_validate(subscriptions.subscribe(ctx, body))
 
 
-@endpoint("GET", "/webhooks/{webhook_id}", needs=Right.LOGIN, versioned=editable_webhook)
+@endpoint("GET", "/webhooks/{webhook_id}", needs=Right.LOGIN, versioned=editable_webhook, traits=Trait.SECRET)
 def show_webhook(webhook: Webhook) -> WebhookRecord:
     """One of your webhooks."""
     return WebhookRecord.model_validate(webhook)
@@ -98,7 +98,7 @@ def list_deliveries(ctx: Context, webhook: Webhook, query: DeliveryQuery) -> lis
     return [DeliveryRecord.model_validate(each) for each in ctx.db.scalars(newest)]
 
 
-@endpoint("GET", "/webhooks/{webhook_id}/deliveries/{delivery_id}", needs=Right.LOGIN)
+@endpoint("GET", "/webhooks/{webhook_id}/deliveries/{delivery_id}", needs=Right.LOGIN, traits=Trait.SECRET)
 def show_delivery(ctx: Context, delivery: Delivery) -> DeliveryWithPayload:
     """One delivery, with what it carries."""
     shown = DeliveryWithPayload.model_validate(delivery)

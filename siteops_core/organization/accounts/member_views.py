@@ -2,7 +2,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, Invalid, NotFound
 from siteops_core.base.schemas import Done
-from siteops_core.base.web.endpoints import Lookup, endpoint, finder
+from siteops_core.base.web.endpoints import Lookup, Trait, endpoint, finder
 from siteops_core.organization.accounts import inviting, managing
 from siteops_core.organization.accounts.managing import editable_account
 from siteops_core.organization.accounts.members import level_of, owner_id
@@ -67,14 +67,14 @@ def put_account_defaults(ctx: Context, account: Account, body: AccountDefaults) 
     return Done()
 
 
-@endpoint("DELETE", "/accounts/{account_id}/users/{member_id}", needs=Right.MANAGE_USERS)
+@endpoint("DELETE", "/accounts/{account_id}/users/{member_id}", needs=Right.MANAGE_USERS, traits=Trait.GRANTS)
 def delete_member(ctx: Context, account: Account, member: User) -> Done:
     """Take a user out of an account."""
     managing.remove_member(ctx, account, member)
     return Done()
 
 
-@endpoint("PUT", "/accounts/{account_id}/users/{member_id}/level", needs=Right.MANAGE_USERS)
+@endpoint("PUT", "/accounts/{account_id}/users/{member_id}/level", needs=Right.MANAGE_USERS, traits=Trait.GRANTS)
 def put_member_level(ctx: Context, account: Account, member: User, body: LevelChoice) -> LevelSet:
     """Change a member's level. `full-billing` makes them the owner, and the old owner a `full` member."""
     level = managing.named_level(body.level, tuple(Level))
@@ -84,14 +84,14 @@ def put_member_level(ctx: Context, account: Account, member: User, body: LevelCh
     return LevelSet(level=level)
 
 
-@endpoint("POST", "/accounts/{account_id}/invites", needs=Right.MANAGE_USERS)
+@endpoint("POST", "/accounts/{account_id}/invites", needs=Right.MANAGE_USERS, traits=Trait.GRANTS)
 def create_invite(ctx: Context, account: Account, body: NewInvite) -> Message:
     """Invite an email address. Someone who is a user already joins at once."""
     level = managing.named_level(body.level or Level.FULL, inviting.INVITABLE)
     return Message(message=inviting.invite(ctx, account, body.invite, level))
 
 
-@endpoint("POST", "/accounts/{account_id}/owner-invites", needs=Right.ADMIN)
+@endpoint("POST", "/accounts/{account_id}/owner-invites", needs=Right.ADMIN, traits=Trait.GRANTS)
 def invite_owner(ctx: Context, account: Account, body: Invitee) -> Message:
     """Invite an owner for an account that has none. Someone who is a user already becomes the owner at once."""
     return Message(message=inviting.invite_owner(ctx, account, body.invite))
@@ -104,7 +104,7 @@ def delete_invite(ctx: Context, account: Account, offer: Invite) -> Done:
     return Done()
 
 
-@endpoint("POST", "/invites/accept", needs=Right.LOGIN)
+@endpoint("POST", "/invites/accept", needs=Right.LOGIN, traits=Trait.GRANTS)
 def accept_invite(ctx: Context, body: InviteKey) -> Done:
     """Join an account, at the invite's level."""
     inviting.accept(ctx, inviting.open_invite(ctx, body), current_user(ctx))

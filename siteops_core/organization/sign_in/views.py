@@ -7,7 +7,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Forbidden, Invalid
 from siteops_core.base.schemas import Done
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.organization.sign_in import two_factor
 from siteops_core.organization.sign_in.confirming import confirm_identity
 from siteops_core.organization.sign_in.resets import mail_reset_link
@@ -69,7 +69,7 @@ def get_nonce(ctx: Context, request: Request) -> Nonce:
     return Nonce(nonce=cookie.nonce)
 
 
-@endpoint("POST", "/me/tfa_activate", needs=Right.LOGIN, calls_out=True)
+@endpoint("POST", "/me/tfa_activate", needs=Right.LOGIN, calls_out=True, traits=Trait.GRANTS)
 def start_two_factor(ctx: Context, body: Confirmed) -> TwoFactorSecret:
     """A new secret for an authenticator app, as an `otpauth:` URL. It is in force once a code has proved it."""
     if two_factor.is_on(ctx, current_user(ctx)):
@@ -78,13 +78,13 @@ def start_two_factor(ctx: Context, body: Confirmed) -> TwoFactorSecret:
     return TwoFactorSecret(url=url, qr_code=segno.make_qr(url).svg_data_uri(light="white", omitsize=True))
 
 
-@endpoint("POST", "/me/tfa_validate", needs=Right.LOGIN)
+@endpoint("POST", "/me/tfa_validate", needs=Right.LOGIN, traits=Trait.GRANTS)
 def turn_on_two_factor(ctx: Context, body: Code) -> TwoFactorOn:
     """Prove the new secret with a code, which turns two-factor sign-in on."""
     return TwoFactorOn(recovery_codes=two_factor.turn_on(ctx, current_user(ctx), body.token))
 
 
-@endpoint("POST", "/me/tfa_deactivate", needs=Right.LOGIN, calls_out=True)
+@endpoint("POST", "/me/tfa_deactivate", needs=Right.LOGIN, calls_out=True, traits=Trait.GRANTS)
 def turn_off_two_factor(ctx: Context, body: Confirmed) -> Done:
     """Turn two-factor sign-in off."""
     confirm_identity(ctx, body)
@@ -98,7 +98,7 @@ def list_sessions(ctx: Context, request: Request) -> Sessions:
     return Sessions(sessions=session_records(ctx, current_session(ctx, request)))
 
 
-@endpoint("DELETE", "/sessions", needs=Right.LOGIN)
+@endpoint("DELETE", "/sessions", needs=Right.LOGIN, traits=Trait.GRANTS)
 def delete_sessions(ctx: Context, request: Request, body: SessionChoice) -> SessionsEnded:
     """End one other browser session, or all of them."""
     if not (body.all_others or re.fullmatch(r"[0-9a-f]{64}", body.hash)):

@@ -16,7 +16,7 @@ from siteops_core.organization.users.models import some_sites
 
 reached_site_ids = Query[[Caller], Select[int]]()
 known_labels = Query[[Collection[str]], list[str]]()
-"""The labels as they are stored. It refuses one that none of the caller's sites has."""
+"""The labels in lower case. It refuses one that none of the caller's sites has."""
 
 
 class SiteChoice(Input):

@@ -10,7 +10,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.stored_values import api_url
 from siteops_core.base.templates import render
 from siteops_core.base.web.admission import refusal
-from siteops_core.base.web.endpoints import Endpoint, endpoint
+from siteops_core.base.web.endpoints import Endpoint, Trait, endpoint
 from siteops_core.base.web.openapi import openapi_document
 from siteops_core.base.web.replies import download, json_reply
 from siteops_core.organization.sign_in.confirming import confirm_identity
@@ -31,13 +31,13 @@ from siteops_core.organization.users.schemas import (
 from siteops_core.organization.users.showing import me
 
 
-@endpoint("GET", "/me", needs=Right.LOGIN)
+@endpoint("GET", "/me", needs=Right.LOGIN, traits=Trait.BY_SITE | Trait.ANY_SCOPE)
 def get_me(ctx: Context) -> Me:
     """The signed-in user."""
     return me(ctx)
 
 
-@endpoint("PUT", "/me/profile", needs=Right.LOGIN, calls_out=True)
+@endpoint("PUT", "/me/profile", needs=Right.LOGIN, calls_out=True, traits=Trait.GRANTS)
 def update_profile(ctx: Context, request: Request, body: ProfileChange) -> ProfileChanged:
     """Change one's own name, address or password. A new password ends all other browser sessions."""
     user = current_user(ctx)
@@ -61,7 +61,7 @@ def choose_newsletter(ctx: Context, body: Switch) -> Subscribed:
     return Subscribed(message="You are subscribed." if body.enabled else "You are unsubscribed.")
 
 
-@endpoint("GET", "/me/api-docs", needs=Right.LOGIN, media_type="text/markdown")
+@endpoint("GET", "/me/api-docs", needs=Right.LOGIN, media_type="text/markdown", traits=Trait.BY_SITE | Trait.ANY_SCOPE)
 def get_api_docs(ctx: Context, query: DocsQuery) -> Response:
     """The routes that the caller may use, as Markdown."""
     paths = ctx.installation.part(openapi_document)["paths"]

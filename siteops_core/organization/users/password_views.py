@@ -9,7 +9,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest
 from siteops_core.base.schemas import Done
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.organization.sign_in.confirming import confirm_identity
 from siteops_core.organization.users.application_passwords import issue_application_password
 from siteops_core.organization.users.identity import current_user
@@ -33,7 +33,9 @@ def list_application_passwords(ctx: Context) -> list[ApplicationPasswordRecord]:
     return [_shown(each) for each in _own(ctx)]
 
 
-@endpoint("POST", "/me/application-passwords", needs=Right.LOGIN, calls_out=True)
+@endpoint(
+    "POST", "/me/application-passwords", needs=Right.LOGIN, calls_out=True, traits=Trait.BY_SITE | Trait.ANY_SCOPE
+)
 def create_application_password(ctx: Context, body: NewApplicationPassword) -> IssuedPassword:
     """Make an application password. It may have limits, and cannot be wider than the password that makes it."""
     limits = checked_limits(ctx, body)
@@ -41,14 +43,20 @@ def create_application_password(ctx: Context, body: NewApplicationPassword) -> I
     return _issue(ctx, body.name or "Unnamed", limits)
 
 
-@endpoint("DELETE", "/me/application-passwords/{uuid}", needs=Right.LOGIN, patterns={"uuid": "[0-9A-Fa-f-]+"})
+@endpoint(
+    "DELETE",
+    "/me/application-passwords/{uuid}",
+    needs=Right.LOGIN,
+    patterns={"uuid": "[0-9A-Fa-f-]+"},
+    traits=Trait.GRANTS,
+)
 def delete_application_password(ctx: Context, uuid: str) -> Done:
     """Revoke an application password."""
     _revoke(ctx, ApplicationPassword.uuid == uuid.lower())
     return Done()
 
 
-@endpoint("POST", "/me/application-password", needs=Right.LOGIN, calls_out=True)
+@endpoint("POST", "/me/application-password", needs=Right.LOGIN, calls_out=True, traits=Trait.GRANTS)
 def create_usual_application_password(ctx: Context, body: Confirmed) -> IssuedPassword:
     """Make the application password named SiteOps API, unless it exists."""
     confirm_identity(ctx, body)
@@ -58,7 +66,7 @@ def create_usual_application_password(ctx: Context, body: Confirmed) -> IssuedPa
     return _issue(ctx, USUAL_NAME)
 
 
-@endpoint("POST", "/me/application-password/rotate", needs=Right.LOGIN, calls_out=True)
+@endpoint("POST", "/me/application-password/rotate", needs=Right.LOGIN, calls_out=True, traits=Trait.GRANTS)
 def rotate_usual_application_password(ctx: Context, body: Confirmed) -> IssuedPassword:
     """Replace the application password named SiteOps API."""
     confirm_identity(ctx, body)
@@ -66,7 +74,7 @@ def rotate_usual_application_password(ctx: Context, body: Confirmed) -> IssuedPa
     return _issue(ctx, USUAL_NAME)
 
 
-@endpoint("DELETE", "/me/application-password", needs=Right.LOGIN)
+@endpoint("DELETE", "/me/application-password", needs=Right.LOGIN, traits=Trait.GRANTS)
 def delete_usual_application_password(ctx: Context) -> Done:
     """Revoke the application password named SiteOps API."""
     _revoke(ctx, ApplicationPassword.name == USUAL_NAME)

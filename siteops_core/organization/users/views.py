@@ -2,7 +2,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, NotFound
 from siteops_core.base.schemas import Done
-from siteops_core.base.web.endpoints import Lookup, endpoint, finder
+from siteops_core.base.web.endpoints import Lookup, Trait, endpoint, finder
 from siteops_core.organization.sign_in.confirming import confirm_identity
 from siteops_core.organization.users import changing
 from siteops_core.organization.users.models import User
@@ -27,7 +27,7 @@ def list_users(ctx: Context) -> list[UserRecord]:
     return user_records(ctx) if ctx.caller.is_admin else []
 
 
-@endpoint("POST", "/users", needs=Right.ADMIN, calls_out=True)
+@endpoint("POST", "/users", needs=Right.ADMIN, calls_out=True, traits=Trait.GRANTS)
 def create_user(ctx: Context, body: InvitedUser) -> UserAdded:
     """Add a user, and mail them a link to choose a password."""
     if body.role is not Role.CUSTOMER:
@@ -42,7 +42,14 @@ def get_user(ctx: Context, user: User) -> UserRecord:
     return user_records(ctx, User.user_id == user.user_id)[0]
 
 
-@endpoint("PUT", "/users/{person_id}", needs=Right.ADMIN, versioned=changing.editable_user, calls_out=True)
+@endpoint(
+    "PUT",
+    "/users/{person_id}",
+    needs=Right.ADMIN,
+    versioned=changing.editable_user,
+    calls_out=True,
+    traits=Trait.GRANTS,
+)
 def update_user(ctx: Context, user: User, body: UserChange) -> UserRecord:
     """Change a user's names, address, role or accounts."""
     if body.email not in (None, user.email) or body.role not in (None, role_of(user), Role.CUSTOMER):
@@ -51,7 +58,7 @@ def update_user(ctx: Context, user: User, body: UserChange) -> UserRecord:
     return get_user(ctx, user)
 
 
-@endpoint("DELETE", "/users/{person_id}", needs=Right.ADMIN)
+@endpoint("DELETE", "/users/{person_id}", needs=Right.ADMIN, traits=Trait.GRANTS)
 def delete_user(ctx: Context, user: User) -> Done:
     """Delete another user, who owns no account. All of their access ends at once."""
     changing.remove(ctx, user)

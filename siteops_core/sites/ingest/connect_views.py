@@ -9,7 +9,7 @@ from siteops_core.base.errors import Forbidden
 from siteops_core.base.schemas import Input
 from siteops_core.base.settings import SettingsGroup
 from siteops_core.base.stored_values import api_url, public_url
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.organization.configuration.reading import global_defaults, shown_configuration
 from siteops_core.sites.ingest.account_rows import account_and_member_rows
 from siteops_core.sites.ingest.cli_token import cli_token, is_cli_token
@@ -39,7 +39,7 @@ class Everything(TypedDict):
     account_user: list[WorkerRow]
 
 
-@endpoint("POST", "/cli/connect", needs=Right.PUBLIC, takes_any_field=True, writes=False)
+@endpoint("POST", "/cli/connect", needs=Right.PUBLIC, takes_any_field=True, writes=False, traits=Trait.GRANTS)
 def connect_client(ctx: Context, request: Request, body: Handshake) -> Everything:
     """Everything that an ingest client keeps a copy of, for an administrator or the CLI token."""
     if not (ctx.caller.is_admin or is_cli_token(ctx, request, body.token)):
@@ -65,7 +65,7 @@ def connect_client(ctx: Context, request: Request, body: Handshake) -> Everythin
     }
 
 
-@endpoint("GET", "/configs", needs=Right.ADMIN)
+@endpoint("GET", "/configs", needs=Right.ADMIN, traits=Trait.GRANTS)
 def get_settings(ctx: Context) -> dict[str, Any]:
     """The operator's settings as the service has them, with secrets masked."""
     groups = (ctx.installation.configured(group) for group in SettingsGroup.__subclasses__())

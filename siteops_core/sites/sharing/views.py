@@ -3,7 +3,7 @@ from sqlalchemy import select
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.organization.accounts.access import reach_account
 from siteops_core.organization.accounts.members import require_accounts
 from siteops_core.organization.accounts.schemas import Message
@@ -24,7 +24,7 @@ from siteops_core.sites.showing import accounts_reaching, summary
 from siteops_core.sites.versions import editable_accounts
 
 
-@endpoint("PUT", "/sites/{site_id}/accounts", needs=Right.ADMIN, versioned=editable_accounts)
+@endpoint("PUT", "/sites/{site_id}/accounts", needs=Right.ADMIN, versioned=editable_accounts, traits=Trait.GRANTS)
 def put_site_accounts(ctx: Context, site: Site, body: SiteAccounts) -> AccountsAssigned:
     """Move a site to other accounts, or replace its shares. Fields that are left out stay as they are."""
     assign_accounts(ctx, site, body.sent())
@@ -32,7 +32,7 @@ def put_site_accounts(ctx: Context, site: Site, body: SiteAccounts) -> AccountsA
     return AccountsAssigned(response=f"Updated {site.name}.", site=summary(site), shared_with=shared_with)
 
 
-@endpoint("POST", "/site-accounts", needs=Right.ADMIN)
+@endpoint("POST", "/site-accounts", needs=Right.ADMIN, traits=Trait.GRANTS)
 def add_shares(ctx: Context, body: NewShares) -> SharesAdded:
     """Share each of the sites with each of the accounts."""
     require_accounts(ctx, "account_ids", *body.account_ids)
@@ -43,7 +43,7 @@ def add_shares(ctx: Context, body: NewShares) -> SharesAdded:
     return SharesAdded(response=f"New shares: {added}.", added=added)
 
 
-@endpoint("POST", "/sites/{site_id}/invite", needs=Right.MANAGE_USERS)
+@endpoint("POST", "/sites/{site_id}/invite", needs=Right.MANAGE_USERS, traits=Trait.GRANTS)
 def invite_to_site(ctx: Context, site: Site, body: Guest) -> Message:
     """Invite an email address, at the `full` level, to the site's customer account or else to the one that pays."""
     return Message(message=guests.invite_to_site(ctx, site, body.email))
@@ -55,7 +55,9 @@ def preview_site_invite(ctx: Context, site: Site) -> SiteInvitePreview:
     return guests.preview(ctx, site)
 
 
-@endpoint("POST", "/sites/{site_id}/grant-access", needs=Right.MANAGE_USERS, refusal="token_invalid")
+@endpoint(
+    "POST", "/sites/{site_id}/grant-access", needs=Right.MANAGE_USERS, refusal="token_invalid", traits=Trait.GRANTS
+)
 def grant_site_access(ctx: Context, site: Site, body: Grant) -> SiteChanged:
     """Let a user into the site's account, or share the site with other accounts of the caller's."""
     said = []

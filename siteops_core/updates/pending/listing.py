@@ -67,20 +67,21 @@ def pending_updates(ctx: Context) -> JsonItems:
     standing, items = Standing(ctx), JsonItems()
     heads = {each: f'{{"environment_id":{each},"site_id":{site_id},' for each, site_id in standing.site_ids.items()}
     head_of, tail_of, written = heads.__getitem__, cache(_tail), cache(_members)
-    for kind, slug, title, version, state, groups, fixes, is_urgent, rollout_id, hold_id in entries_of(ctx, standing):
+    for entry in entries_of(ctx, standing):
+        kind, slug, title, version, state, groups, fixes, is_urgent, rollout_id, hold_id = entry
         listed = []
         for installed, blocked_by, detail, environment_ids in groups:
             tail = tail_of(installed, blocked_by, detail)
             listed.append(tail.join(map(head_of, environment_ids)) + tail)
         names = f'"slug":{quoted(slug)},"title":{quoted(title)}'
-        facts = written(kind, version, state, is_urgent, rollout_id, hold_id)
+        facts = written(kind, version, state, is_urgent, needs_a_person(entry), rollout_id, hold_id)
         fixed = to_json([_shown(each) for each in fixes]).decode() if fixes else "[]"
         items.append(f'{{{names},{facts},"fixes":{fixed},"environments":[{"".join(listed)[:-1]}]}}')
     return items
 
 
 def _members(*values: object) -> str:
-    names = ("type", "version", "state", "is_urgent", "rollout_id", "hold_id")
+    names = ("type", "version", "state", "is_urgent", "needs_you", "rollout_id", "hold_id")
     return to_json(dict(zip(names, values, strict=True))).decode()[1:-1]
 
 

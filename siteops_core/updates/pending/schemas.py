@@ -67,6 +67,8 @@ class PendingUpdate(Reply):
     state: State
     is_urgent: bool
     """It is a security fix, and will not reach some site unless a person acts."""
+    needs_you: str | None
+    """Why it will not go out unless a person acts."""
     rollout_id: int | None
     hold_id: int | None
     fixes: list[Fix]

@@ -5,7 +5,7 @@ from pydantic import Field
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.schemas import Flag, Input, Link, Reply, Text
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.sdk import ItemType
 from siteops_core.wordpress.directory.purchases import download_url, purchases
 from siteops_core.wordpress.directory.search import FoundPlugins, FoundThemes, search
@@ -63,13 +63,13 @@ def link_to_bought_theme(ctx: Context, provider: str, item: str) -> Link:
     return Link(url=download_url(ctx, provider, "theme", item))
 
 
-@endpoint("GET", "/wp-plugins", needs=Right.LOGIN, calls_out=True)
+@endpoint("GET", "/wp-plugins", needs=Right.LOGIN, calls_out=True, traits=Trait.LOOKS | Trait.BY_SITE)
 def search_plugin_directory(ctx: Context, query: DirectoryQuery) -> FoundPlugins:
     """Search the plugins of wordpress.org, nine to a page."""
     return FoundPlugins.model_validate(search(ctx, "plugins", query.value, query.page))
 
 
-@endpoint("GET", "/wp-themes", needs=Right.LOGIN, calls_out=True)
+@endpoint("GET", "/wp-themes", needs=Right.LOGIN, calls_out=True, traits=Trait.LOOKS | Trait.BY_SITE)
 def search_theme_directory(ctx: Context, query: DirectoryQuery) -> FoundThemes:
     """Search the themes of wordpress.org, nine to a page."""
     return FoundThemes.model_validate(search(ctx, "themes", query.value, query.page))

@@ -8,7 +8,7 @@ from siteops_core.base.errors import Forbidden, Invalid
 from siteops_core.base.file_store import FileStore
 from siteops_core.base.schemas import Content
 from siteops_core.base.signing import signed_value
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.jobs.results import result_of
 from siteops_core.sites.models import Environment
 from siteops_core.wordpress.logs import archive
@@ -47,7 +47,7 @@ def list_archived_logs(ctx: Context, environment: Environment) -> list[ArchiveIt
     return archive.archived_logs(ctx, environment)
 
 
-@endpoint("GET", f"{ARCHIVE}/download", needs=Right.SITES, refusal="token_invalid")
+@endpoint("GET", f"{ARCHIVE}/download", needs=Right.SITES, refusal="token_invalid", traits=Trait.SECRET)
 def link_archived_log(ctx: Context, environment: Environment, query: ArchiveChoice) -> ArchiveLink:
     """A link to an archived log, which works for an hour without signing in."""
     return archive.download_link(ctx, archive.archived_log(ctx, environment, query.file))

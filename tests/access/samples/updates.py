@@ -30,12 +30,12 @@ def hold(tenant):
     return tenant.owner.post("/update-holds", held)["holds"][0]["hold_id"]
 
 
-@record("update_policy_id", Right.ADMIN)
+@record("update_policy_id", Right.STAFF)
 def policy_and_offer(tenant):
     offer = {"type": "plugin", "slug": "common", "version": "7", "installed": "1.0", "obstacle": "", "seen_at": now()}
     with tenant.siteops.installation.writing() as ctx:
         ctx.db.add(Offer(**offer, environment_id=tenant["environment_id"], title=tenant.mark(Right.SITES)))
-    return tenant.siteops.admin.post("/update-policies", {"label": tenant.mark(Right.ADMIN)})["update_policy_id"]
+    return tenant.siteops.admin.post("/update-policies", {"label": tenant.mark(Right.STAFF)})["update_policy_id"]
 
 
 @record("rollout_id", OWNER_ONLY)
