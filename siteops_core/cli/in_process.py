@@ -17,7 +17,7 @@ class LocalApi(Api):
 
     def send(self, method: str, path: str, query: Fields, body: Fields | None) -> tuple[int, bytes]:
         address = f"{self._root}{path}?{urlencode(query, doseq=True)}"
-        request = Request.blank(address, {LOCAL_COMMAND: True}, method=method)
+        request = Request.blank(address, {LOCAL_COMMAND: None}, method=method)
         request.body = b"" if body is None else json.dumps(body).encode()
         response = request.get_response(self._wsgi)
         return response.status_code, response.body

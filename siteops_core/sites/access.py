@@ -9,7 +9,7 @@ from siteops_core.base.caller import Caller, Right, SomeSites
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, NotFound
 from siteops_core.base.web.endpoints import Lookup, finder
-from siteops_core.organization.accounts.access import STAFF_RIGHTS_ON_SITES, holds_as_member
+from siteops_core.organization.accounts.access import STAFF_RIGHTS, STAFF_RIGHTS_ON_SITES, holds_as_member
 from siteops_core.organization.users.limits import reached_site_ids
 from siteops_core.sites.models import PRODUCTION, Environment, Label, Share, Site, SiteStatus, label_key
 
@@ -22,7 +22,7 @@ def reachable(caller: Caller, right: Right = Right.SITES) -> ColumnElement[bool]
         return is_active
     if caller.limits.sites:
         is_active &= Site.site_id.in_(_ids_of(caller.limits.sites))
-    as_staff = caller.is_staff and right in STAFF_RIGHTS_ON_SITES
+    as_staff = caller.is_staff and right in (STAFF_RIGHTS if caller.has_all_sites else STAFF_RIGHTS_ON_SITES)
     if as_staff and caller.assigned is None:
         return is_active
     # With OR in place of the union, PostgreSQL expects most sites to match, and reads the whole fleet.

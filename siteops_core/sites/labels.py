@@ -1,15 +1,14 @@
 """Labels. A site's details hold them as they were given, and rows of `Label` find the sites that have one."""
 
-from collections.abc import Collection
-from siteops_core.base.errors import Invalid
-from siteops_core.organization.users.limits import known_labels
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import func, select
 
 from siteops_core.base.context import Context
+from siteops_core.base.errors import Invalid
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
+from siteops_core.organization.users.limits import known_labels
 from siteops_core.sites.access import reachable
 from siteops_core.sites.details import merge_details
 from siteops_core.sites.models import Label, Site, label_key, labels_in

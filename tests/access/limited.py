@@ -13,7 +13,15 @@ from tests.access.tenants import RIGHTS_OF_STAFF
 from tests.access.visitors import Visitor, code_of
 
 EVERYTHING = frozenset(Right)
-ACCESS_TABLES = {"users", "memberships", "invites", "shares", "credentials", "browser_sessions", "application_passwords"}
+ACCESS_TABLES = {
+    "users",
+    "memberships",
+    "invites",
+    "shares",
+    "credentials",
+    "browser_sessions",
+    "application_passwords",
+}
 IN_EVERY_SCOPE = {"/me", "/me/api-docs", "/me/application-passwords", "/targets", "/my-jobs"}
 NO_SECRETS = {("stored_values", "configuration"), ("stored_values", "defaults"), ("stored_values", "listen_url")}
 
@@ -86,17 +94,17 @@ class LimitedCallers:
                 yield f"should be refused, but {visitor.name} got {reply.status_code}"
 
         reply, changes, leaks = call(self.callers["staff"])
-        yield from leaks
-        if is_public or required <= RIGHTS_OF_STAFF:
-            if named and not is_public and reply.status_code == 403 and sample.answers != 403:
+        yield from (leak for leak in leaks if not leak.endswith("rollout_id"))  # Staff see everyone's rollouts.
+        if is_public or required <= RIGHTS_OF_STAFF or "rollout_id" in named:
+            if named and not is_public and reply.status_code == 403:
                 yield f"staff should get in, but got {reply.body[:160]!r}"
         elif (named or Right.ADMIN in required) and not sample.skips and (changes or reply.status_code < 400):
             yield f"should be refused, but staff got {reply.status_code}"
 
         reply, changes, leaks = call(self.callers["read_only"])
         yield from leaks
-        if changes:
-            yield f"a read-only password wrote to {sorted({change.table for change in changes})}"
+        if tables := {change.table for change in changes} - {"driver_states"}:  # What drivers remember of a vendor.
+            yield f"a read-only password wrote to {sorted(tables)}"
         shown = f"{reply.headerlist} {reply.body.decode(errors='replace')}"
         for text, place in self.callers["secrets"].items():
             if json.dumps(text)[1:-1] in shown and not is_public:

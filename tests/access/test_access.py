@@ -1,4 +1,3 @@
-from tests.access.limited import limited_callers, stored_secrets
 import importlib
 import os
 from contextlib import ExitStack
@@ -11,6 +10,7 @@ from siteops_core.base.web.endpoints import Endpoint
 from siteops_core.sites import listing
 from siteops_core.sites.models import Share
 from tests.access import Sample
+from tests.access.limited import limited_callers, stored_secrets
 from tests.access.rows import Rows
 from tests.access.tenants import Tenant
 from tests.access.trial import Trial, Visitor, sharer
@@ -76,4 +76,7 @@ def test_the_trial_notices_a_leak_a_write_and_a_route_that_it_cannot_call(siteop
     assert "a stranger wrote to ['activity', 'outgoing_mail', 'sites']" in trial.faults(
         routes["DELETE /sites/{site_id}"], None
     )
+    assert "a password for other sites saw victimsitesmark" in trial.faults(routes["GET /sites"], None)
+    monkeypatch.setattr("siteops_core.base.web.serving.without_secrets", lambda reply: reply)
+    assert "a read-only password saw environments.password" in trial.faults(routes["GET /sites/{site_id}"], None)
     assert any("needs a sample that works" in fault for fault in trial.faults(routes["POST /sites/cli"], Sample()))

@@ -1,15 +1,15 @@
 """Calls one route in every way, and says what it gave away."""
 
-from tests.access.limited import LimitedCallers
-from tests.access.visitors import Visitor, code_of
 import json
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from urllib.parse import quote, urlencode
 
 from siteops_core.base.caller import Right
 from siteops_core.organization.activity.requests import BY_PRODUCTS
 from tests.access import RECORDS, Sample
+from tests.access.limited import LimitedCallers
 from tests.access.tenants import MOST_THAT_A_SHARE_GIVES, RIGHTS_OF_LEVEL, filled, references
+from tests.access.visitors import Visitor, code_of
 
 NOT_UNDERSTOOD = {"rest_no_route", "rest_invalid_param", "rest_missing_callback_param", "rest_invalid_json"}
 OPERATORS = {Right.ADMIN, Right.STAFF}
@@ -22,8 +22,6 @@ OTHER_NAMES = {
     "source_environment_id": "environment_id",
     "target_environment_id": "environment_id",
 }
-
-
 
 
 class Trial:
@@ -168,5 +166,3 @@ def _faults_of_the_log(endpoint, changes, visitor):
 
 def sharer(client):
     return Visitor("someone the site is shared with", client, frozenset(MOST_THAT_A_SHARE_GIVES))
-
-

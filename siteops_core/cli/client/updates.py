@@ -1,5 +1,6 @@
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
@@ -36,11 +37,13 @@ def updates(selection: Selection, as_json: bool) -> None:
         click.echo("Everything is up to date.")
 
 
-def pending_for(api: Api, environment_ids: set[int] | None) -> list[Fields]:
-    entries = api.get("/updates")
-    for each in entries if environment_ids is not None else ():
+def pending_for(api: Api, environment_ids: set[int] | None) -> Sequence[Fields]:
+    entries: list[dict[str, Any]] = api.get("/updates")
+    if environment_ids is None:
+        return entries
+    for each in entries:
         each["environments"] = [one for one in each["environments"] if one["environment_id"] in environment_ids]
-    return [each for each in entries if each["environments"] or environment_ids is None]
+    return [each for each in entries if each["environments"]]
 
 
 def releases_of(api: Api, slugs: Sequence[str]) -> list[Fields] | None:

@@ -1,11 +1,10 @@
-from siteops_core.base.web.endpoints import Trait
 from functools import partial
 from typing import cast, get_args
 
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.domains.access import REFUSAL
 from siteops_core.domains.failures import failing_as
 from siteops_core.domains.mail import deploying, sending

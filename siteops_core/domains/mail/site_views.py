@@ -1,4 +1,3 @@
-from siteops_core.base.web.endpoints import Trait
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +7,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
 from siteops_core.base.schemas import Done
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.domains.failures import failing_as
 from siteops_core.domains.mail.models import MailName, Purpose
 from siteops_core.domains.mail.senders import NOT_SET_UP, or_errors, sender

@@ -1,14 +1,13 @@
-from siteops_core.jobs.checks import served_queues
-from siteops_core.jobs.commands.schemas import Chosen
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Invalid, Problem
 from siteops_core.base.web.endpoints import Trait, endpoint
+from siteops_core.jobs.checks import served_queues
 from siteops_core.jobs.commands.bulk_tools import command_for_tool
 from siteops_core.jobs.commands.named import command_named
 from siteops_core.jobs.commands.operations import run_code
 from siteops_core.jobs.commands.recording import record_run
-from siteops_core.jobs.commands.schemas import Choosing, CodeRun, CommandCall, DryRun, Targeted, ToolRun
+from siteops_core.jobs.commands.schemas import Choosing, Chosen, CodeRun, CommandCall, DryRun, Targeted, ToolRun
 from siteops_core.jobs.commands.targets import command_targets, dry_run_of, targets_of
 from siteops_core.jobs.results import answer
 from siteops_core.jobs.schemas import JobState, Queued

@@ -39,7 +39,7 @@ def find_invite(ctx: Context, lookup: Lookup) -> Invite:
     raise NotFound(f"This account has no invite {lookup.id}.")
 
 
-@endpoint("PUT", "/accounts/{account_id}", needs=Right.MANAGE_USERS, versioned=editable_account)
+@endpoint("PUT", "/accounts/{account_id}", needs=Right.MANAGE_USERS, versioned=editable_account, traits=Trait.GRANTS)
 def update_account(ctx: Context, account: Account, body: AccountChange) -> AccountChanged:
     """Rename an account, or hand it to another member."""
     managing.rename(ctx, account, body.account.name or account.name)

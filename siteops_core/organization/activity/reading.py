@@ -56,7 +56,7 @@ def readable(ctx: Context, reader: Caller | None = None) -> ColumnElement[bool]:
     reader = reader or ctx.caller
     if reader.is_admin:
         return true()
-    ways = []
+    ways: list[ColumnElement[bool]] = []
     if reader.has_all_sites:
         ways.append(Activity.needs.in_([Right.STAFF, Right.SITES, Right.OWN_SITES, Right.DOMAINS]))
     elif reader.is_staff or reader.limits.sites:

@@ -14,8 +14,9 @@ export async function refreshMe() {
   session.me = await api.get("/me");
 }
 
-/** Whether the user holds a right in at least one account. */
+/** Whether the user holds a right in at least one account. `all_sites` is for administrators, and staff who have all. */
 export function may(right) {
+  if (right === "all_sites") return may("staff") && !session.me.sites;
   return !right || session.me.rights.includes(right);
 }
 

@@ -7,7 +7,7 @@ const outage = (concern) => concern.incident_id ? `/incidents/${concern.incident
 /** How the overview heads a kind of alert, its word in the fleet's table, and the page where it is dealt with. */
 export const CONCERNS = {
   down: { title: "Sites down", status: "Down", path: outage },
-  malware: { status: "Malware", path: () => may("admin") ? "/malware" : undefined },
+  malware: { status: "Malware", path: () => may("all_sites") ? "/malware" : undefined },
   web_risk: { status: "Listed as unsafe" },
   core_files: { status: "Core modified" },
   takeover: { status: "Possible takeover" },

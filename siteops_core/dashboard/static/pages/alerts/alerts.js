@@ -50,7 +50,7 @@ function stateOf(alert) {
 
 function actions(alert) {
   const post = (what, body) => () => api.post(`/alerts/${alert.alert_id}/${what}`, body).then(reload);
-  const isOpen = may("admin") && alert.state !== "cleared";
+  const isOpen = may("staff") && alert.state !== "cleared";
   const showEvidence = () => dialog(alert.title, h("p.prose", alert.evidence.join("\n")), { wide: true });
   const items = [
     alert.evidence.length > 0 && { label: "Show the evidence", action: showEvidence },

@@ -14,7 +14,7 @@ const STATUSES = ["requested", "in_progress", "clean", "issues_found", "compromi
 export default async function auditPage({ auditId }) {
   const path = `/site-audits/${auditId}`;
   const audit = await api.get(path);
-  const mayPublish = may("admin") || !(await api.get(`/sites/${audit.site_id}`)).is_guest;
+  const mayPublish = may("all_sites") || !(await api.get(`/sites/${audit.site_id}`)).is_guest;
   return [
     pageHeader(titleOf(audit), {
       parent: ["Audits", "#/audits"],
@@ -54,12 +54,12 @@ function actions(audit, path, mayPublish) {
   return [
     button("Report", () => download(`${path}/html`, `audit-${audit.site_audit_id}.html`), { icon: "download" }),
     menu("Audit actions", [
-      may("admin") && { label: "Edit", action: () => edit(audit, path) },
+      may("all_sites") && { label: "Edit", action: () => edit(audit, path) },
       mayPublish && { label: audit.report_url ? "Publish again" : "Publish", action: publish },
       mayPublish && audit.report_url &&
       { label: "Take the report down", action: () => api.delete(`${path}/publish`).then(reload) },
       isOwnRequest && erase("Withdraw request", "The operator is told.", () => api.post(`${path}/cancel`)),
-      may("admin") && erase("Delete audit", "Its findings and public report go with it.", () => api.delete(path)),
+      may("all_sites") && erase("Delete audit", "Its findings and public report go with it.", () => api.delete(path)),
     ]),
   ];
 }

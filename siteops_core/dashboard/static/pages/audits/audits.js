@@ -26,7 +26,7 @@ export default async function auditsPage() {
     { label: "Open findings", cell: (each) => number(each.finding_counts.open), kind: "number extra" },
     { label: "Begun", cell: (each) => ago(each.created_at), kind: "number muted extra" },
   ];
-  const label = may("admin") ? "Begin audit" : "Request audit";
+  const label = may("all_sites") ? "Begin audit" : "Request audit";
   return [
     pageHeader("Audits", { about: "Reviews of a site, with findings.", actions: addButton(label, () => begin(label)) }),
     searchableTable({
@@ -48,7 +48,7 @@ export function siteOf({ site_name: name, environment }) {
 }
 
 async function begin(label) {
-  const path = may("admin") ? "/site-audits" : "/site-audits/request";
+  const path = may("all_sites") ? "/site-audits" : "/site-audits/request";
   formDialog({
     title: label,
     fields: [

@@ -15,7 +15,7 @@ export function findingsCard(audit, path) {
     { label: "Finding", cell: (each) => titled(each.title, each.resolution || each.recommendation), kind: "long" },
     { label: "Severity", cell: (each) => statusBadge(each.severity), kind: "fit" },
     { label: "Status", cell: (each) => statusBadge(each.status), kind: "fit" },
-    may("admin") && actionsColumn((each) => [
+    may("all_sites") && actionsColumn((each) => [
       iconButton(
         "pencil",
         `Edit ${each.title}`,
@@ -27,7 +27,7 @@ export function findingsCard(audit, path) {
   return card(
     "Findings",
     table(columns, audit.findings, empty("No findings")),
-    may("admin") && smallButton("Add finding", add),
+    may("all_sites") && smallButton("Add finding", add),
   );
 }
 

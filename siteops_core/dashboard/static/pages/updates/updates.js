@@ -44,7 +44,7 @@ const TABS = {
 };
 
 export default async function updatesPage({ tab }) {
-  const offered = Object.keys(TABS).filter((name) => name !== "policy" || may("admin"));
+  const offered = Object.keys(TABS).filter((name) => name !== "policy" || may("all_sites"));
   const current = offered.includes(tab) ? tab : "releases";
   const links = offered.map((name) => ({
     label: TABS[name][0],
