@@ -3,6 +3,7 @@
 If it has a WordPress site, that second run is also on the current stack. The markers in pyproject.toml change this.
 """
 
+import gc
 import os
 import shutil
 import tempfile
@@ -15,7 +16,7 @@ from tests.harness.installations import SharedApps, SiteOps
 from tests.harness.processes import Processes
 from tests.lab.stacks import STACKS
 
-pytest_plugins = ["tests.lab.fixtures"]
+pytest_plugins = ["tests.lab.fixtures", "tests.harness.quick_restic"]
 DATABASES = ("sqlite", "postgresql")
 
 
@@ -31,6 +32,7 @@ def pytest_configure():
         del os.environ[name]
     os.environ["SITEOPS_CONFIG"] = os.devnull
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Many tests start a new Python, which would compile all again.
+    gc.set_threshold(100_000)  # As the `siteops` command does.
     # Sites, repositories and databases are thousands of small files, which are much cheaper in memory.
     memory = "/dev/shm"
     is_usable = os.access(memory, os.W_OK) and not os.statvfs(memory).f_flag & os.ST_NOEXEC
@@ -72,6 +74,10 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: not item.get_closest_marker("slow"))
 
 
+def pytest_collection_finish():
+    gc.freeze()  # All that has been imported stays, so no collection needs to walk it again.
+
+
 @pytest.fixture(scope="session")
 def shared_apps(tmp_path_factory):
     with closing(SharedApps(tmp_path_factory.mktemp("shared"))) as apps:
@@ -82,8 +88,9 @@ def shared_apps(tmp_path_factory):
 def siteops(database, shared_apps, tmp_path, request):
     """An empty installation with one administrator, served in this process."""
     app, wsgi = shared_apps.get(database, lambda: request.getfixturevalue("postgres"))
-    with closing(SiteOps(app.installation, wsgi, tmp_path / "data")) as installation:
-        yield installation
+    installation = SiteOps(app.installation, wsgi, tmp_path / "data")
+    yield installation
+    installation.close(keeps_connections=True)
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@ import shutil
 import pytest
 
 from tests.harness.backups import Backups
-from tests.harness.quick_restic import quick_restic  # noqa: F401
 from tests.lab import MissingProgram
 
 

@@ -20,7 +20,7 @@ __all__ = [
 
 
 @pytest.fixture(scope="module")
-def browser(lab):
+def browser(labs):
     """Not for the session: while it lives, Playwright's event loop keeps other tests from running their own."""
     with chromium() as browser:
         yield browser

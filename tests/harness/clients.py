@@ -7,10 +7,11 @@ from webtest import TestApp
 
 def eventually(check, seconds=30):
     """The first truthy result of `check`."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (result := check()):
-        assert time.monotonic() < deadline, f"still {result!r} after {seconds} s"
-        time.sleep(0.03)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"still {result!r} after {seconds} s"
+        time.sleep(min(0.03 + waited / 10, 0.3))  # Asking costs as much as the work that is waited for.
     return result
 
 

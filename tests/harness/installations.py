@@ -2,9 +2,11 @@ import email
 import email.policy
 import itertools
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import cache
 from socketserver import ThreadingMixIn
+from unittest.mock import patch
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 
 from click.testing import CliRunner
@@ -49,6 +51,8 @@ class SharedApps:
             app = App(SETTINGS | {"data_dir": self._folder, "database_url": url})
             if database == "sqlite":
                 event.listen(app.installation.database.engine, "connect", _skip_fsync)
+            # The tests go through far more statements than the engine's own cache holds.
+            app.installation.database.engine.update_execution_options(compiled_cache={})
             prepare(app.installation)
             self._apps[database] = app, app.wsgi()
         return self._apps[database]
@@ -56,6 +60,12 @@ class SharedApps:
     def close(self):
         for app, _ in self._apps.values():
             app.installation.close()
+
+
+@cache
+def _emptying(is_sqlite):
+    statements = [f'DELETE FROM "{table.name}"' for table in reversed(Record.metadata.sorted_tables)]
+    return statements if is_sqlite else [";".join(statements)]
 
 
 def _skip_fsync(connection, record):
@@ -94,8 +104,8 @@ class SiteOps:
         data_dir.mkdir()
         self.configure(data_dir=data_dir)
         with installation.writing() as ctx:
-            for table in reversed(Record.metadata.sorted_tables):
-                ctx.db.connection().exec_driver_sql(f'DELETE FROM "{table.name}"')
+            for statement in _emptying(installation.database.is_sqlite):
+                ctx.db.connection().exec_driver_sql(statement)
         with installation.calling_out() as ctx:
             generate_missing_secrets(ctx)
         self.anonymous = self.client()
@@ -225,6 +235,8 @@ class SiteOps:
                 [connection.exec_driver_sql(f'SELECT * FROM "{name}"').all() for name in Record.metadata.tables]
             )
 
-    def close(self):
+    def close(self, *, keeps_connections=False):
+        """A new connection has to read the whole schema again, so the next test may want these."""
         self._cleanup.close()
-        self.installation.close()
+        with patch.object(self.installation.database.engine, "dispose") if keeps_connections else nullcontext():
+            self.installation.close()

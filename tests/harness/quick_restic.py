@@ -28,7 +28,7 @@ def quick_restic(request, monkeypatch):
     def initialize(restic):
         write_repository(Path(restic._location), restic._variables["RESTIC_PASSWORD"])
 
-    if "lab" in request.fixturenames and not shutil.which("restic"):
+    if "new_wordpress" in request.fixturenames and not shutil.which("restic"):
         raise MissingProgram("restic", "restic")
     if "restic" not in request.fixturenames:
         monkeypatch.setattr(Restic, "initialize", initialize)

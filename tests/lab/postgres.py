@@ -18,6 +18,8 @@ SETTINGS = {
     "listen_addresses": HOST,
     "unix_socket_directories": "",
     "fsync": "off",
+    "synchronous_commit": "off",
+    "jit": "off",
     "full_page_writes": "off",
     "max_connections": "300",
     "dynamic_shared_memory_type": "mmap",

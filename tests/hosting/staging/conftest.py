@@ -2,7 +2,6 @@ import pytest
 
 from tests.backups.quicksaves.sites import slim
 from tests.harness.names import only_loopback_resolves  # noqa: F401
-from tests.harness.quick_restic import quick_restic  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
