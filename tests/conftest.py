@@ -6,6 +6,7 @@ If it has a WordPress site, that second run is also on the current stack. The ma
 import gc
 import os
 import shutil
+import socket
 import tempfile
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
@@ -76,6 +77,17 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # All that has been imported stays, so no collection needs to walk it again.
+
+
+@pytest.fixture(autouse=True)
+def no_name_is_looked_up(monkeypatch):
+    """A worker visits the addresses that fakes hand out. No name server hears of that."""
+    resolve = socket.getaddrinfo
+
+    def numbers_only(host, port, family=0, type=0, proto=0, flags=0):
+        return resolve(host, port, family, type, proto, flags | (0 if host == "localhost" else socket.AI_NUMERICHOST))
+
+    monkeypatch.setattr(socket, "getaddrinfo", numbers_only)
 
 
 @pytest.fixture(scope="session")

@@ -72,9 +72,9 @@ def check_backups(installation: Installation) -> str:
         raise Unwell(MISSING)
     if low := _low_disks(installation):
         raise Unwell(f"{' '.join(low)} Add space, or lower SITEOPS_LOW_DISK_GB.")
-    if find_programs() is None:
-        return "restic is installed. Restore drills check only files, until mariadb-server is installed too."
-    return "restic is installed, and so is MariaDB for restore drills."
+    if not (engines := [str(each.engine) for each in find_programs()]):
+        return "restic is installed. Restore drills check only files, until MariaDB or MySQL is installed too."
+    return f"restic is installed, and so is {' and '.join(engines)} for restore drills."
 
 
 @check("backup location")

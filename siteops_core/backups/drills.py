@@ -11,7 +11,7 @@ from siteops_core.backups.models import Backup, Drill, DrillStatus
 from siteops_core.backups.places import BACKUP, scratch_folder
 from siteops_core.backups.repositories import advice_on_damage, last_good_backup
 from siteops_core.backups.settings import BackupsSettings
-from siteops_core.backups.trial_database import CannotTry, count_rows
+from siteops_core.backups.trial_database import CannotTry, try_loading
 from siteops_core.base.clock import as_text
 from siteops_core.base.context import Context
 from siteops_core.base.mail import Mail
@@ -72,12 +72,13 @@ def _try_restoring(work: Work, environment: Environment, backup: Backup) -> tupl
         if contents.database is None:
             return DrillStatus.PASSED, f"{files} The site has no database."
         try:
-            counted = count_rows(work, folder / DATABASE_FILE, folder)
+            trial = try_loading(work, folder / DATABASE_FILE, folder, contents.database.server)
         except CannotTry as reason:
             unchecked = f"Loading it and its row counts were not checked, because {reason}."
             return DrillStatus.PARTIAL, f"{files} So does the dump. {unchecked}"
     expected = contents.database.rows
     for table, rows in expected.items():
-        if counted.get(table) != rows:
-            raise Damaged(f"{table} had {rows:,} rows, and the dump gives {counted.get(table, 'no such table')}")
-    return DrillStatus.PASSED, f"{files} {len(expected):,} tables load, with all {sum(expected.values()):,} rows."
+        if trial.rows.get(table) != rows:
+            raise Damaged(f"{table} had {rows:,} rows, and the dump gives {trial.rows.get(table, 'no such table')}")
+    loaded = f"{files} {len(expected):,} tables load, with all {sum(expected.values()):,} rows."
+    return (DrillStatus.PARTIAL, f"{loaded} But {trial.doubt}.") if trial.doubt else (DrillStatus.PASSED, loaded)

@@ -1,5 +1,10 @@
 """Listing the sites of a connection, and importing them."""
 
+import posixpath
+import re
+from collections.abc import Mapping
+from typing import Any
+
 from sqlalchemy import select
 
 from siteops_core.base.caller import Right
@@ -10,13 +15,15 @@ from siteops_core.hosting.connections import Host, host_from, remote_environment
 from siteops_core.hosting.linking import add_hosted_site, read_login
 from siteops_core.hosting.schemas import Import, Imported, ListedSite, NotImported
 from siteops_core.organization.accounts.access import reach_account
+from siteops_core.organization.activity.models import Action
+from siteops_core.organization.activity.recording import record
 from siteops_core.providers.access import owns, require_owner
 from siteops_core.providers.models import Provider
 from siteops_core.providers.registry import Registry
 from siteops_core.providers.rows import IMPORT_ABILITIES
 from siteops_core.sdk import CredentialsRefused, Driver, Hosting, ProviderError, RateLimited, RemoteSite
 from siteops_core.sites.access import reachable
-from siteops_core.sites.models import PRODUCTION, STAGING, Site
+from siteops_core.sites.models import PRODUCTION, STAGING, Environment, Site
 from siteops_core.wordpress.inventory.operations import start_sync
 
 
@@ -88,10 +95,30 @@ def _import_site(ctx: Context, row: Provider, host: Host, remote: RemoteSite, ac
     }
     if _is_known(ctx, ctx.locked(row), remote.id):
         return []
+    if twin := _added_by_hand(ctx, host, logins[PRODUCTION]):
+        if ctx.caller.is_admin:
+            twin.provider, twin.provider_id, twin.provider_site_id = row.provider, host.provider_id, remote.id
+            record(
+                ctx, twin.subject, Action.UPDATED, f"Found {twin.name} at {row.provider}", provider_site_id=remote.id
+            )
+        return []
     accounts = {"account_id": account_id, "customer_id": account_id}
     site = add_hosted_site(ctx, host, remote, logins, updates_enabled=False, **accounts)
     start_sync(ctx, site.environments)
     return [site.site_id]
+
+
+def _added_by_hand(ctx: Context, host: Host, login: Mapping[str, Any]) -> Site | None:
+    """A site within the caller's reach that has this login and folder."""
+
+    def plain(folder: str) -> str:
+        return posixpath.normpath(re.sub(r"^~(/+|$)", "", folder))
+
+    folder = login.get("home_directory", "")
+    folders = {plain(each) for each in (folder, *host.driver.other_folders(folder))}
+    same = select(Environment).filter_by(address=login["address"], port=login["port"], username=login["username"])
+    found = ctx.db.scalars(same.join(Site).where(reachable(ctx.caller), Site.provider_site_id == ""))
+    return next((each.site for each in found if each.is_production and plain(each.home_directory) in folders), None)
 
 
 def _is_known(ctx: Context, row: Provider, remote_id: str) -> bool:

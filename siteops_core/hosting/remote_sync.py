@@ -44,6 +44,9 @@ def sync_with_host(ctx: Context, site: Site, *, dry_run: bool, unattended: bool 
         for each in site.environments
         if each.environment in remote
     }
+    for each, login in logins.items():
+        if each.home_directory in host.driver.other_folders(login.get("home_directory", "")):
+            del login["home_directory"]
     kept = [each for each, login in logins.items() if unattended and _differences(each, login) and _is_own(ctx, each)]
     logins = {each: login for each, login in logins.items() if each not in kept}
     changes = [change for environment, login in logins.items() for change in _differences(environment, login)]

@@ -102,6 +102,11 @@ class Hosting(Driver):
         """Connection details. With `sites` and `environments`, this lets users import and remote-sync."""
         raise NotImplementedError
 
+    @classmethod
+    def other_folders(cls, home_directory: str) -> Sequence[str]:
+        """Where else a login may see that folder, as from inside a jail. They are tried if it is not there."""
+        return ()
+
     @ability
     def progress(self, operation_id: str) -> Progress:
         """How far an operation has come."""

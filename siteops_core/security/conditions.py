@@ -16,6 +16,7 @@ from siteops_core.security.checksums.models import Checked, Verdict
 from siteops_core.security.malware.models import MalwareState
 from siteops_core.sites.findings import found_at, looked_at
 from siteops_core.sites.models import Environment
+from siteops_core.wordpress.inventory.readings import SESSIONS_ERROR
 from siteops_core.wordpress.inventory.terms import SERIOUS
 from siteops_core.wordpress.inventory.verification import Status
 
@@ -80,6 +81,9 @@ def unanswered_checks(ctx: Context, environment_id: int | None) -> Iterator[Find
         if row.last is None or row.last < row.scanned_at - SYNC_TAKES_AT_MOST:
             places[row.environment_id] = row
             reasons[row.environment_id]["takeover check"] = "The last sync could not read the site's sessions."
+    cause = Environment.details[SESSIONS_ERROR].as_string().label("cause")
+    for row in ctx.db.execute(looked_at(environment_id, cause).where(cause.is_not(None))):
+        places[row.environment_id], reasons[row.environment_id]["takeover check"] = row, row.cause
     unasked = looked_at(environment_id, Monitor.problem, Environment.details).join(Monitor).filter_by(failures=0)
     unasked = unasked.where(Environment.monitor_enabled, Monitor.state == State.UNKNOWN, Monitor.problem.is_not(None))
     for row in (each for each in ctx.db.execute(unasked) if not each.details.get("deactivated")):

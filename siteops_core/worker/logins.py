@@ -1,8 +1,9 @@
 """Opens connections to stored environments, and keeps their host keys."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 
 from sqlalchemy import update
 
@@ -10,7 +11,8 @@ from siteops_core.base.context import Context
 from siteops_core.base.installation import Installation
 from siteops_core.organization.configuration.keyring import main_key
 from siteops_core.organization.configuration.models import SshKey
-from siteops_core.sdk import SiteConnection, SiteError, Step, StepFailed
+from siteops_core.providers.registry import Registry
+from siteops_core.sdk import Hosting, SiteConnection, SiteError, Step, StepFailed
 from siteops_core.sites.models import Environment
 from siteops_core.worker.ssh import ConnectionPool, HostKeyChanged, Login
 
@@ -27,11 +29,9 @@ class Connector:
             if environment is None:
                 raise SiteError("The environment no longer exists.")
             login, variables = login_for(ctx, environment), environment.site.environment_vars
-        opening = self.pool.connect(
-            login, home=environment.home_directory, variables=variables, cancelled=cancelled, php=environment.php_path
-        )
+        opening = partial(self.pool.connect, variables=variables, cancelled=cancelled, php=environment.php_path)
         try:
-            with opening as connection:
+            with opening(login, home=self._folder_of(environment, partial(opening, login))) as connection:
                 if not environment.host_key or environment.offered_host_key:
                     self._note(environment, host_key=connection.host_key, offered_host_key="")
                 yield connection
@@ -39,6 +39,30 @@ class Connector:
             if change.pinned == environment.host_key:
                 self._note(environment, offered_host_key=change.offered)
             raise
+
+    def _folder_of(
+        self, environment: Environment, opening: Callable[..., AbstractContextManager[SiteConnection]]
+    ) -> str:
+        """Until a sync has worked, the other places where its host may show it are tried too."""
+        own = environment.home_directory
+        if environment.synced_at and not environment.sync_error:
+            return own
+        installed = self._installation.part(Registry).installed.get(environment.site.provider)
+        others = installed.driver.other_folders(own) if installed and issubclass(installed.driver, Hosting) else ()
+        for folder in (own, *others) if others else ():
+            try:
+                with opening(home=folder) as connection:
+                    connection.run(":")
+            except StepFailed as failure:
+                if failure.step is not Step.FOLDER:
+                    raise
+                continue
+            if folder != own:
+                unchanged = update(Environment).filter_by(environment_id=environment.environment_id, home_directory=own)
+                with self._installation.writing() as ctx:
+                    ctx.db.execute(unchanged.values(home_directory=folder))
+            return folder
+        return own
 
     def _note(self, seen: Environment, **keys: str) -> None:
         """Only if the environment still has the address and the pin that this connection went by."""

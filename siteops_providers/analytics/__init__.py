@@ -15,10 +15,12 @@ from siteops_core.sdk import (
     TrackedSite,
     Traffic,
     Values,
+    VendorRefused,
     hookimpl,
 )
 
 KEPT_FOR = timedelta(minutes=10)
+MOST_DAYS_BY_HOUR = 7
 _NullIsZero = BeforeValidator(lambda value: value or 0)
 
 
@@ -78,6 +80,9 @@ class Analytics(AnalyticsService):
         return TrackedSite(**kept, share_url="" if kept["sharing"] == "none" else link)
 
     def traffic(self, tracker: str, days: Days, grouping: Grouping) -> Sequence[Traffic]:
+        if grouping == "hour" and (days.last - days.first).days >= MOST_DAYS_BY_HOUR:
+            reason = f"It groups by hour for at most {MOST_DAYS_BY_HOUR} days. Ask for fewer, or group by day."
+            raise VendorRefused(reason, provider=self.slug)
         query = {"aggregates": "visits,pageviews,avg_duration,bounce_rate", "sort_by": "timestamp:asc"}
         periods = map(_Period.model_validate, self._rows(list[_Period], tracker, days, date_grouping=grouping, **query))
         return [Traffic(start=each.date, **each.model_dump(exclude={"date"})) for each in periods]

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -41,6 +42,7 @@ class _Site(_Record):
 class _User(_Record):
     username: str
     password: SecretStr | None = None
+    ssh_access: bool | None = None
     sites: list[_Record] = []
 
 
@@ -90,12 +92,21 @@ class HostB(Hosting):
         owners = (each for each in self._users.values() if site.id in (own.id for own in each.sites))
         if (user := self._users.get(str(site.system_user_id)) or next(owners, None)) is None:
             raise VendorUnavailable(f"It lists no system user for {site.url}.", provider=self.slug)
+        if user.ssh_access is False:
+            reason = f"The system user {user.username} of {site.url} has SFTP only. Turn on its SSH access in GridPane."
+            raise VendorRefused(reason, provider=self.slug)
         return Login(
             address=site.ip or self._get(f"/server/{site.server_id}").read(_Server).ip,
             username=user.username.strip(),
             password=user.password.get_secret_value().strip() if user.password else "",
             home_directory=f"/var/www/{site.url}/htdocs",
         )
+
+    @classmethod
+    def other_folders(cls, home_directory: str) -> Sequence[str]:
+        """A system user's jail shows the site in its home, and not under /var/www."""
+        found = re.fullmatch(r"(?:/var/www|sites)/([^/]+/htdocs)/?", home_directory)
+        return [each for each in (f"/var/www/{found[1]}", f"sites/{found[1]}") if each != found[0]] if found else ()
 
     @remembered
     def _sites(self) -> dict[str, _Site]:

@@ -1,8 +1,7 @@
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal
-from urllib.parse import quote, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from pydantic import SecretStr
 
@@ -23,9 +22,13 @@ from siteops_core.sdk import (
     VendorUnavailable,
 )
 from siteops_providers.mail_a import replies
+from siteops_providers.mail_a.logs import Search, of_domain
 from siteops_providers.mail_a.routes import alias_in, route_form
 
 PAGE = 1000
+MOST_PAGES = 200
+LOGS = "/v1/analytics/logs"
+MOST_LOG_CALLS = 10
 
 
 class Key(Values):
@@ -75,18 +78,26 @@ class MailA(Sending, Forwarding):
         self.http.delete(f"/v3/domains/{name}", accept=[404], safe=True)
 
     def events(self, name: str, search: EventSearch) -> MailEvents:
-        path = f"/v3/{name}/events"
-        if not search.page:
-            wanted = {**search.filters, "event": " OR ".join(search.events) or None, "limit": search.limit}
-            reply = self.http.get(path, params=wanted)
-        elif found := re.fullmatch(rf"{re.escape(self.http.base_url + path)}/([\w=-]+)", search.page, re.ASCII):
-            reply = self.http.get(f"{path}/{found[1]}")
-        else:
-            raise VendorRefused(f"The link is not a page of the events of {name}.", provider=self.slug)
-        page = reply.read(replies.Events)
-        # Mailgun offers a next page for ever. An empty one is the end.
-        following = page.paging.get("next") if page.items else ""
-        return MailEvents(items=page.items, next=following or "", previous=page.paging.get("previous") or "")
+        pages = f"{self.http.base_url}{LOGS}/{name}/"
+        try:
+            if search.page and not search.page.startswith(pages):
+                raise VendorRefused(f"The link is not a page of the events of {name}.", provider=self.slug)
+            wanted = Search.unpacked(search.page.removeprefix(pages)) if search.page else Search.of(search)
+        except (ValueError, OverflowError, OSError):
+            raise VendorRefused("The page's link, or begin or end, cannot be read.", provider=self.slug) from None
+        items: list[dict[str, Any]] = []
+        token, previous = wanted.token, None
+        for _ in range(MOST_LOG_CALLS):
+            request = wanted.request(name, token, wanted.limit - len(items))
+            page = self.http.post(LOGS, json=request, safe=True).read(replies.Logs)
+            items += filter(wanted.finds, (each.as_event() for each in page.items if each.domain.name.lower() == name))
+            previous = (page.pagination.previous or "") if previous is None else previous
+            # Mailgun may offer a next page for ever. An empty one is the end.
+            token = (page.pagination.next or "") if page.items else ""
+            if not token or len(items) >= wanted.limit or len(page.items) < request["pagination"]["limit"]:
+                break
+        following, before = (pages + wanted.packed(each) if each else "" for each in (token, previous))
+        return MailEvents(items=items, next=following, previous=before)
 
     def aliases(self, domain: str) -> Sequence[Alias]:
         return [alias for route in self._routes() if (alias := alias_in(route, domain))]
@@ -116,12 +127,31 @@ class MailA(Sending, Forwarding):
         self.http.delete(f"/v3/domains/{domain}/credentials/{login}", accept=[404], safe=True)
 
     def usage(self, domain: str, unit: Literal["day", "month"], count: int) -> Sequence[MailCounts]:
-        wanted = {"event": ["accepted", "delivered", "failed"], "resolution": unit, "duration": f"{count}{unit[0]}"}
-        periods = self.http.get(f"/v3/{domain}/stats/total", params=wanted).read(list[replies.Period], "stats")
-        return [each.counts() for each in periods]
+        wanted = {
+            "resolution": unit,
+            "duration": f"{count}{unit[0]}",
+            "dimensions": ["time"],
+            "metrics": list(replies.Metrics.model_fields),
+            "filter": of_domain(domain),
+        }
+        periods: list[replies.Period] = []
+        while True:
+            request = wanted | {"pagination": {"skip": len(periods), "limit": PAGE}}
+            page = self.http.post("/v1/analytics/metrics", json=request, safe=True).read(replies.Periods)
+            periods += page.items
+            if not page.items or len(periods) >= min(page.total, PAGE):
+                return [each.counts() for each in periods]
 
     def suppressions(self, domain: str, listed_in: SuppressionList) -> Sequence[Mapping[str, Any]]:
-        return self.http.get(f"/v3/{domain}/{listed_in}", params={"limit": PAGE}).read(list[dict[str, Any]], "items")
+        found: list[dict[str, Any]] = []
+        place: dict[str, str] = {}
+        for _ in range(MOST_PAGES):
+            page = self.http.get(f"/v3/{domain}/{listed_in}", params={**place, "limit": PAGE}).read(replies.Listed)
+            found += page.items
+            if not (page.items and (following := page.paging.get("next"))):
+                return found
+            place = dict(parse_qsl(urlsplit(following).query))
+        raise VendorUnavailable(f"The list has more than {len(found):,} {listed_in}.", provider=self.slug)
 
     def lift_suppression(self, domain: str, listed_in: SuppressionList, address: str) -> None:
         if "@" not in address:

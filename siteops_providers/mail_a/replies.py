@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import AliasPath, AwareDatetime, BeforeValidator, ConfigDict, Field
 
 from siteops_core.sdk import MailCounts, MailDomain, MailRecord, Values
 
@@ -70,32 +70,60 @@ class Routes(Values):
     items: list[Route]
 
 
-class Events(Values):
+class Listed(Values):
     items: list[dict[str, Any]]
     paging: dict[str, str | None] = {}
 
 
-class Tally(Values):
-    incoming: int = 0
-    outgoing: int = 0
-    total: int = 0
+class Named(Values):
+    name: str
 
 
-class Failures(Values):
-    permanent: Tally = Tally()
+class Logged(Values):
+    model_config = ConfigDict(extra="allow")
+
+    at: AwareDatetime = Field(alias="@timestamp")
+    domain: Named
+
+    def as_event(self) -> dict[str, Any]:
+        """Less what tells of the operator's account."""
+        told = {
+            name: value for name, value in (self.model_extra or {}).items() if name not in ("account", "api-key-id")
+        }
+        return told | {"timestamp": self.at.timestamp()}
+
+
+class Tokens(Values):
+    next: str | None = None
+    previous: str | None = None
+
+
+class Logs(Values):
+    items: list[Logged]
+    pagination: Tokens
+
+
+class Metrics(Values):
+    accepted_outgoing_count: int | None = None
+    accepted_incoming_count: int | None = None
+    delivered_count: int | None = None
+    permanent_failed_count: int | None = None
 
 
 class Period(Values):
-    time: MailTime
-    accepted: Tally = Tally()
-    delivered: Tally = Tally()
-    failed: Failures = Failures()
+    time: MailTime = Field(validation_alias=AliasPath("dimensions", 0, "value"))
+    metrics: Metrics
 
     def counts(self) -> MailCounts:
         return MailCounts(
             start=self.time,
-            sent=self.accepted.outgoing,
-            received=self.accepted.incoming,
-            delivered=self.delivered.total,
-            failed=self.failed.permanent.total,
+            sent=self.metrics.accepted_outgoing_count or 0,
+            received=self.metrics.accepted_incoming_count or 0,
+            delivered=self.metrics.delivered_count or 0,
+            failed=self.metrics.permanent_failed_count or 0,
         )
+
+
+class Periods(Values):
+    items: list[Period]
+    total: int = Field(validation_alias=AliasPath("pagination", "total"))

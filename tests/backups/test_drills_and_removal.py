@@ -55,7 +55,7 @@ def test_a_drill_passes_a_good_backup_and_fails_a_bad_one(small_wordpress, backu
         backups.take()
         assert reason in backups.drill()["detail"]
 
-    monkeypatch.setattr(trial_database, "find_programs", lambda: None)
+    monkeypatch.setattr(trial_database, "find_programs", list)
     unchecked = backups.drill()
     assert unchecked["status"] == "partial"
     assert "row counts were not checked, because this worker has no MariaDB" in unchecked["detail"]

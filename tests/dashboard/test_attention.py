@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+from playwright.sync_api import expect
 from sqlalchemy import update
 
 from siteops_core.backups.models import Backup, Reason
@@ -51,6 +53,26 @@ def test_a_backup_is_a_concern_once_it_fails_or_two_intervals_have_passed(siteop
         ("late.example.test", "Its backup is overdue"),
     ]
     assert (reply["sites"], reply["backed_up"], reply["advisories"]) == (7, 3, "missing")
+
+
+@pytest.mark.one_database
+def test_a_site_is_not_ok_while_its_monitor_is_cut_off_or_late(siteops, visit):
+    sites = {slug: siteops.add_site(slug) for slug in ("watched", "cut-off", "late")}
+    for slug, site in sites.items():
+        siteops.sync(site, core="6.8")
+        due_at = now() - timedelta(minutes=20 * (slug == "late"))
+        with siteops.installation.writing() as ctx:
+            ctx.db.merge(
+                Monitor(environment_id=site.environment_id, due_at=due_at, state=State.UP, cut_off=slug == "cut-off")
+            )
+    member = siteops.user(account=sites["late"].account_id)
+    assert member.get("/attention")["unchecked"] == [sites["late"].environment_id]
+
+    dashboard = visit(siteops.admin)
+    expect(dashboard.page.get_by_text("no current answer for 2 environments")).to_be_visible()
+    dashboard.page.get_by_role("link", name="Sites", exact=True).click()
+
+    expect(dashboard.page.locator("span.health")).to_have_text(["Not checked", "Not checked", "OK"])
 
 
 def test_each_caller_gets_the_concerns_within_their_reach_most_urgent_first(siteops):

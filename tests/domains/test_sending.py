@@ -135,8 +135,7 @@ def test_a_deploy_that_cannot_reach_the_site_says_so(siteops, worker, sshd, tmp_
 def test_events_are_filtered_and_shown_on_the_site(siteops, mailgun, sending):
     site, message = siteops.add_site(), {"headers": {"from": "shop@example.com"}}
     mailgun.events["mg.example.com"] = [
-        {"event": kind, "timestamp": 1.5, "recipient": "a@example.net", "message": message}
-        for kind in ("failed", "opened")
+        {"event": kind, "recipient": "a@example.net", "message": message} for kind in ("failed", "opened")
     ]
     siteops.admin.put(f"/sites/{site.site_id}/mailgun", {"value": "mg.example.com"})
     member, events = siteops.user(account=site.account_id), f"/sites/{site.site_id}/mailgun-events"
@@ -151,10 +150,34 @@ def test_events_are_filtered_and_shown_on_the_site(siteops, mailgun, sending):
     assert len(siteops.admin.get(f"{sending.path}/mailgun/events?event=opened")["items"]) == 1
 
 
+@pytest.mark.one_database
+def test_long_logs_and_lists_are_read_whole_and_searched(siteops, mailgun, sending):
+    now, path = int(datetime.now(UTC).timestamp()), f"{sending.path}/mailgun"
+    mailgun.events["other.example"] = [{"event": "failed", "recipient": "0@example.net"}]
+    mailgun.events["mg.example.com"] = [
+        {"event": "failed", "timestamp": now - 3600 * hours, "recipient": f"{hours}@example.net"}
+        | {"message": {"headers": {"subject": f"Order {hours}"}}}
+        for hours in range(250)
+    ]
+    mailgun.suppressed["mg.example.com", "bounces"] = {(a := f"{n}+a@x.example"): {"address": a} for n in range(2001)}
+
+    def hours(query):
+        return [(now - each["timestamp"]) / 3600 for each in siteops.admin.get(f"{path}/events?{query}")["items"]]
+
+    assert hours("limit=300") == list(range(250))
+    assert hours("subject=order+249") == [249]
+    assert hours("recipient=0@example.net") == [0]
+    assert hours(f"begin={now - 7200}&end={now - 3600}") == [2, 1]
+    assert hours(f"begin={now - 3600}&ascending=no&limit=2") == [1, 2]
+    assert "the-operator" not in str(siteops.admin.get(f"{path}/events"))
+    siteops.admin.get(f"{path}/events?begin=yesterday", expect=400)
+    assert len(siteops.admin.get(f"{path}/suppressions/bounces")["items"]) == 2001
+
+
 def test_usage_has_no_gaps_and_is_remembered(siteops, mailgun, sending):
     today, usage = datetime.now(UTC), f"{sending.path}/mailgun/usage"
-    counts = {"accepted": {"outgoing": 3, "incoming": 5}, "delivered": {"total": 2}}
-    failed = {"failed": {"permanent": {"total": 1}, "temporary": {"total": 9}}}
+    counts = {"accepted_outgoing_count": 3, "accepted_incoming_count": 5, "delivered_count": 2}
+    failed = {"permanent_failed_count": 1, "failed_count": 10}
     mailgun.stats["mg.example.com"] = [{"time": format_datetime(today), **counts, **failed}]
 
     days, years = siteops.admin.get(f"{usage}?period=week"), siteops.admin.get(f"{usage}?period=year")
@@ -162,7 +185,7 @@ def test_usage_has_no_gaps_and_is_remembered(siteops, mailgun, sending):
     assert (days["period"], [each["sent"] for each in days["series"]]) == ("day", [0] * 29 + [3])
     assert days["totals"] == {"sent": 3, "received": 5, "delivered": 2, "failed": 1, "delivery_rate": 66.7}
     assert (years["resolution"], years["series"][-1]["label"]) == ("month", str(today.year))
-    mailgun.faults["GET /v3/mg.example.com/stats/total"] = failing(500)
+    mailgun.faults["POST /v1/analytics/metrics"] = failing(500)
     assert siteops.admin.get(usage) == days
     assert siteops.admin.get(f"{usage}?period=month", expect=502)["code"] == "mailgun_usage_error"
 
@@ -171,7 +194,7 @@ def test_usage_by_month_covers_12_months_and_by_year_24(siteops, mailgun, sendin
     today = datetime.now(UTC)
     months = [divmod(today.year * 12 + today.month - 1 - back, 12) for back in range(30)]
     mailgun.stats["mg.example.com"] = [
-        {"time": format_datetime(datetime(year, month + 1, 1, tzinfo=UTC)), "accepted": {"outgoing": 1}}
+        {"time": format_datetime(datetime(year, month + 1, 1, tzinfo=UTC)), "accepted_outgoing_count": 1}
         for year, month in months
     ]
 

@@ -13,6 +13,7 @@ from tests.fakes.server import Answer
 
 
 class FakeConstellix(RoutedFake):
+    specification = "dns_a"
     credentials = {"api_key": "constellix-key", "secret_key": "constellix-secret"}
 
     def __init__(self):

@@ -1,6 +1,7 @@
 """Fathom's API, which counts the `views` that it is given."""
 
 from collections import defaultdict
+from datetime import datetime
 from urllib.parse import parse_qsl
 
 from tests.fakes.routed import RoutedFake, route
@@ -42,7 +43,8 @@ class Fathom(RoutedFake):
     @route("GET", "/aggregations")
     def _aggregations(self, call):
         query, groups = call.query, defaultdict(list)
-        if query.get("date_grouping") == "hour" and query["date_from"][:7] != query["date_to"][:7]:
+        span = datetime.fromisoformat(query["date_to"]) - datetime.fromisoformat(query["date_from"])
+        if query.get("date_grouping") == "hour" and span.days >= 7:
             return Answer(400, {"error": "Hourly grouping covers at most 7 days"})
         field = query.get("field_grouping", "date")
         for time, visitor, path, referrer in self.views[query["entity_id"]]:

@@ -23,6 +23,8 @@ class Environment:
 
 
 class Kinsta(RoutedFake):
+    specification = "host_a"
+
     def __init__(self):
         super().__init__()
         self.sites, self.environments, self.operations, self.pending, self.invited = {}, {}, {}, {}, []
@@ -41,7 +43,7 @@ class Kinsta(RoutedFake):
 
     def add_environment(self, site, name, content="fresh"):
         own, domain = f"env-{next(self._ids)}", f"domain-{next(self._ids)}"
-        domains = {domain: f"{name}-{self.sites[site]['name']}.kinsta.cloud"}
+        domains = {domain: f"{name}-{self.sites[site]['name']}.kinsta.test"}
         self.environments[own] = Environment(own, site, name, dict(self.login), domains, domain, content)
         return self.environments[own]
 

@@ -4,7 +4,9 @@ import base64
 import itertools
 import re
 from collections import defaultdict
-from urllib.parse import parse_qs, unquote
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from urllib.parse import parse_qs, unquote, urlencode
 
 from tests.fakes.routed import RoutedFake, route
 from tests.fakes.server import Answer
@@ -33,12 +35,17 @@ def form(call):
     return {name: values if name == "action" else values[0] for name, values in parse_qs(call.body.decode()).items()}
 
 
+def filters_in(call):
+    return {each["attribute"]: each["values"][0]["value"] for each in call.json["filter"]["AND"]}
+
+
 class FakeMailgun(MailVendor):
+    specification = "mail_a"
     slug, key, login = "mail_a", "mailgun-key", "api:mailgun-key"
 
     def __init__(self):
         super().__init__()
-        self.routes, self.logins, self.pages = {}, {}, {}
+        self.routes, self.logins = {}, {}
         self.events, self.stats, self.suppressed = defaultdict(list), defaultdict(list), defaultdict(dict)
 
     def add_route(self, expression, *actions, priority=0, description=""):
@@ -143,28 +150,46 @@ class FakeMailgun(MailVendor):
     def _remove_route(self, call, own):
         return {"id": self.routes.pop(own)["id"]}
 
-    @route("GET", "/v3/{}/events")
-    def _events(self, call, name):
-        kinds, recipient = call.query.get("event", "").split(" OR "), call.query.get("recipient")
-        found = [each for each in self.events[name] if kinds == [""] or each["event"] in kinds]
-        found = [each for each in found if recipient in (None, each["recipient"])]
-        return self._page(name, found, int(call.query["limit"]))
+    @route("POST", "/v1/analytics/logs")
+    def _logs(self, call):
+        wanted, paging = filters_in(call), call.json["pagination"]
+        if paging["limit"] > 100:
+            return Answer(400, {"message": "limit must be at most 100"})
+        start, end = (parsedate_to_datetime(call.json[name]).timestamp() for name in ("start", "end"))
+        found = [
+            {"account": {"id": "the-operator"}, "domain": {"name": name}, **each, "@timestamp": moment.isoformat()}
+            for name, events in self.events.items()
+            for each in events
+            for moment in [datetime.fromtimestamp(each.get("timestamp", end - 60), UTC)]
+            if wanted.get("domain", name) == name
+            and wanted.get("recipient", each["recipient"]) == each["recipient"]
+            and each["event"] in call.json.get("events", [each["event"]])
+            and start <= moment.timestamp() <= end
+        ]
+        found.sort(key=lambda each: each["@timestamp"], reverse=paging["sort"] == "timestamp:desc")
+        page = found[(first := int(paging.get("token", 0))) :][: paging["limit"]]
+        items = [{name: value for name, value in each.items() if name != "timestamp"} for each in page]
+        return {"items": items, "pagination": {"next": str(first + len(page))}}
 
-    @route("GET", "/v3/{}/events/{}")
-    def _more_events(self, call, name, token):
-        return self._page(name, *self.pages[token])
-
-    def _page(self, name, found, limit):
-        self.pages[token := f"{next(self.ids)}=="] = found[limit:], limit
-        return {"items": found[:limit], "paging": {"next": f"{self.url}/v3/{name}/events/{token}"}}
-
-    @route("GET", "/v3/{}/stats/total")
-    def _stats(self, call, name):
-        return {"stats": self.stats[name]}
+    @route("POST", "/v1/analytics/metrics")
+    def _metrics(self, call):
+        periods, skip = self.stats[filters_in(call)["domain"]], call.json["pagination"]["skip"]
+        items = [
+            {
+                "dimensions": [{"dimension": "time", "value": each["time"]}],
+                "metrics": {name: each.get(name) for name in call.json["metrics"]},
+            }
+            for each in periods[skip:][:10]
+        ]
+        return {"items": items, "pagination": {"skip": skip, "limit": 10, "total": len(periods)}}
 
     @route("GET", "/v3/{}/(bounces|complaints|unsubscribes)")
     def _suppressed(self, call, name, kind):
-        return {"items": list(self.suppressed[name, kind].values())}
+        later = sorted(each for each in self.suppressed[name, kind] if each > call.query.get("address", ""))
+        page = later[: min(int(call.query["limit"]), 1000)]
+        following = urlencode({"page": "next", "address": page[-1] if page else "", "limit": call.query["limit"]})
+        items = [self.suppressed[name, kind][each] for each in page]
+        return {"items": items, "paging": {"next": f"{self.url}{call.path}?{following}"}}
 
     @route("DELETE", "/v3/{}/(bounces|complaints|unsubscribes)/?([^/]*)")
     def _lift(self, call, name, kind, address):

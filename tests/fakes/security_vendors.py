@@ -52,6 +52,7 @@ class Wordfence(FakeServer):
 class GoogleWebRisk(FakeServer):
     """`listed` maps an address to its lists, or to an `Answer`."""
 
+    specification = "web_risk"
     KEY = "the-google-key"
 
     def __init__(self, listed):

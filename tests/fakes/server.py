@@ -1,6 +1,7 @@
 """A small HTTP server on loopback, for fakes to build on."""
 
 import json
+import os
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -32,6 +33,9 @@ class Answer:
 class FakeServer:
     """Gives its answers in turn and then repeats the last one. Subclasses override `answer`."""
 
+    specification = None
+    """The slug under which `specifications.py` finds the vendor's."""
+
     def __init__(self, *answers, tls=None):
         self.answers = list(answers)
         self.calls = []
@@ -52,6 +56,11 @@ class FakeServer:
     def __exit__(self, *_):
         self._server.shutdown()
         self._server.server_close()
+        if self.specification and os.environ.get("VENDOR_SPECS"):
+            from tests.fakes.specifications import faults_in
+
+            faults = {fault for call in self.calls for fault in faults_in(self.specification, call)}
+            assert not faults, "\n".join(sorted(faults))
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,8 +1,12 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from unittest.mock import patch
 
 import pytest
 
+from siteops_core.sdk import Login
+from tests.fakes import gridpane
 from tests.fakes.kinsta import KEY
 from tests.fakes.routed import failing
 from tests.fakes.server import Answer
@@ -215,3 +219,38 @@ def test_an_item_holds_only_what_the_list_gave(siteops, kinsta):
 
     assert "dry_run" in refusal["message"]
     assert siteops.admin.get("/sites") == []
+
+
+def test_a_site_that_was_added_by_hand_is_linked_and_not_doubled(siteops, kinsta):
+    kinsta.login = {"host": "ssh.example.test", "port": 2222, "user": "shop", "password": "x", "web_root": "/www/shop"}
+    login = {"address": "ssh.example.test", "port": 2222, "username": "shop"}
+    siteops.add_site("beside", production=login | {"home_directory": "/www/blog"})
+    site = siteops.add_site("by-hand", production=login | {"home_directory": "/www/shop/"})
+    remote, row = kinsta.add_site("Shop"), add_provider(siteops.admin, "host_a", api=KEY)
+
+    reply = siteops.admin.post(f"/providers/{row}/import", wanted(site.account_id, remote))
+
+    assert (reply["imported"], reply["skipped"]) == (0, 1)
+    linked = [(each["site"], each["provider"], each["provider_site_id"]) for each in siteops.admin.get("/sites")]
+    assert [each for each in linked if each[1] != "ssh"] == [("by-hand", "host_a", remote)] and len(linked) == 2
+
+
+@pytest.mark.only_on("poor")
+def test_a_gridpane_site_is_found_in_its_users_jail_and_one_without_ssh_is_named(siteops, worker, new_sshd, wordpress):
+    sshd = new_sshd()
+    (sshd.home / "sites/one.example").mkdir(parents=True)
+    (sshd.home / "sites/one.example/htdocs").symlink_to(wordpress.path)
+    with gridpane.GridPane() as fake:
+        siteops.configure(provider_host_b_base_url=fake.url)
+        fake.users[0] |= {"username": sshd.username, "password": sshd.password, "ssh_access": True}
+        fake.users[2]["ssh_access"] = False
+        row = add_provider(siteops.admin, "host_b", api_key=gridpane.KEY)
+        # GridPane tells no port, and the lab's is not 22.
+        with patch("siteops_providers.host_b.Login", partial(Login, port=sshd.port)):
+            reply = siteops.admin.post(f"/providers/{row}/import", wanted(siteops.account(), "501", "503"))
+            path = f"/sites/{reply['site_ids'][0]}"
+            [synced] = eventually(lambda: (site := siteops.admin.get(path))["core"] and site["environments"])
+
+            assert synced["home_directory"] == "sites/one.example/htdocs"
+            assert "has SFTP only" in reply["failed"][0]["error"]
+            assert siteops.admin.post(f"{path}/remote-sync")["status"] == "in-sync"

@@ -61,6 +61,7 @@ def test_each_site_shows_its_own_numbers(siteops, fathom, stats):
     assert member.post(legacy, {"from_at": "2025-01-01", "to_at": "2025-12-31"}) == year
     assert len(fathom.calls) == calls
 
+    assert len(member.get(f"{path}?to_at=2025-03-06&grouping=hour")["items"]) == 2
     hours = member.get(f"{path}?from_at=2025-03-05&to_at=2025-03-06&grouping=hour")["items"]
     assert [each["date"] for each in hours] == ["Mar 05 2025 3pm", "Mar 06 2025 9am"]
     assert member.get(f"{path}/top-pages?{YEAR}&limit=1") == [
@@ -84,7 +85,7 @@ def test_a_failure_is_never_a_site_without_visitors(siteops, fathom, stats):
     member, path = stats
     fathom.faults["GET /aggregations"] = failing(500)
     assert member.get(f"{path}/top-pages", expect=502)["message"].startswith("analytics: ")
-    assert "7 days" in member.get(f"{path}?grouping=hour", expect=400)["message"]
+    assert "7 days" in member.get(f"{path}?grouping=hour&from_at=2025-03-01&to_at=2025-03-08", expect=400)["message"]
     member.get(f"{path}?from_at=2025-02-01&to_at=2025-01-01", expect=400)
 
     untracked = f"/sites/{siteops.add_site().site_id}/stats"

@@ -248,3 +248,23 @@ def test_a_plugin_is_compared_with_the_directorys_build(siteops, request):
         assert [diff(each, 400)["code"] for each in ("", "..", "a/b")] == ["missing_params", *["invalid_params"] * 2]
         (wordpress.path / "wp-load.php").unlink()
         assert diff("forms", 502)["code"] == "cli_unreachable"
+
+
+@pytest.mark.one_database
+@pytest.mark.also_on("current")
+def test_a_takeover_check_that_cannot_run_says_so_until_it_can(siteops, site, wordpress):
+    def unanswered():
+        said = str(siteops.admin.command("sync-data", site.site_id))
+        siteops.run_recurring("alerts")
+        concerns = siteops.admin.get("/attention")["concerns"]
+        return "takeover check could not run" in said, any("takeover" in each["detail"] for each in concerns)
+
+    assert unanswered() == (False, False)
+    assert len(siteops.admin.get(f"/sites/{site.site_id}/production/session-snapshots")["snapshots"]) == 1
+
+    lacking = "<?php add_filter('query', fn ($sql) => str_replace('HEX(', 'GONE(', $sql));"
+    (drop_in := wordpress.path / "wp-content/db.php").write_text(lacking)
+    assert unanswered() == (True, True)
+
+    drop_in.unlink()
+    assert unanswered() == (False, False)

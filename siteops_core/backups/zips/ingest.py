@@ -1,15 +1,16 @@
 from sqlalchemy import select
 
 from siteops_core.backups.zips.links import LINK_LIFE, link_of
-from siteops_core.backups.zips.models import Snapshot
+from siteops_core.backups.zips.models import Snapshot, file_key
 from siteops_core.backups.zips.schemas import PostedSnapshot, SnapshotRecord
 from siteops_core.base.clock import as_text, now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
+from siteops_core.base.file_store import FileStore
 from siteops_core.base.mail import Button, Mail, send_mail
 from siteops_core.sites.ingest.commands import Answer, Posted, ingest_command
 from siteops_core.sites.ingest.site_commands import posted_environment
-from siteops_core.sites.models import Site
+from siteops_core.sites.models import Environment, Site
 
 
 @ingest_command("snapshot-add")
@@ -30,7 +31,15 @@ def add_snapshot(ctx: Context, site: Site | None, data: PostedSnapshot, posted: 
     snapshot.created_at = data.created_at or snapshot.created_at or now()
     snapshot.token, snapshot.expires_at = data.token, data.expires_at or now() + LINK_LIFE
     ctx.db.add(snapshot)
-    facts = {"Environment": environment.environment, "The link works until": f"{as_text(snapshot.expires_at)} UTC"}
-    subject, download = f"Your snapshot of {environment.site.name} is ready", Button("Download", link_of(ctx, snapshot))
-    send_mail(ctx, [snapshot.email], Mail(subject, [snapshot.notes] if snapshot.notes else [], facts, button=download))
+    send_mail(ctx, [snapshot.email], _announcement(ctx, snapshot, environment))
     return Answer(response=f"Stored snapshot {data.snapshot_id}.", snapshot=SnapshotRecord.model_validate(snapshot))
+
+
+def _announcement(ctx: Context, snapshot: Snapshot, environment: Environment) -> Mail:
+    subject, notes = f"Your snapshot of {environment.site.name} is ready", [snapshot.notes] if snapshot.notes else []
+    facts = {"Environment": environment.environment}
+    if not ctx.installation.part(FileStore).path(file_key(snapshot.site_id, snapshot.snapshot_name)).is_file():
+        advice = "It is kept where no link of ours can reach it. Ask your host to send you the file."
+        return Mail(subject, [*notes, advice], facts | {"File": snapshot.snapshot_name})
+    facts["The link works until"] = f"{as_text(snapshot.expires_at)} UTC"
+    return Mail(subject, notes, facts, button=Button("Download", link_of(ctx, snapshot)))

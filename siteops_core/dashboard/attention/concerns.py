@@ -23,13 +23,16 @@ def attention(ctx: Context) -> Attention:
     )
     live = counted.select_from(Site).join(Environment).outerjoin(Monitor).where(Environment.environment == PRODUCTION)
     sites, monitored, up, backed_up = ctx.db.execute(live.where(reachable(ctx.caller))).one()
-    unwatched = select(Environment.environment_id).join(Site).where(~is_watched, reachable(ctx.caller))
+    reached = select(Environment.environment_id).join(Site).where(reachable(ctx.caller))
+    # Worked out here, since a worker that has stopped raises no alert either.
+    unchecked = reached.outerjoin(Monitor).where(is_watched, current_state() == State.UNKNOWN)
     return Attention(
         sites=sites,
         monitored=monitored,
         up=up,
         backed_up=backed_up,
-        unmonitored=list(ctx.db.scalars(unwatched)),
+        unmonitored=list(ctx.db.scalars(reached.where(~is_watched))),
+        unchecked=list(ctx.db.scalars(unchecked)),
         advisories=feed_state(ctx).status if ctx.caller.has_all_sites else None,
         concerns=open_alerts(ctx),
     )

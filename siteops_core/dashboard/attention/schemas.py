@@ -11,6 +11,8 @@ class Attention(Reply):
     """With a good backup from within two of its intervals."""
     unmonitored: list[int]
     """The ids of the environments whose monitor is off."""
+    unchecked: list[int]
+    """Those whose monitor is on, but has no current answer: it is new, late or cut off."""
     advisories: str | None
     """`current`, `stale` or `missing`, for an administrator. Unless it is current, no site is known to be safe."""
     concerns: list[Concern]

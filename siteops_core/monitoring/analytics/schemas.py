@@ -60,7 +60,7 @@ class _PeriodQuery(Input):
 
 
 class StatsQuery(_PeriodQuery):
-    """By default the last year."""
+    """By default the last year, or by the hour the last 7 days."""
 
     grouping: Annotated[
         Literal["hour", "day", "month", "year"], BeforeValidator(lambda value: str(value or "month").lower())

@@ -26,7 +26,9 @@ from siteops_core.sites.versions import editable_site
 def get_traffic(ctx: Context, environment: Environment, query: StatsQuery) -> Stats:
     """Visits and pageviews by hour, day, month or year."""
     try:
-        stats = traffic(ctx, environment, query.days(365), query.grouping, query.fathom_id)
+        stats = traffic(
+            ctx, environment, query.days(7 if query.grouping == "hour" else 365), query.grouping, query.fathom_id
+        )
     except VendorRefused as error:
         raise BadRequest(str(error), code="stats_error") from None
     if stats is None:

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from pydantic import BeforeValidator
 from pydantic_core import to_json
 
 from siteops_core.base.clock import now
@@ -11,15 +12,20 @@ from siteops_core.base.schemas import BlankIsNone, Count, FromJsonText, Input, N
 from siteops_core.base.web.inputs import refuse_unstorable
 from siteops_core.organization.accounts.members import require_accounts
 from siteops_core.sites import lifecycle
-from siteops_core.sites.details import apply_site_details
+from siteops_core.sites.details import apply_site_details, merge_details
 from siteops_core.sites.fields import SiteName, Slug
 from siteops_core.sites.ingest.commands import Answer, Data, Posted, ingest_command
 from siteops_core.sites.ingest.rows import own_slug
 from siteops_core.sites.models import Environment, Site, SiteStatus
+from siteops_core.sites.naming import GIVEN_NAME
 from siteops_core.sites.schemas import SiteDetails
 
 SET_ONLY_BY_PEOPLE = ("removed", "backup_settings", "auth")
 """Clients post their whole cached details, which may be older than these."""
+_EDITED_HERE = (*SET_ONLY_BY_PEOPLE, "key", "queue", "environment_vars", "labels", GIVEN_NAME)
+_ONLY_HANDED_OUT = ("environments", "subsites", "storage", "visits", "core", "home_url", "username", "mailgun")
+"""In a whole copy, these are what we told the client."""
+_CLEARED_BY_LEAVING_OUT = ("connection_errors", "console_errors")
 
 
 class RowData(Data):
@@ -39,6 +45,10 @@ class Usage(EnvironmentData):
     visits: Annotated[Count | None, BlankIsNone] = None
 
 
+def _less_our_edits(details: Any) -> Any:
+    return {key: details[key] for key in details if key not in _EDITED_HERE} if isinstance(details, dict) else details
+
+
 class SiteColumns(RowData):
     name: Annotated[SiteName | None, BlankIsNone] = None
     site: Annotated[Slug | None, BlankIsNone] = None
@@ -48,7 +58,7 @@ class SiteColumns(RowData):
     account_id: OptionalId = None
     customer_id: OptionalId = None
     token: Secret | None = None
-    details: Annotated[SiteDetails | None, FromJsonText, BlankIsNone] = None
+    details: Annotated[SiteDetails | None, BeforeValidator(_less_our_edits), FromJsonText, BlankIsNone] = None
 
 
 class SiteToken(Input):
@@ -90,7 +100,11 @@ def update_site(ctx: Context, site: Site, data: SiteColumns, posted: Posted) -> 
         setattr(site, name, getattr(data, name) or getattr(site, name))
     if data.details:
         refuse_unstorable(data.details.model_dump(), ("details",))
-        apply_site_details(ctx, site, data.details, skip=SET_ONLY_BY_PEOPLE)
+        sent = data.details.model_extra or {}
+        is_copy = "environments" in sent or (data.site_id is not None and has_details_as_text(posted))
+        apply_site_details(ctx, site, data.details, skip=_ONLY_HANDED_OUT if "environments" in sent else ())
+        if is_copy:
+            merge_details(ctx, site, {}, remove=[key for key in _CLEARED_BY_LEAVING_OUT if key not in sent])
     site.updated_at = now()
     return Answer(response=f"Updated site {site.site_id}.", site=as_merged(posted, site.details))
 
@@ -114,6 +128,10 @@ def store_token(site: Site, top: SiteToken) -> Answer:
 def delete_site(ctx: Context, site: Site) -> Answer:
     lifecycle.erase_site(ctx, site)
     return Answer(response=f"Deleted site {site.site_id}.")
+
+
+def has_details_as_text(posted: Posted) -> bool:
+    return isinstance(posted["data"].get("details"), str)
 
 
 def as_merged(posted: Posted, details: dict[str, Any] | None = None) -> dict[str, Any]:

@@ -45,12 +45,17 @@ def site_and_environment_rows(ctx: Context, site_id: int | None = None) -> tuple
     environments = read(ctx, _ENVIRONMENTS, *([Environment.site_id == site_id] if site_id else []))
     secrets, slugs = ctx.installation.part(Secrets), client_slugs(ctx)
     listings: defaultdict[str, list[Row]] = defaultdict(list)
+    has_passwords: dict[str, bool] = {}
     for row in environments:
         own = listings[row["site_id"]]
         own.insert(0 if row["environment"] == PRODUCTION else len(own), _take_listing(row))
         _finish_environment(row, secrets)
+        if row["address"]:
+            has_passwords[row["site_id"]] = has_passwords.get(row["site_id"], True) and bool(row["password"])
     for row in sites:
         row["provider"] = slugs.get(row["provider"], row["provider"])
+        if not row["key_id"] and has_passwords.get(row["site_id"]):
+            row["key_id"] = "use_password"  # Without this word, CaptainCore's client tries only its own key.
         _finish_site(row, listings[row["site_id"]], secrets)
     return sites, environments
 

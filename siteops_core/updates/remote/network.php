@@ -12,7 +12,9 @@ function main(array $arguments): array
     $open = "SELECT blog_id FROM $wpdb->blogs WHERE archived = 0 AND spam = 0 AND deleted = 0 ORDER BY last_updated DESC";
     $covered = site_facts(get_current_blog_id())['runs'];
     $sites = $left_out = [];
-    foreach (array_diff($wpdb->get_col($open), [get_current_blog_id()]) as $id) {
+    $ids = $wpdb->get_col($open);
+    $wpdb->last_error && fail(STEP_DATABASE, "The network's sites could not be listed: $wpdb->last_error.");
+    foreach (array_diff($ids, [get_current_blog_id()]) as $id) {
         $site = site_facts((int) $id);
         $new = array_diff($site['runs'], $covered);
         if (count($sites) >= $arguments['most']) {

@@ -48,7 +48,8 @@ function database_fingerprint(): string
         "SELECT option_name, option_value FROM $wpdb->options"
             . " WHERE option_name REGEXP '(db|database|schema)[_-]?ver' AND option_name NOT LIKE '%transient%' ORDER BY 1",
     ];
-    $facts = array_map(fn ($query) => $wpdb->get_results($query, ARRAY_N), $queries);
+    // What could not be read counts as changed.
+    $facts = array_map(fn ($query) => $wpdb->get_results($query, ARRAY_N) ?: ($wpdb->last_error ? random_bytes(8) : []), $queries);
     return md5(serialize(array_merge($facts, queued_migrations())));
 }
 

@@ -8,19 +8,26 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest
 from siteops_core.base.web.inputs import refuse_unstorable
 from siteops_core.sites.details import merge_details
-from siteops_core.sites.environments import set_fields
+from siteops_core.sites.environments import HOST_LOGIN, set_fields
 from siteops_core.sites.ingest.commands import Answer, Posted, carry_out, ingest_command
-from siteops_core.sites.ingest.site_commands import SET_ONLY_BY_PEOPLE, as_merged, posted_environment
+from siteops_core.sites.ingest.site_commands import (
+    SET_ONLY_BY_PEOPLE,
+    as_merged,
+    has_details_as_text,
+    posted_environment,
+)
 from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.naming import follow_address
 from siteops_core.wordpress.components import LISTED
 from siteops_core.wordpress.inventory.installs import replace_installs
+from siteops_core.wordpress.inventory.readings import SESSIONS_ERROR
 from siteops_core.wordpress.inventory.schemas import EnvironmentColumns
 
 NOT_COLUMNS = {
     *("site_id", "environment_id", "environment", "screenshot", "created_at", "updated_at", "collected_at"),
     *("plugins", "themes", "users", "details"),
 }
+_SET_HERE = ("fathom", "deactivated", "performance_monitor_enabled", "allowed_hosts", "audit_summary", HOST_LOGIN)
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,9 @@ class DetailsChanged:
 def update_environment(ctx: Context, site: Site | None, data: EnvironmentColumns, posted: Posted) -> Answer:
     environment = _locked(ctx, posted_environment(ctx, site, posted, data.environment_id))
     _store(ctx, environment, data)
+    # A client that posts its whole copy sends the copy's time along, and clears these by leaving them out.
+    if data.updated_at and has_details_as_text(posted) and "console_errors" not in (data.details or {}):
+        merge_details(ctx, environment, {}, remove=["console_errors"])
     return _answer(f"Updated {environment.label}.", environment, data, posted)
 
 
@@ -52,6 +62,8 @@ def sync_data(ctx: Context, site: Site | None, data: EnvironmentColumns, posted:
     if environment.synced_at and collected_at <= environment.synced_at:
         return Answer(response=f"Kept the newer data of {environment.label}.", environment=as_merged(posted))
     _store(ctx, environment, data)
+    if SESSIONS_ERROR in environment.details and SESSIONS_ERROR not in (data.details or {}):
+        merge_details(ctx, environment, {}, remove=[SESSIONS_ERROR])
     environment.synced_at, environment.sync_error = collected_at, ""
     site = environment.site
     site.updated_at = now()
@@ -101,7 +113,7 @@ def _store(ctx: Context, environment: Environment, data: EnvironmentColumns) -> 
 
 
 def _is_ours(key: str) -> bool:
-    return key in SET_ONLY_BY_PEOPLE or key.endswith("_alerted")
+    return key in SET_ONLY_BY_PEOPLE or key in _SET_HERE or key.endswith("_alerted")
 
 
 def _listed_details(details: dict[str, Any]) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from siteops_core.sites.findings import found_at, looked_at
 from siteops_core.sites.models import Environment
 from siteops_core.wordpress.inventory.checksums import checksum_lists
 from siteops_core.wordpress.inventory.collector import collect
+from siteops_core.wordpress.inventory.readings import SESSIONS_ERROR
 from siteops_core.wordpress.php import WordPressNotFound
 
 
@@ -56,6 +57,8 @@ def sync_environment(work: Work, _: None) -> None:
     signal = data.pop("session_signal", None)
     work.report("sync-data", {**data, "collected_at": collected_at})
     work.say(what_was_found(data))
+    if cause := data.get("details", {}).get(SESSIONS_ERROR):
+        work.say(f"The takeover check could not run: {cause}")
     if signal:
         try:
             work.report("session-snapshot", {**signal, "collected_at": collected_at})

@@ -20,6 +20,8 @@ from pydantic import (
 MOST_COMPONENTS = 2_000
 MOST_USERS = 100_000
 MOST_PATHS = 10_000
+SESSIONS_ERROR = "sessions_error"
+"""In the details: why the last sync could not tell who can take the site over."""
 TAKEOVER_CAPABILITIES = (
     *("create_users", "edit_users", "delete_users", "remove_users", "promote_users"),
     *("install_plugins", "update_plugins", "activate_plugins", "edit_plugins"),
@@ -155,6 +157,8 @@ def sync_data(values: dict[str, Any]) -> dict[str, Any]:
     data = Columns.model_validate(values).model_dump(exclude_none=True)
     data["details"] = Details.model_validate(values).model_dump(exclude_none=True)
     data["details"]["mu_plugins"] = [dict(plugin) for plugin in data["plugins"] if plugin["status"] == "must-use"]
-    if isinstance(signal := values.get("session_signal"), dict):
+    if isinstance(signal := values.get("session_signal"), dict) and "error" in signal:
+        data["details"][SESSIONS_ERROR] = str(signal["error"])[:300] or "no cause was given"
+    elif isinstance(signal, dict):
         data["session_signal"] = signal
     return data

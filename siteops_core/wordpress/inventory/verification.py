@@ -21,6 +21,7 @@ from siteops_core.wordpress.inventory.readings import (
 
 MOST_FINDINGS = 1_000
 
+_FOLDERS = ("wp-admin", "wp-includes")
 _CORE_TERRITORY = re.compile(r"wp-admin/.*|wp-includes/.*|wp-(?!config\.php$)[^/]*\.php", re.DOTALL | re.IGNORECASE)
 NEVER_HASHED = re.compile(r"(^|/)(node_modules/|\.git/|\.DS_Store$|error_log$)")
 _DIRECTORY_URI = re.compile(r"(https?://)?(wordpress|w)\.org/")
@@ -77,7 +78,7 @@ def verify_core(site: SiteFiles, lists: ChecksumLists) -> CoreVerdict:
     modified = [path for path, hashes in found.items() if hashes and hashes[0] not in official.get(path, hashes)]
     extra = [path for path in found if path not in official and _CORE_TERRITORY.fullmatch(path)]
     missing = [path for path in official if path not in found and not path.startswith("wp-content/")]
-    unreadable = [path for path, hashes in found.items() if hashes is None and path in official]
+    unreadable = [path for path, hashes in found.items() if hashes is None and (path in official or path in _FOLDERS)]
     modified, extra, missing = (sorted(paths)[:MOST_FINDINGS] for paths in (modified, extra, missing))
     status = _status(failed=bool(modified or extra), unknown=bool(unreadable), incomplete=bool(missing))
     return CoreVerdict(

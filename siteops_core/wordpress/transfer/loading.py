@@ -61,7 +61,8 @@ def stage_database(connection: SiteConnection, source: Tables, prefix: str) -> S
     staged, renaming = StagedDatabase(source, prefix), _Renaming(source.prefix, prefix)
     with on_local_disk(), checking_answer():
         frames = _frames(source.statements, staged, renaming)
-        result = stream_php(connection, REMOTE / "load.php", {"prefix": prefix}, includes=DATABASE, send=frames)
+        manner, includes = {"prefix": prefix, "exact": source.is_exact}, (*DATABASE, REMOTE / "dialects.php")
+        result = stream_php(connection, REMOTE / "load.php", manner, includes=includes, send=frames)
         loaded = _Loaded.model_validate(result)
     staged.notes += loaded.notes
     staged.lacking = [name for name in loaded.live if source.is_whole and name not in staged.tables]

@@ -51,6 +51,10 @@ function summary(totals, concerns) {
 
 function allClear(totals) {
   if (!totals.sites && !may("domains")) return empty("Nothing is shared with you yet", "Ask your host for an invite.");
+  if (totals.unchecked.length) {
+    const which = count(totals.unchecked.length, "environment");
+    return empty("No problem is known", `The uptime monitor has no current answer for ${which}.`);
+  }
   return empty("Nothing needs you today", "No check has found a problem.");
 }
 

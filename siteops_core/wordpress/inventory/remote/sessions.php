@@ -5,19 +5,22 @@ namespace SiteOps;
 
 const MOST_ACCOUNTS = 2000;
 
-// Null if it could not be read, since half an answer would make the next whole one look like a break-in.
-function session_signal(array $takeover): ?array
+// Only the cause if it could not be read, since half an answer would make the next whole one look like a break-in.
+function session_signal(array $takeover): array
 {
     global $wpdb;
     $super_admins = is_multisite() ? array_values(array_filter((array) get_super_admins(), 'is_string')) : [];
     $others = is_multisite() ? $wpdb->get_col("SELECT blog_id FROM $wpdb->blogs WHERE blog_id <> " . get_current_blog_id()) : [];
+    if (is_multisite() && $wpdb->last_error) {
+        return ['error' => $wpdb->last_error];
+    }
     $accounts = $injected = $administrators = $capable = $all_roles = $audit = [];
     foreach ([0, ...array_map('intval', $others)] as $site) {
         $roles = $site ? stored_array(maybe_serialize(get_blog_option($site, $wpdb->get_blog_prefix($site) . 'user_roles'))) : wp_roles()->roles;
         $powers = array_map(fn ($role) => granted_among($role['capabilities'] ?? null, $takeover), $roles);
         $users = powerful_users($wpdb->get_blog_prefix($site ?: null), array_filter($powers), $takeover, $site ? [] : $super_admins);
         if ($users === null) {
-            return null;
+            return ['error' => $wpdb->last_error];
         }
         $place = $site ? " on site $site" : '';
         foreach (array_filter($powers) as $name => $granted) {

@@ -3,6 +3,8 @@
 
 namespace SiteOps;
 
+const NEEDS_TRUST = 1419;
+
 final class Database
 {
     public static ?\mysqli $connection = null;
@@ -52,9 +54,10 @@ function connect_to_database(): \mysqli
     if (!$database->set_charset('utf8mb4') || !$database->query($exact)) {
         fail(STEP_DATABASE, "The server refused the session's settings: $database->error.");
     }
-    // No server knows all of these.
-    foreach (['net_write_timeout = 3600', 'wait_timeout = 28800', 'max_statement_time = 0', 'max_execution_time = 0'] as $patience) {
-        $database->query("SET SESSION $patience");
+    // No server knows all of these. Without the last, MySQL 8.4 refuses a foreign key to a key that is not unique.
+    $patience = ['net_write_timeout = 3600', 'wait_timeout = 28800', 'max_statement_time = 0', 'max_execution_time = 0'];
+    foreach ([...$patience, 'restrict_fk_on_non_standard_key = OFF'] as $setting) {
+        $database->query("SET SESSION $setting");
     }
     return $database;
 }
@@ -164,6 +167,30 @@ function drop_tables_beside(?string $token = null): void
             query('DROP ' . ($is_view ? 'VIEW ' : 'TABLE ') . quoted($name), "drop $name");
         }
     }
+}
+
+// Null if this user may make a view, trigger, function, procedure or event. Tables must be waiting beside the site's.
+function why_none_can_be_made(string $kind): ?string
+{
+    static $found = [];
+    $name = quoted(beside_stem() . 'trial');
+    $trials = [
+        'view' => 'AS SELECT 1',
+        'trigger' => 'BEFORE INSERT ON ' . quoted(beside_stem() . 'new0') . ' FOR EACH ROW SET @siteops = 1',
+        'function' => '() RETURNS INT DETERMINISTIC RETURN 1',
+        'procedure' => '() SET @siteops = 1',
+        'event' => 'ON SCHEDULE EVERY 1 YEAR DISABLE DO SET @siteops = 1',
+    ];
+    if (isset($trials[$kind]) && !isset($found[$kind])) {
+        @database()->query("DROP $kind IF EXISTS $name");
+        $found[$kind] = @database()->query("CREATE $kind $name $trials[$kind]") ? '' : database()->error;
+        if (database()->errno === NEEDS_TRUST) {
+            $found[$kind] = 'this server keeps a binary log, and so lets only its administrator make one, '
+                . 'unless the host turns on log_bin_trust_function_creators';
+        }
+        query($found[$kind] ? 'DO 1' : "DROP $kind $name", "try a $kind");
+    }
+    return ($found[$kind] ?? '') ?: null;
 }
 
 function require_prefix(string $expected): void

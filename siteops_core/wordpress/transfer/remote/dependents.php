@@ -85,6 +85,10 @@ final class Dependents
             }
         } while (count($brought) < $before);
         foreach ($brought as [$kind, $name, $sql]) {
+            if ($this->is_exact && ($refusal = why_none_can_be_made($kind))) {
+                $this->do_without($kind, $name, $sql, $refusal);
+                continue;
+            }
             // A view on one that is not there yet cannot be tried.
             $is_early = $kind === 'view' && mentioned($sql, array_diff($new_views, [$name]));
             $this->add($kind, $name, $sql, $is_early ? null : $this->trial($kind, $name, $sql));
@@ -116,6 +120,14 @@ final class Dependents
         }
     }
 
+    // One that is there stays, except for a trigger, which goes with its table.
+    private function do_without(string $kind, string $name, string $sql, string $refusal): void
+    {
+        $shown = $kind === 'trigger' ? false : @database()->query("SHOW CREATE $kind " . quoted($name));
+        $is_there = $shown && in_array($sql, array_map(fn ($cell) => without_definer((string) $cell), $shown->fetch_row() ?: []), true);
+        $is_there || $this->notes[] = ucfirst(describe($kind, $name)) . " was not restored: $refusal. To make it, have the host run: $sql";
+    }
+
     // A restore is how a site is rescued, so it goes on without what cannot be had.
     private function add(string $kind, string $name, string $sql, ?string $error): void
     {
@@ -140,7 +152,7 @@ final class Dependents
         }
         if ($kind === 'trigger' && preg_match('/\s((?:BEFORE|AFTER)\s+\w+\s+ON)\s+(?:\S+\.)?(' . NAME . '|\S+)\s+(FOR\s+EACH\s+ROW)\s+(?:(?:FOLLOWS|PRECEDES)\s+\S+)?(.*)/is', $sql, $part)) {
             $table = $this->arriving[unquoted($part[2])] ?? null;
-            $error = $table ? error_of("CREATE TRIGGER $trial $part[1] " . quoted($table) . " $part[3] $part[4]") : null;
+            $error = $table ? why_none_can_be_made($kind) ?? error_of("CREATE TRIGGER $trial $part[1] " . quoted($table) . " $part[3] $part[4]") : null;
             error_of("DROP TRIGGER IF EXISTS $trial");
             return $error;
         }
@@ -203,7 +215,8 @@ function mend(array $displaced, array $making): array
 {
     foreach (rows('SHOW TRIGGERS', 'list the triggers') as $trigger) {
         if (in_array($trigger['Table'], $displaced, true)) {
-            query('DROP TRIGGER ' . quoted($trigger['Trigger']), "drop the trigger $trigger[Trigger]");
+            // Where this user may not, it goes when its table is dropped.
+            error_of('DROP TRIGGER ' . quoted($trigger['Trigger']));
         }
     }
     $children = array_column(array_filter($making, fn ($each) => $each[0] === 'constraint'), 1);

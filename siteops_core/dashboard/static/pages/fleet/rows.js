@@ -5,8 +5,9 @@ import { TONES } from "../concerns.js";
 const URGENCY = Object.keys(TONES);
 
 /** One row for each environment. `concerns` of a row are kinds, most urgent first. */
-export function rowsOf(sites, accounts, { concerns, unmonitored }) {
+export function rowsOf(sites, accounts, { concerns, unmonitored, unchecked }) {
   const unwatched = new Set(unmonitored);
+  const unanswered = new Set(unchecked);
   const accountNames = new Map(accounts.map((account) => [account.account_id, account.name]));
   const concernsOf = Map.groupBy(concerns, (concern) => concern.environment_id);
   return sites.flatMap((site) =>
@@ -21,6 +22,7 @@ export function rowsOf(sites, accounts, { concerns, unmonitored }) {
         name: site.name,
         account,
         alerts,
+        isChecked: !unanswered.has(environment.environment_id),
         isMonitored: !unwatched.has(environment.environment_id),
         concerns: kinds,
         urgency: alerts.length ? URGENCY.indexOf(alerts[0].severity) : URGENCY.length,

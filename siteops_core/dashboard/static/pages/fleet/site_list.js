@@ -22,8 +22,11 @@ function name(row) {
   return [h("a.clip", { href: address }, row.name), row.environment !== "Production" && badge(row.environment)];
 }
 
-function health({ alerts, core, isMonitored }) {
+function health({ alerts, core, isMonitored, isChecked }) {
   if (!core && !alerts.length) return h("span.health", "Not read yet");
+  if (!alerts.length && !isChecked) {
+    return h("span.health", { title: "The uptime monitor has no current answer for it." }, "Not checked");
+  }
   if (!alerts.length) {
     return h("span.health", { className: isMonitored ? "good" : "" }, isMonitored ? "OK" : "Not monitored");
   }
