@@ -1,14 +1,15 @@
-"""Bringing an environment's mirror and dump up to date, for a backup or a snapshot."""
+"""Fetching an environment's files and database into a scratch folder, for a backup or a snapshot."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from siteops_core.backups.contents import CONTENTS_FILE, DATABASE_FILE, MAIN_PART, Contents, SavedDatabase, SavedPart
-from siteops_core.backups.places import workshop
+from siteops_core.backups.contents import DATABASE_FILE, MAIN_PART, Contents, SavedDatabase, SavedPart
+from siteops_core.backups.exclusions import never_saved
+from siteops_core.backups.parents import Parent
+from siteops_core.backups.places import scratch_folder
 from siteops_core.backups.repositories import last_good_backup
-from siteops_core.backups.settings import BackupsSettings
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import SiteConnection, Step, StepFailed
 from siteops_core.sites.models import Environment
@@ -17,7 +18,7 @@ from siteops_core.wordpress.transfer.dumping import DATABASE, Dump, dump_databas
 from siteops_core.wordpress.transfer.frames import stream_php
 from siteops_core.wordpress.transfer.layout import Layout, Part, find_layout
 from siteops_core.wordpress.transfer.pulling import Progress, pull
-from siteops_core.wordpress.transfer.trees import File, on_local_disk, sha256_of
+from siteops_core.wordpress.transfer.trees import File, sha256_of
 
 REMOTE = Path(__file__).parent / "remote"
 SITE_IS_BROKEN = (Step.WORDPRESS, Step.DATABASE)
@@ -26,8 +27,10 @@ SITE_IS_BROKEN = (Step.WORDPRESS, Step.DATABASE)
 @dataclass
 class Capture:
     folder: Path
-    """Laid out as a backup is."""
+    """Laid out as a backup is. With a `parent`, it has only the files that were `fetched`."""
     contents: Contents
+    parent: Parent | None = None
+    fetched: dict[str, set[str]] = field(default_factory=dict)
     bytes_moved: int = 0
     faults: list[str] = field(default_factory=list)
 
@@ -48,46 +51,47 @@ def connection_to(work: Work, environment: Environment) -> SiteConnection:
     return work.connection if is_own else work.connect(environment.environment_id)
 
 
-def mirror_of(work: Work, environment: Environment) -> Path:
-    """While it has a list of contents, its files are those of that backup."""
-    return workshop(work, environment) / "mirror"
-
-
 @contextmanager
 def captured(
-    work: Work, environment: Environment, *, salvage: bool = False, expected: dict[str, Part] | None = None
+    work: Work,
+    environment: Environment,
+    *,
+    salvage: bool = False,
+    expected: dict[str, Part] | None = None,
+    parent: Parent | None = None,
 ) -> Iterator[Capture]:
     """With `salvage`, a site that is broken gives what it has: the `expected` parts, or else its home folder."""
-    connection, folder = connection_to(work, environment), mirror_of(work, environment)
+    connection = connection_to(work, environment)
     layout, faults = _look(work, environment, connection, salvage)
     home = layout.home if layout else home_of(connection)
-    capture = Capture(folder, Contents(home=home, layout=layout, parts={}), faults=faults)
     parts = expected or (layout.parts if layout else {MAIN_PART: Part(home)})
     if layout and expected:
         parts = layout.parts | expected
-    try:
-        with on_local_disk():
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / CONTENTS_FILE).unlink(missing_ok=True)
-            # The database comes first: a file that it does not know yet does less harm than a missing one that it does.
-            if layout:
-                _dump(connection, capture, salvage)
-            for name, part in parts.items():
-                selection = part.selection(never_saved(work, home, layout))
-                is_optional = salvage or name in ("mu_plugins", "uploads")
-                progress = progress_of(work, "downloading")
-                pulled = pull(
-                    connection, part.folder, folder / name, selection, may_be_missing=is_optional, progress=progress
-                )
-                saved = SavedPart(folder=part.folder, selection=selection, manifest=pulled.manifest)
-                capture.contents.parts[name] = saved
-                capture.bytes_moved += pulled.bytes_moved
-            capture.faults += [*_lost_folders(capture.contents), *_stray_uploads(connection, capture.contents)]
-            if not (salvage or any(capture.contents.files())):
-                raise Failed(f"{home} holds no files. Check the site's path.")
-            yield capture
-    finally:
-        (folder / DATABASE_FILE).unlink(missing_ok=True)
+    unwanted = never_saved(work, home, layout)
+    with scratch_folder(work) as folder:
+        capture = Capture(folder, Contents(home=home, layout=layout, parts={}), parent, faults=faults)
+        # The database comes first: a file that it does not know yet does less harm than a missing one that it does.
+        if layout:
+            _dump(connection, capture, salvage)
+        for name, part in parts.items():
+            selection = part.selection(unwanted)
+            pulled = pull(
+                connection,
+                part.folder,
+                folder / name,
+                selection,
+                known=parent.known(name) if parent else None,
+                may_be_missing=salvage or name in ("mu_plugins", "uploads"),
+                progress=progress_of(work, "downloading"),
+            )
+            stamps = [pulled.stamps[path] for path in pulled.manifest.files]
+            saved = SavedPart(folder=part.folder, selection=selection, manifest=pulled.manifest, stamps=stamps)
+            capture.contents.parts[name], capture.fetched[name] = saved, pulled.fetched
+            capture.bytes_moved += pulled.bytes_moved
+        capture.faults += [*_lost_folders(capture.contents), *_stray_uploads(connection, capture.contents)]
+        if not (salvage or any(capture.contents.files())):
+            raise Failed(f"{home} holds no files. Check the site's path.")
+        yield capture
 
 
 def _look(
@@ -145,9 +149,3 @@ def _stray_uploads(connection: SiteConnection, contents: Contents) -> Iterator[s
         saved = [layout.uploads, *(part.folder for name, part in layout.parts.items() if name != "config")]
         if folder := stream_php(connection, REMOTE / "stray_uploads.php", {"saved": saved}, includes=DATABASE):
             yield f"The option upload_path puts uploads in {folder!s:.500}. Make {layout.uploads} a link to it."
-
-
-def never_saved(work: Work, home: str, layout: Layout | None) -> tuple[str, ...]:
-    """Absolute paths. An old `.ssh` is no part of a site, and restoring it could lock everyone out."""
-    unwanted = work.installation.configured(BackupsSettings).backup_exclude
-    return (f"{home}/.ssh", *(f"{layout.content}/{path.strip('/')}" for path in unwanted if layout))

@@ -16,7 +16,7 @@ from siteops_core.backups.models import Backup
 from siteops_core.jobs.work import Failed
 from siteops_core.wordpress.transfer.dumping import Dump
 from siteops_core.wordpress.transfer.layout import Layout
-from siteops_core.wordpress.transfer.trees import File, Manifest, Selection, is_safe, is_within, local_path
+from siteops_core.wordpress.transfer.trees import File, Manifest, Selection, ancestors_of, is_safe, local_path
 
 CONTENTS_FILE = "contents.json"
 DATABASE_FILE = "database.sql"
@@ -33,6 +33,8 @@ class SavedPart(BaseModel):
     folder: str
     selection: Selection
     manifest: Manifest
+    stamps: list[str] = []
+    """One for each of the manifest's files, by which the next backup sees that it is unchanged."""
 
 
 class SavedDatabase(Dump):
@@ -52,6 +54,15 @@ class Contents(BaseModel):
     """None for a site without WordPress."""
     parts: dict[str, SavedPart]
     database: SavedDatabase | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """What lies at the top of the backup."""
+        return [CONTENTS_FILE, *self.parts, *([DATABASE_FILE] if self.database else [])]
+
+    @property
+    def left_out(self) -> list[str]:
+        return [shown_path(name, path) for name, part in self.parts.items() for path in part.manifest.excluded]
 
     def files(self) -> Iterator[tuple[str, File]]:
         """By the paths that users know, the dump included."""
@@ -81,7 +92,8 @@ class Contents(BaseModel):
             raise Failed(f"The backup holds no {shown}.", code="not_found")
 
     def chosen(self, paths: list[str]) -> Iterator[tuple[str, File]]:
-        return (each for each in self.files() if any(is_within(each[0], path) for path in paths))
+        tops = set(paths)
+        return (each for each in self.files() if not tops.isdisjoint(("", each[0], *ancestors_of(each[0]))))
 
     def path_of(self, absolute: str) -> str:
         """What users call one of the layout's folders."""

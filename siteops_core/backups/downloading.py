@@ -37,7 +37,7 @@ def download_files(work: Work, download: Download) -> None:
     environment, paths = work.environment, [*download.files, *download.directories]
     backup = load_backup(work, environment, download.backup_id)
     key = temporary_key(f"{environment.site.site}-{backup.short_id}.zip")
-    with scratch_folder(work, environment) as folder:
+    with scratch_folder(work) as folder:
         contents = extract_paths(work, backup, folder, paths)
         count = write_zip(work, key, contents, folder, contents.chosen(paths))
     with work.reading() as ctx:

@@ -1,12 +1,13 @@
 """Restore drills: a backup is restored on the worker, and compared with what was recorded when it was taken."""
 
+import math
 import time
 from datetime import timedelta
 
-from sqlalchemy import exists
+from sqlalchemy import exists, func, select
 
 from siteops_core.backups.contents import DATABASE_FILE, Damaged
-from siteops_core.backups.extracting import extract_all
+from siteops_core.backups.extracting import extract_all, extract_sample
 from siteops_core.backups.models import Backup, Drill, DrillStatus
 from siteops_core.backups.places import BACKUP, scratch_folder
 from siteops_core.backups.repositories import advice_on_damage, last_good_backup
@@ -15,6 +16,7 @@ from siteops_core.backups.trial_database import CannotTry, try_loading
 from siteops_core.base.clock import as_text
 from siteops_core.base.context import Context
 from siteops_core.base.mail import Mail
+from siteops_core.base.scratch import NoRoom
 from siteops_core.base.text import storable
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.scheduling.schedules import Periods, scheduled
@@ -32,7 +34,8 @@ def drill_latest(work: Work, _: None) -> None:
         backup = last_good_backup(ctx, work.environment.environment_id)
     if backup is None:
         raise Failed(NO_BACKUP, code="not_found")
-    drill(work, work.environment, backup)
+    turns = math.ceil(backup.file_bytes / (work.installation.configured(BackupsSettings).drill_sample_gb * 1e9))
+    drill(work, work.environment, backup, turns)
 
 
 @scheduled("restore-drill", drill_latest, None, changes_sites=False, over_ssh=False)
@@ -42,18 +45,19 @@ def drill_periods(ctx: Context) -> Periods:
     return {timedelta(days=ctx.installation.configured(BackupsSettings).drill_days): has_backup}
 
 
-def drill(work: Work, environment: Environment, backup: Backup) -> None:
-    """Keep the result. A failure also alerts the operator, and is raised."""
+def drill(work: Work, environment: Environment, backup: Backup, turns: int = 1) -> None:
+    """Keep the result. A failure also alerts the operator, and is raised. It takes `turns` drills to read all files."""
     began = time.monotonic()
     try:
-        status, detail = _try_restoring(work, environment, backup)
-    except Cancelled:
+        status, detail = _try_restoring(work, backup, turns)
+    except (Cancelled, NoRoom):  # Neither says anything about the backup.
         raise
     except SiteError as error:
         status, detail = DrillStatus.FAILED, storable(str(error))
     with work.writing() as ctx:
         result = Drill(site_id=backup.site_id, environment_id=backup.environment_id, backup_id=backup.backup_id)
         result.status, result.detail, result.seconds = status, detail, round(time.monotonic() - began, 1)
+        result.is_sample = turns > 1
         ctx.db.add(result)
         if status is DrillStatus.FAILED:
             facts = {"Backup": backup.short_id, "Taken": f"{as_text(backup.created_at)} UTC"}
@@ -65,10 +69,23 @@ def drill(work: Work, environment: Environment, backup: Backup) -> None:
     work.say(f"Backup {backup.short_id}: {detail}")
 
 
-def _try_restoring(work: Work, environment: Environment, backup: Backup) -> tuple[DrillStatus, str]:
-    with scratch_folder(work, environment) as folder:
-        contents = extract_all(work, backup, folder)
-        files = f"{backup.file_count:,} files match their hashes."
+def _turn(work: Work, backup: Backup, turns: int) -> int:
+    """A part that failed is read again, or the next drill would hide the damage."""
+    with work.reading() as ctx:
+        own = select(func.count()).where(Drill.environment_id == backup.environment_id, Drill.is_sample)
+        return (ctx.db.scalar(own.where(Drill.status != DrillStatus.FAILED)) or 0) % turns
+
+
+def _try_restoring(work: Work, backup: Backup, turns: int) -> tuple[DrillStatus, str]:
+    with scratch_folder(work) as folder:
+        if turns > 1:
+            contents, count = extract_sample(work, backup, folder, turn := _turn(work, backup, turns), turns)
+            files = (
+                f"A sample, part {turn + 1} of {turns}: {count:,} of {backup.file_count:,} files match their hashes."
+            )
+        else:
+            contents = extract_all(work, backup, folder)
+            files = f"{backup.file_count:,} files match their hashes."
         if contents.database is None:
             return DrillStatus.PASSED, f"{files} The site has no database."
         try:

@@ -2,6 +2,7 @@
 
 from sqlalchemy import bindparam, func, select
 
+from siteops_core.backups.locations import is_elsewhere, without_login
 from siteops_core.backups.models import Backup, Drill, DrillStatus, Repository
 from siteops_core.backups.schemas import DrillRecord
 from siteops_core.base.context import Context
@@ -20,12 +21,22 @@ _STANDING = select(
     .order_by(Repository.repository_id.desc())
     .limit(1)
     .label(None),
+    select(Repository.base).join(Backup).where(_OWN_BACKUP).order_by(Backup.number.desc()).limit(1).label(None),
 ).where(Environment.environment_id.in_(bindparam("ids", expanding=True)))
 
 
 def last_backup_id(ctx: Context, environment_id: int) -> str | None:
     good = Backup.environment_id == environment_id, Backup.is_complete, Backup.expired_at.is_(None)
     return ctx.db.scalar(select(Backup.backup_id).where(*good).order_by(Backup.created_at.desc()).limit(1))
+
+
+def shown_location(ctx: Context, base: str) -> str:
+    """Only administrators learn the address."""
+    if not base:
+        return "the worker's data folder"
+    if ctx.caller.is_admin:
+        return without_login(base)
+    return "remote storage" if is_elsewhere(base) else "a folder of the worker"
 
 
 @backup_fields.answer
@@ -35,8 +46,9 @@ def show_backups(ctx: Context, site: Site, ids: list[int]) -> Fields:
         environment_id: {
             "last_backup_at": backed_up_at,
             "last_proved_restorable_at": proved_at,
+            "backup_location": "" if base is None else shown_location(ctx, base),
             "backup_error": error or "",
             "last_drill": drill_id and DrillRecord.model_validate(ctx.db.get(Drill, drill_id)).model_dump(mode="json"),
         }
-        for environment_id, backed_up_at, proved_at, drill_id, error in rows
+        for environment_id, backed_up_at, proved_at, drill_id, error, base in rows
     }

@@ -1,6 +1,5 @@
 """Links to files in the file store that need no login and expire."""
 
-import shutil
 from datetime import timedelta
 
 from pyramid.response import Response
@@ -51,7 +50,4 @@ def get_stored_file(ctx: Context, file_token: str) -> Response:
 @recurring("delete-backup-downloads", every=timedelta(hours=6))
 def delete_old_downloads(installation: Installation) -> None:
     """Delete files that were taken out of backups, once their links have expired."""
-    oldest = (now() - 2 * TEMPORARY_LINK_LIFE).timestamp()
-    for folder in installation.part(FileStore).path(TEMPORARY).glob("*"):
-        if folder.stat().st_mtime < oldest:
-            shutil.rmtree(folder, ignore_errors=True)
+    installation.part(FileStore).delete_older(TEMPORARY, now() - 2 * TEMPORARY_LINK_LIFE)

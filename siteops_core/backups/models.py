@@ -1,10 +1,10 @@
-"""No row here has a foreign key to a site: erasing one must never lose its backups or their password."""
+"""No backup or repository has a foreign key to a site: erasing one must never lose its backups or their password."""
 
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from siteops_core.base.clock import now
@@ -36,6 +36,8 @@ class Repository(Record):
     base: Mapped[str] = mapped_column(EncryptedText)
     """What `name` lies under. Empty for the data folder, so that the folder can be moved."""
     password: Mapped[str] = mapped_column(EncryptedText)
+    master_key: Mapped[str | None] = mapped_column(EncryptedText)
+    """What the password opens, once restic has been asked for it."""
     is_initialized: Mapped[bool] = mapped_column(default=False)
     error: Mapped[str] = mapped_column(default="")
     """Why the last backup failed."""
@@ -69,12 +71,46 @@ class Backup(Record):
     bytes_added: Mapped[int]
     created_at: Mapped[datetime]
     expired_at: Mapped[datetime | None]
+    left_out: Mapped[list[str] | None]
+    """The excluded paths that the site had."""
 
     repository: Mapped[Repository] = relationship(lazy="joined", innerjoin=True)
 
     @property
     def short_id(self) -> str:
         return self.backup_id[:8]
+
+
+class Exclusions(Record):
+    __tablename__ = "backup_exclusions"
+
+    site_id: Mapped[int] = mapped_column(ForeignKey("sites.site_id", ondelete="CASCADE"), primary_key=True)
+    paths: Mapped[list[str]]
+    """As a backup's listing names them."""
+    skips_known_folders: Mapped[bool]
+
+
+class Disk(Record):
+    """A folder's disk, as a worker last saw it."""
+
+    __tablename__ = "worker_disks"
+
+    machine: Mapped[str] = mapped_column(primary_key=True)
+    folder: Mapped[str] = mapped_column(primary_key=True)
+    free_bytes: Mapped[int]
+    seen_at: Mapped[datetime]
+
+
+class ErasedEnvironment(Record):
+    """One whose record is gone, and whose backups or quicksaves have stayed."""
+
+    __tablename__ = "erased_environments"
+
+    environment_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    label: Mapped[str]
+    erased_at: Mapped[datetime]
+    """When that was noticed, which is within the hour."""
+    purged_at: Mapped[datetime | None]
 
 
 class ChangeUnderWay(Record):
@@ -102,4 +138,5 @@ class Drill(Record):
     status: Mapped[DrillStatus]
     detail: Mapped[str]
     seconds: Mapped[float]
+    is_sample: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[datetime] = mapped_column(default=now)

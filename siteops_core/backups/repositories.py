@@ -5,13 +5,13 @@ import secrets
 
 from sqlalchemy import Select, select
 
+from siteops_core.backups.locations import chosen_location, joined
 from siteops_core.backups.models import Backup, Drill, DrillStatus, Repository
 from siteops_core.backups.places import backups_folder
-from siteops_core.backups.settings import BackupsSettings
+from siteops_core.backups.recovery_key import recovery_key
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
 from siteops_core.base.installation import Installation
-from siteops_core.base.secrets import random_token
 from siteops_core.sites.models import Environment
 
 
@@ -19,7 +19,7 @@ def repository_of(ctx: Context, environment: Environment) -> Repository:
     """A new location gets a new repository. A worker that lacks the setting moves nothing back onto its own disk."""
     own = select(Repository).where(Repository.environment_id == environment.environment_id)
     latest = ctx.db.scalar(own.order_by(Repository.repository_id.desc()).limit(1))
-    wanted = ctx.installation.configured(BackupsSettings).backup_location.get_secret_value().rstrip("/")
+    wanted = chosen_location(ctx.installation).rstrip("/")
     return latest if latest and wanted in ("", latest.base.rstrip("/")) else add_repository(ctx, environment)
 
 
@@ -31,8 +31,8 @@ def add_repository(ctx: Context, environment: Environment) -> Repository:
         environment_id=environment.environment_id,
         label=environment.label,
         name=f"{slug}-{secrets.token_hex(4)}",
-        base=ctx.installation.configured(BackupsSettings).backup_location.get_secret_value(),
-        password=random_token(43),
+        base=chosen_location(ctx.installation),
+        password=recovery_key(ctx),
     )
     ctx.db.add(repository)
     ctx.db.flush()
@@ -40,8 +40,7 @@ def add_repository(ctx: Context, environment: Environment) -> Repository:
 
 
 def location_of(installation: Installation, repository: Repository) -> str:
-    base = repository.base or str(backups_folder(installation) / "repositories")
-    return f"{base.rstrip('/')}/{repository.name}"
+    return joined(repository.base or str(backups_folder(installation) / "repositories"), repository.name)
 
 
 def kept_backups(environment_id: int) -> Select[Backup]:

@@ -48,7 +48,7 @@ class OwnPluginChanged:
 def restore(work: Work, order: RestoreOrder) -> ChangeReport:
     environment = work.environment
     backup = load_backup(work, environment, order.backup_id)
-    with scratch_folder(work, environment) as folder:
+    with scratch_folder(work) as folder:
         if order.scope in (Scope.EVERYTHING, Scope.FILES):
             contents = extract_all(work, backup, folder)
         else:

@@ -40,20 +40,32 @@ def worth_keeping(newest_first: Sequence[Backup], settings: BackupsSettings, mom
     return kept
 
 
-def apply_retention(work: Work, repository: Repository) -> None:
-    """Backups leave the list at once. Their data goes once a week, since pruning reads the whole repository."""
-    own = Backup.repository_id == repository.repository_id
+def apply_retention(work: Work, environment_id: int) -> None:
+    """Backups leave the list at once, those in the environment's earlier repositories too."""
     with work.writing() as ctx:
-        backups = ctx.db.scalars(kept_backups(repository.environment_id).where(own)).all()
+        backups = ctx.db.scalars(kept_backups(environment_id)).all()
         kept = worth_keeping(backups, ctx.installation.configured(BackupsSettings), now())
-        proved = select(Drill.backup_id).filter_by(environment_id=repository.environment_id, status=DrillStatus.PASSED)
+        proved = select(Drill.backup_id).filter_by(environment_id=environment_id, status=DrillStatus.PASSED)
         kept.update(ctx.db.scalars(proved.order_by(Drill.drill_id.desc()).limit(1)))
         for backup in backups:
             if backup.backup_id not in kept:
                 backup.expired_at = now()
-        expired = ctx.db.scalars(select(Backup.backup_id).where(own, Backup.expired_at > repository.pruned_at)).all()
-    if not expired or now() - repository.pruned_at < PRUNE_EVERY:
-        return
+        due = (
+            select(Repository)
+            .filter_by(environment_id=environment_id)
+            .where(Repository.pruned_at < now() - PRUNE_EVERY)
+        )
+        repositories = ctx.db.scalars(due).all()
+    for repository in repositories:
+        _prune(work, repository)
+
+
+def _prune(work: Work, repository: Repository) -> None:
+    """Once a week, since pruning reads all of a repository's folders."""
+    with work.reading() as ctx:
+        own = select(Backup.backup_id).filter_by(repository_id=repository.repository_id)
+        if not (expired := ctx.db.scalars(own.where(Backup.expired_at > repository.pruned_at)).all()):
+            return
     try:
         Restic(work, repository).delete(expired)
     except ResticFailed as error:

@@ -1,5 +1,6 @@
 import base64
 import binascii
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
@@ -8,6 +9,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from siteops_core.backups.contents import DATABASE_PATH, tidy_path
+from siteops_core.backups.exclusions import KNOWN_FOLDERS
 from siteops_core.backups.models import Backup, DrillStatus
 from siteops_core.base.schemas import BlankIsEmptyList, Flag, FromJsonText, Input, Reply, TimeText, if_given
 from siteops_core.jobs.schemas import Waitable
@@ -69,6 +71,27 @@ class StoredSettings(Reply):
     mode: str
 
 
+def _excluded(path: str) -> str:
+    if re.search(r"[*?]", path):
+        raise ValueError("must be the path of a file or folder, such as wp-content/uploads/videos, and no pattern")
+    return tidy_path(path.strip().removeprefix("./"))
+
+
+class ExclusionsChange(Input):
+    paths: Annotated[
+        list[Annotated[str, Field(max_length=4096), AfterValidator(_excluded)]], Field(max_length=200)
+    ] = []
+    """Files and folders, as a backup's listing names them. They replace those excluded so far."""
+    skips_known_folders: Flag = True
+
+
+class BackupExclusions(Reply):
+    paths: list[str]
+    skips_known_folders: bool
+    known_folders: list[str] = list(KNOWN_FOLDERS)
+    """In `wp-content`: page caches, and the archives of backup plugins."""
+
+
 class FileChoice(Input):
     file: Annotated[str, Field(max_length=8000), AfterValidator(_from_base64url)] | None = None
     """A path in base64url. With it the reply is that file's bytes."""
@@ -107,6 +130,8 @@ class BackupRecord(Reply):
     tags: list[str]
     """`regular`, `undo` or `final`; and `incomplete` for what could be saved of a damaged site."""
     summary: Summary
+    left_out: list[str]
+    """The excluded files and folders that the site had."""
 
     @classmethod
     def of(cls, backup: Backup) -> Self:
@@ -116,6 +141,7 @@ class BackupRecord(Reply):
             time=backup.created_at,
             parent=backup.parent,
             tags=[backup.reason, *([] if backup.is_complete else ["incomplete"])],
+            left_out=backup.left_out or [],
             summary=Summary(
                 total_files_processed=backup.file_count,
                 total_bytes_processed=backup.file_bytes + backup.database_bytes,
@@ -151,6 +177,8 @@ class DrillRecord(Reply):
     """`partial` when the files were right and the worker has no database server to try the dump on."""
     detail: str
     seconds: float
+    is_sample: bool
+    """Only a part of the files was read, as `detail` says."""
     created_at: TimeText
 
 

@@ -9,13 +9,17 @@ class BackupsSettings(SettingsGroup):
     backup_location: SecretStr = SecretStr("")
     """A folder or restic address, such as `s3:host/bucket`, for new repositories. By default in the data folder."""
     backup_exclude: CommaList = []
-    """Paths in `wp-content`, such as `cache`, that are not backed up, and so are never replaced or removed."""
+    """Paths in `wp-content`, such as `videos`, that no site's backups hold, and so are never replaced or removed."""
     backup_keep_days: int = Field(default=14, ge=1, le=3650)
     """How many daily backups are kept, and for how many days an undo point is."""
     backup_keep_weeks: int = Field(default=8, ge=0, le=1000)
     """How many weekly backups are kept."""
     backup_keep_months: int = Field(default=12, ge=0, le=1000)
     """How many monthly backups are kept."""
+    quicksave_keep_days: int = Field(default=365, ge=1, le=36_500)
+    """For how many days quicksaves are kept at least. An environment's latest always stays."""
+    drill_sample_gb: float = Field(default=5, gt=0)
+    """A drill reads about this many gigabytes of a backup's files. Of a larger site it reads another part each time."""
     drill_days: int = Field(default=7, ge=1, le=365)
     """The days between an environment's restore drills."""
     low_disk_gb: float = Field(default=10, ge=0)

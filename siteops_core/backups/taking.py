@@ -1,21 +1,25 @@
 """Taking a backup: by a command, on the site's schedule, or as the undo point of another operation."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
+from typing import TypeVar
 
 from sqlalchemy import func
 
 from siteops_core.backups.capturing import Capture, captured
-from siteops_core.backups.contents import CONTENTS_FILE, DATABASE_FILE, Contents, Damaged
+from siteops_core.backups.contents import CONTENTS_FILE, Contents, Damaged
 from siteops_core.backups.models import Backup, Reason, Repository
+from siteops_core.backups.parents import Parent, parent_in
 from siteops_core.backups.places import BACKUP
 from siteops_core.backups.repositories import advice_on_damage, is_in_doubt, repository_of
 from siteops_core.backups.restic import Restic, ResticFailed
+from siteops_core.backups.restic_files import UnfitParent
 from siteops_core.backups.retention import apply_retention
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.jobs.commands.named import site_command
+from siteops_core.jobs.locks import environment_lock
 from siteops_core.jobs.models import Job
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.scheduling.schedules import DAY, HOUR, WEEK, Periods, scheduled
@@ -25,6 +29,7 @@ from siteops_core.organization.alerts.raising import clear
 from siteops_core.sites.models import Environment, Site
 from siteops_core.wordpress.transfer.layout import Part
 
+Result = TypeVar("Result")
 INTERVALS: dict[str, timedelta] = {
     "weekly": WEEK,
     "daily": DAY,
@@ -42,7 +47,7 @@ def start_backup(ctx: Context, targets: Sequence[Environment]) -> Job:
 @operation("backup", locks=[BACKUP], repeatable=True)
 def back_up(work: Work, _: None) -> str:
     backup, _contents = save(work, work.environment, Reason.REGULAR)
-    apply_retention(work, backup.repository)
+    apply_retention(work, backup.environment_id)
     return backup.backup_id
 
 
@@ -72,41 +77,52 @@ def save(
     expected: dict[str, Part] | None = None,
 ) -> tuple[Backup, Contents]:
     began = now()
-    with captured(work, environment, salvage=salvage, expected=expected) as capture:
-        backup = store(work, environment, capture, reason, began)
+
+    def attempt(parent: Parent | None) -> tuple[Backup, Capture]:
+        with captured(work, environment, salvage=salvage, expected=expected, parent=parent) as capture:
+            return store(work, environment, capture, reason, began), capture
+
+    backup, capture = building_on(work, environment, attempt)
     if capture.faults and not salvage:
         raise Failed(f"Backup {backup.short_id} is incomplete. {' '.join(capture.faults)}", code="incomplete_backup")
     return backup, capture.contents
 
 
+def building_on(
+    work: Work, environment: Environment, attempt: Callable[[Parent | None], Result], backup_id: str | None = None
+) -> Result:
+    """Try with the latest backup, or with this one, as the parent. If it proves unfit, try without."""
+    if environment_lock(BACKUP, environment) not in work.task.locks:
+        raise RuntimeError(f"The operation {work.task.job.operation} must name BACKUP among its locks.")
+    with work.writing() as ctx:
+        repository = repository_of(ctx, environment)
+    if parent := parent_in(work, repository, backup_id):
+        try:
+            return attempt(parent)
+        except (UnfitParent, ResticFailed) as error:
+            if isinstance(error, ResticFailed) and error.code != "unread_files":
+                raise
+            work.say(f"All files are read again, as backup {parent.backup.short_id} cannot be built on: {error}.")
+    return attempt(None)
+
+
 def store(work: Work, environment: Environment, capture: Capture, reason: Reason, began: datetime) -> Backup:
-    repository, contents = _ready_repository(work, environment), capture.contents
-    text = contents.model_dump_json().encode()
+    contents, parent = capture.contents, capture.parent
+    repository = parent.backup.repository if parent else _ready_repository(work, environment)
+    text, restic = contents.model_dump_json().encode(), Restic(work, repository)
     (capture.folder / CONTENTS_FILE).write_bytes(text)
-    names = [CONTENTS_FILE, *contents.parts, *([DATABASE_FILE] if contents.database else [])]
     tags = [reason, "incomplete" if capture.faults else "complete"]
-    stored = Restic(work, repository).store(capture.folder, names, tags)
+    if parent:
+        stored = parent.store(restic, capture.folder, contents, capture.fetched, tags)
+    else:
+        stored = restic.store(capture.folder, contents.names, tags)
     _prove_if_in_doubt(work, repository, stored.snapshot_id)
-    manifests = [part.manifest for part in contents.parts.values()]
     with work.writing() as ctx:
         repository = ctx.db.get_one(Repository, repository.repository_id)
-        backup = Backup(
-            backup_id=stored.snapshot_id,
-            repository=repository,
-            site_id=environment.site_id,
-            environment_id=environment.environment_id,
-            parent=stored.parent,
-            reason=reason,
-            is_complete=not capture.faults,
-            contents_sha256=hashlib.sha256(text).hexdigest(),
-            file_count=sum(len(each.files) for each in manifests),
-            unreadable_count=sum(len(each.unreadable) for each in manifests),
-            file_bytes=sum(each.size for each in manifests),
-            database_bytes=contents.database.file.size if contents.database else 0,
-            bytes_moved=capture.bytes_moved,
-            bytes_added=stored.bytes_added,
-            created_at=began,
-        )
+        backup = row_of(repository, stored.snapshot_id, contents, text)
+        backup.parent = parent.backup.backup_id if parent else None
+        backup.reason, backup.is_complete, backup.created_at = reason, not capture.faults, began
+        backup.bytes_moved, backup.bytes_added = capture.bytes_moved, stored.bytes_added
         ctx.db.add(backup)
         repository.label = environment.label
         if backup.is_complete:
@@ -116,12 +132,32 @@ def store(work: Work, environment: Environment, capture: Capture, reason: Reason
     return backup
 
 
+def row_of(repository: Repository, snapshot_id: str, contents: Contents, text: bytes) -> Backup:
+    """As far as the list of contents, whose `text` this is, says."""
+    manifests = [part.manifest for part in contents.parts.values()]
+    return Backup(
+        backup_id=snapshot_id,
+        repository=repository,
+        site_id=repository.site_id,
+        environment_id=repository.environment_id,
+        contents_sha256=hashlib.sha256(text).hexdigest(),
+        file_count=sum(len(each.files) for each in manifests),
+        unreadable_count=sum(len(each.unreadable) for each in manifests),
+        file_bytes=sum(each.size for each in manifests),
+        database_bytes=contents.database.file.size if contents.database else 0,
+        left_out=contents.left_out,
+        bytes_moved=0,
+        bytes_added=0,
+    )
+
+
 def _ready_repository(work: Work, environment: Environment) -> Repository:
     """The password is committed before restic first uses it. A repository that has gone is never quietly remade."""
     with work.writing() as ctx:
         repository = repository_of(ctx, environment)
     if not repository.is_initialized:
-        Restic(work, repository).initialize()
+        (restic := Restic(work, repository)).initialize()
+        restic.master_key()
         with work.writing() as ctx:
             ctx.db.get_one(Repository, repository.repository_id).is_initialized = True
     return repository
@@ -146,6 +182,8 @@ def _tell(work: Work, backup: Backup, capture: Capture) -> None:
     work.say(f"{kind} {backup.short_id} holds {backup.file_count:,} files and {tables}.")
     for fault in capture.faults:
         work.say(f"It is incomplete. {fault}")
+    if backup.left_out:
+        work.say(f"Left out, because they are excluded from backups: {', '.join(backup.left_out[:20])}")
     if backup.unreadable_count:
         paths = [path for part in capture.contents.parts.values() for path in part.manifest.unreadable]
         work.say(f"Left out, because this login may not read them ({len(paths):,}): {', '.join(paths[:20])}")

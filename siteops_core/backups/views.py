@@ -3,13 +3,16 @@ from sqlalchemy import select
 
 from siteops_core.backups.browsing import Preview, list_backup, preview_file, tree_key
 from siteops_core.backups.drills import NO_BACKUP, drill_latest
+from siteops_core.backups.exclusions import exclusions_of
 from siteops_core.backups.links import TEMPORARY_LINK_LIFE, link_to
 from siteops_core.backups.models import Backup, Drill
 from siteops_core.backups.repositories import backup_named, kept_backups, last_good_backup
 from siteops_core.backups.restoring import restore
 from siteops_core.backups.schemas import (
+    BackupExclusions,
     BackupRecord,
     DrillRecord,
+    ExclusionsChange,
     FileChoice,
     RestoreOrder,
     RestoreRequest,
@@ -17,12 +20,13 @@ from siteops_core.backups.schemas import (
     StoredSettings,
 )
 from siteops_core.base.caller import Right
+from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
 from siteops_core.base.file_store import FileStore
 from siteops_core.base.schemas import Link
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
-from siteops_core.base.web.replies import json_reply
+from siteops_core.base.web.replies import download, json_reply
 from siteops_core.jobs.results import answer, result_of
 from siteops_core.jobs.schemas import JobState, Queued, Waitable
 from siteops_core.jobs.starting import start_job
@@ -49,6 +53,25 @@ def set_backup_settings(ctx: Context, site: Site, body: SettingsChange) -> Store
     return StoredSettings.model_validate(change_backup_settings(ctx, site, body.settings))
 
 
+@endpoint("GET", "/sites/{site_id}/backup-exclusions", needs=Right.SITES)
+def show_exclusions(ctx: Context, site: Site) -> BackupExclusions:
+    """What the site's backups leave out."""
+    return BackupExclusions.model_validate(exclusions_of(ctx, site.site_id))
+
+
+@endpoint("POST", "/sites/{site_id}/backup-exclusions", needs=Right.OWN_SITES)
+def set_exclusions(ctx: Context, site: Site, body: ExclusionsChange) -> BackupExclusions:
+    """Choose what the backups of all of the site's environments leave out. A field that is not sent stays as it is."""
+    exclusions = exclusions_of(ctx, ctx.locked(site).site_id)
+    if "paths" in body.model_fields_set:
+        exclusions.paths = list(dict.fromkeys(body.paths))
+    if "skips_known_folders" in body.model_fields_set:
+        exclusions.skips_known_folders = body.skips_known_folders
+    ctx.db.add(exclusions)
+    record(ctx, site.subject, Action.UPDATED, f"Changed what the backups of {site.name} leave out", new=body.sent())
+    return BackupExclusions.model_validate(exclusions)
+
+
 @endpoint("GET", "/site/{site_id}/{environment}/backups", needs=Right.SITES, refusal="token_invalid")
 def list_backups(ctx: Context, environment: Environment) -> list[BackupRecord]:
     """List the environment's backups, newest first."""
@@ -71,15 +94,15 @@ def browse_backup(ctx: Context, environment: Environment, backup: Backup, query:
     if query.file:
         preview = Preview(backup_id=backup_id, path=query.file)
         key = result_of(ctx, preview_file, preview, environment, statuses={"not_found": 404, "too_large": 400})
-        response = store.reply(key, "application/octet-stream")
+        with store.open(key) as file:
+            response = download([file.read()], "application/octet-stream")
         store.delete(parent_of(key))
         said = f"Viewed {query.file} in backup {backup_id[:8]} of {environment.label}"
         record(ctx, environment.site.subject, Action.VIEWED, said, path=query.file, backup_id=backup_id)
         return response
     key = tree_key(backup_id)
-    if store.path(key).exists():
-        store.path(key).parent.touch()  # It must outlast the new link.
-    else:
+    # An older one could be deleted before the new link has expired.
+    if (tree := store.find(key)) is None or tree.modified_at < now() - TEMPORARY_LINK_LIFE:
         result_of(ctx, list_backup, backup_id, environment)
     return json_reply(Link(url=link_to(ctx, key, TEMPORARY_LINK_LIFE)).model_dump_json().encode())
 

@@ -1,4 +1,4 @@
-"""Writing files of a backup or a mirror as a zip in the file store."""
+"""Writing files of a backup or a capture as a zip in the file store."""
 
 import shutil
 import time
@@ -33,7 +33,7 @@ def write_zip(
     store, chosen = work.installation.part(FileStore), dict(files)
     with on_local_disk(), store.writing(key) as output, zipfile.ZipFile(output, "w") as archive:
         archive.comment = comment
-        DiskBudget(store.path(key).parent).require(sum(file.size for file in chosen.values()))
+        DiskBudget(Path(output.name).parent).require(sum(file.size for file in chosen.values()))
         for path, file in chosen.items():
             work.stop_if_cancelled()
             name = DATABASE_FILE if path == DATABASE_PATH and DATABASE_FILE not in chosen else path

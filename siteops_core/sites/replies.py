@@ -110,6 +110,8 @@ class EnvironmentRecord(Reply):
     last_backup_at: TimeText | None = None
     """When the newest good backup was taken."""
     backup_error: str = ""
+    backup_location: str = ""
+    """Where its latest backup lies."""
     """Why the last attempt failed, until one succeeds."""
     last_drill: dict[str, Any] | None = None
     last_proved_restorable_at: TimeText | None = None

@@ -45,9 +45,9 @@ class Package:
 def package_for(work: Work, release: Release, batch: str) -> Package:
     """All who name the same `batch` share one download."""
     url, allowed = _address(work.installation, release)
-    store = FileStore(work.installation)
+    store = work.installation.part(FileStore)
     key = f"{FOLDER}/{hashlib.sha256(f'{batch} {url}'.encode()).hexdigest()}.zip"
-    if not store.path(key).exists():
+    if not store.find(key):
         with store.writing(key) as file:
             try:
                 status = fetch(url, allowed_hosts=allowed, timeout=600, max_bytes=MOST_BYTES, write=file.write).status
@@ -57,7 +57,8 @@ def package_for(work: Work, release: Release, batch: str) -> Package:
                 raise BadPackage(f"The package could not be fetched: its address answers with status {status}.")
             file.flush()
             _version_in(Path(file.name), release)
-    return Package(store.path(key), _version_in(store.path(key), release))
+    path = work.on_exit.enter_context(store.on_disk(key))
+    return Package(path, _version_in(path, release))
 
 
 def _address(installation: Installation, release: Release) -> tuple[str, list[str]]:
@@ -99,6 +100,4 @@ def _refuse_if_unsafe(members: list[zipfile.ZipInfo]) -> None:
 @recurring("purge-update-packages", every=timedelta(days=1))
 def purge_packages(installation: Installation) -> None:
     """Delete downloaded packages and update screenshots after two weeks."""
-    for file in FileStore(installation).path(FOLDER).glob("*"):
-        if file.stat().st_mtime < (now() - KEPT).timestamp():
-            file.unlink(missing_ok=True)
+    installation.part(FileStore).delete_older(FOLDER, now() - KEPT)

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from siteops_core.backups import capturing, trial_database
-from siteops_core.backups.upkeep import delete_mirrors_of_erased_sites
 from siteops_core.wordpress.transfer.dumping import dump_database
 from tests.backups.quicksaves.sites import files_in
 from tests.harness.backups import Backups
@@ -123,11 +122,9 @@ def test_no_way_of_deleting_a_site_loses_its_repository_or_password(siteops, wor
     siteops.admin.delete(f"/sites/{site.site_id}/environments/{site.staging_id}")
     siteops.admin.delete(f"/sites/{site.site_id}")
     siteops.ingest("site-delete", site_id=site.site_id)
-    delete_mirrors_of_erased_sites(siteops.installation)
 
     assert kit_of(siteops) == [each | {"erased": True} for each in before]
     assert [len(snapshots_in(each)) for each in before] == [1, 1]
-    assert not any((siteops.data_dir / "backups/work").iterdir())
 
 
 def test_expired_backups_are_deleted_and_a_lost_repository_is_not_hidden(siteops, sshd, tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from siteops_core.sdk import SiteError
 from siteops_core.wordpress.transfer import listing
-from siteops_core.wordpress.transfer.pulling import pull
+from siteops_core.wordpress.transfer.pulling import Known, pull
 from siteops_core.wordpress.transfer.pushing import compare_files, uploaded
 from siteops_core.wordpress.transfer.trees import Selection
 from siteops_core.wordpress.transfer.zips import BadZip, unpack_zip
@@ -34,18 +34,21 @@ def mirror(tmp_path):
 
 def test_only_changed_files_are_fetched_again(home, connection, mirror):
     write(home, dict.fromkeys(AWKWARD_NAMES, "awkward") | {"big": "x" * 700_000})
-    assert pull(connection, ".", mirror).bytes_moved > 700_000
+    first = pull(connection, ".", mirror)
+    assert first.bytes_moved > 700_000
     assert contents(mirror) == contents(home)
-    assert pull(connection, ".", mirror).bytes_moved == 0
+    known = {path: Known(first.stamps[path], file.sha256) for path, file in first.manifest.files.items()}
+    shutil.rmtree(mirror)
+    assert pull(connection, ".", mirror, known=known).manifest == first.manifest
+    assert contents(mirror) == {}
 
     before = (home / "index.php").stat()
     (home / "index.php").write_text("two")
     os.utime(home / "index.php", ns=(before.st_atime_ns, before.st_mtime_ns))
     shutil.rmtree(home / "a")
     (home / "a").write_text("file")
-    (mirror / "123").write_text("edited")
-    assert pull(connection, ".", mirror).bytes_moved == len("two" + "file" + "digits")
-    assert contents(mirror) == contents(home)
+    assert pull(connection, ".", mirror, known=known).bytes_moved == len("two" + "file")
+    assert contents(mirror) == {name: contents(home)[name] for name in ("index.php", "a")}
 
 
 def test_a_selection_limits_both_directions(home, connection, mirror):

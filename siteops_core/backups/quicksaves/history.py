@@ -26,6 +26,12 @@ def latest_quicksave(ctx: Context, environment_id: int) -> Quicksave | None:
     return ctx.db.scalar(of_environment.order_by(Quicksave.quicksave_id.desc()).limit(1))
 
 
+def hashes_of(ctx: Context, environment_id: int) -> list[str]:
+    """Oldest first."""
+    hashes = select(Quicksave.hash).where(Quicksave.environment_id == environment_id)
+    return list(ctx.db.scalars(hashes.order_by(Quicksave.quicksave_id)))
+
+
 def previous_quicksave(ctx: Context, quicksave: Quicksave) -> Quicksave | None:
     return find_quicksave(ctx, quicksave.environment_id, quicksave.previous_hash) if quicksave.previous_hash else None
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from siteops_core.backups.places import scratch_folder
 from siteops_core.backups.quicksaves.contents import EMPTY_FOLDERS, TOPS, selection_of
 from siteops_core.backups.quicksaves.differences import only_target
 from siteops_core.backups.quicksaves.history import find_quicksave, latest_quicksave, previous_quicksave, saved
@@ -17,7 +18,6 @@ from siteops_core.backups.quicksaves.schemas import AddonOfCommit, FileOfCommit,
 from siteops_core.backups.quicksaves.taking import save_and_sync, take_quicksave
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid, NotFound
-from siteops_core.base.leftovers import temporary_folder
 from siteops_core.jobs.commands.named import site_command
 from siteops_core.jobs.models import Job, Lane
 from siteops_core.jobs.operations import operation
@@ -113,7 +113,7 @@ def put_back(work: Work, connection: SiteConnection, quicksave: Quicksave, path:
     if named_top not in ("", *TOPS) or (path.endswith("/") or inside in (".", "..")):
         raise Failed(f"{path} is not a path in a quicksave.")
     steady = work.connect(quicksave.environment_id, cancellable=False)
-    with temporary_folder(work.installation) as scratch, ExitStack() as stack:
+    with scratch_folder(work) as scratch, ExitStack() as stack:
         _export(repository, quicksave.hash, path, scratch)
         staged = []
         for top in [named_top] if path else TOPS:

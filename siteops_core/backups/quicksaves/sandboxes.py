@@ -1,6 +1,7 @@
 """Opening a quicksave in WordPress Playground, which fetches its parts with a short-lived token."""
 
 import re
+import shutil
 import zipfile
 from dataclasses import dataclass
 from datetime import timedelta
@@ -11,6 +12,7 @@ from pydantic import BaseModel
 from pyramid.response import Response
 from sqlalchemy import delete
 
+from siteops_core.backups.places import scratch_folder
 from siteops_core.backups.quicksaves.history import saved
 from siteops_core.backups.quicksaves.models import Quicksave, SandboxToken
 from siteops_core.backups.quicksaves.repository import Repository
@@ -98,11 +100,11 @@ def blueprint(ctx: Context, admitted: Admitted) -> Blueprint:
 
 
 def artifact(ctx: Context, admitted: Admitted, kind: str, name: str) -> Response:
-    store, folder = FileStore(ctx.installation), f"{FOLDER}/{admitted.row.token_hash}"
+    store, folder = ctx.installation.part(FileStore), f"{FOLDER}/{admitted.row.token_hash}"
     if kind == "database":
         if not admitted.row.include_database:
             raise Forbidden("The sandbox token does not include the database.", code="invalid_token")
-        if not store.path(key := f"{folder}/database.sql").exists():
+        if not store.find(key := f"{folder}/database.sql"):
             result_of(ctx, dump_for_sandbox, key, admitted.environment)
         return store.reply(key, "application/sql", "database.sql")
     if kind not in ("plugin", "theme"):
@@ -111,7 +113,7 @@ def artifact(ctx: Context, admitted: Admitted, kind: str, name: str) -> Response
         raise BadRequest("name: must be letters, digits, hyphens and underscores", code="invalid_name")
     if (item := saved(admitted.quicksave, kind).get(name)) is None:
         raise NotFound(f"The quicksave has no {kind} {name[:100]}.")
-    if not store.path(key := f"{folder}/{kind}/{name}").exists():
+    if not store.find(key := f"{folder}/{kind}/{name}"):
         packing = Packing(hash=admitted.quicksave.hash, path=item.path, key=key)
         result_of(ctx, pack_for_sandbox, packing, admitted.environment)
     return store.reply(key, "application/zip", f"{name}.zip")
@@ -121,7 +123,7 @@ def artifact(ctx: Context, admitted: Admitted, kind: str, name: str) -> Response
 def pack_for_sandbox(work: Work, packing: Packing) -> None:
     repository = Repository(work.installation, work.environment.environment_id)
     with (
-        FileStore(work.installation).writing(packing.key) as file,
+        work.installation.part(FileStore).writing(packing.key) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         repository.reader() as reader,
     ):
@@ -133,10 +135,11 @@ def pack_for_sandbox(work: Work, packing: Packing) -> None:
 @operation("sandbox-database", lane=Lane.COMMAND, locks=["sandbox"], repeatable=True)
 def dump_for_sandbox(work: Work, key: str) -> None:
     """A quicksave has no database, so this is the site's as it is now."""
-    file = FileStore(work.installation).path(key)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    if not file.exists():
-        dump_database(work.connection, file, prefixed_only=True)
+    if not (store := work.installation.part(FileStore)).find(key):
+        with scratch_folder(work) as folder, store.writing(key) as stored:
+            dump_database(work.connection, folder / "database.sql", prefixed_only=True)
+            with (folder / "database.sql").open("rb") as dump:
+                shutil.copyfileobj(dump, stored)
 
 
 @recurring("purge-sandboxes", every=timedelta(hours=1))
@@ -144,7 +147,4 @@ def purge_sandboxes(installation: Installation) -> None:
     """Delete expired sandbox tokens, and the files that were made for them."""
     with installation.writing() as ctx:
         ctx.db.execute(delete(SandboxToken).where(SandboxToken.expires_at < now()))
-    store = FileStore(installation)
-    for folder in store.path(FOLDER).glob("*"):
-        if folder.stat().st_mtime < (now() - LIFETIME).timestamp():
-            store.delete(f"{FOLDER}/{folder.name}")
+    installation.part(FileStore).delete_older(FOLDER, now() - LIFETIME)

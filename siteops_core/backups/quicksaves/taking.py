@@ -1,5 +1,6 @@
-"""Taking a quicksave: mirror the site's code on the worker, and commit it if it changed."""
+"""Taking a quicksave: fetch what has changed in the site's code, and commit it."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,10 +9,12 @@ from typing import Annotated
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 
+from siteops_core.backups.places import scratch_folder
 from siteops_core.backups.quicksaves.contents import EMPTY_FOLDERS, TOPS, selection_of
-from siteops_core.backups.quicksaves.history import latest_quicksave
+from siteops_core.backups.quicksaves.history import hashes_of, latest_quicksave
 from siteops_core.backups.quicksaves.models import Quicksave
-from siteops_core.backups.quicksaves.repository import EXECUTABLE, FILE, Repository, Source
+from siteops_core.backups.quicksaves.repository import EXECUTABLE, FILE, Entry, Repository, Source
+from siteops_core.backups.quicksaves.retention import apply_retention
 from siteops_core.backups.quicksaves.schemas import Saved
 from siteops_core.base.context import Context
 from siteops_core.jobs.commands.named import site_command
@@ -25,8 +28,8 @@ from siteops_core.sites.models import Environment
 from siteops_core.wordpress.inventory.operations import sync_environment
 from siteops_core.wordpress.php import run_php
 from siteops_core.wordpress.text import decode_name, encode_name
-from siteops_core.wordpress.transfer.pulling import pull
-from siteops_core.wordpress.transfer.trees import local_path, parent_of
+from siteops_core.wordpress.transfer.pulling import Known, pull
+from siteops_core.wordpress.transfer.trees import parent_of
 
 _DESCRIBE = Path(__file__).parent / "remote" / "describe.php"
 
@@ -59,6 +62,7 @@ def quicksave_environment(work: Work, _: None) -> None:
         work.say(f"Nothing has changed since quicksave {taken.hash}.")
     else:
         work.say(f"Saved quicksave {taken.hash}: {taken.status}.")
+    apply_retention(work)
 
 
 @scheduled("quicksaves", quicksave_environment, None, changes_sites=False)
@@ -75,7 +79,10 @@ def take_quicksave(work: Work, *, even_if_broken: bool = False) -> Quicksave:
     repository, last = Repository(work.installation, work.environment.environment_id), _latest(work)
     site = _describe(work, last if even_if_broken else None)
     previous = last if last and repository.has(last.hash) else None
-    commit = repository.commit(_sources(work, repository, site), previous.hash if previous else None)
+    commit = _commit(work, repository, site, previous.hash if previous else None)
+    with work.reading() as ctx:
+        history = hashes_of(ctx, work.environment.environment_id)
+    repository.share(history if history[-1:] == [commit] else [*history, commit])
     if previous and commit == previous.hash:
         if previous.folders != site.folders:
             with work.writing() as ctx:
@@ -134,22 +141,44 @@ def _describe(work: Work, fallback: Quicksave | None) -> _Description:
     return site
 
 
-def _sources(work: Work, repository: Repository, site: _Description) -> dict[bytes, Source]:
-    sources: dict[bytes, Source] = {}
+def _commit(work: Work, repository: Repository, site: _Description, parent: str | None) -> str:
+    stored, stamps = (repository.files(parent), repository.stamps(parent)) if parent else ({}, {})
+    known: dict[str, dict[str, Known]] = {top: {} for top in (*TOPS, "versions")}
+    for name, entry in stored.items():
+        top, _, inside = (path := encode_name(name)).partition("/")
+        known[top][inside] = Known(stamps.get(path, ""), entry.object_id)
+    with scratch_folder(work) as folder:
+        sources, seen = _sources(work, site, known, folder)
+        commit = repository.commit(sources, parent, stored)
+        if commit != parent or seen != stamps:
+            repository.note_stamps(commit, seen)
+    return commit
+
+
+def _sources(
+    work: Work, site: _Description, known: dict[str, dict[str, Known]], scratch: Path
+) -> tuple[dict[bytes, Source | Entry], dict[str, str]]:
+    """What the commit is to hold, and each file's stamp."""
+    sources: dict[bytes, Source | Entry] = {}
+    stamps: dict[str, str] = {}
     empty_folders: list[str] = []
     for top in TOPS:
-        mirror = repository.folder.with_suffix(".mirror") / top
         folder, is_optional = site.folders[top], top in ("plugins", "mu-plugins")
-        manifest = pull(work.connection, folder, mirror, selection_of(top), may_be_missing=is_optional).manifest
+        pulled = pull(
+            work.connection, folder, scratch / top, selection_of(top), known=known[top], may_be_missing=is_optional
+        )
+        manifest = pulled.manifest
         for path, file in manifest.files.items():
-            mode = EXECUTABLE if file.mode & 0o100 else FILE
-            sources[decode_name(f"{top}/{path}")] = Source(mode, local_path(mirror, path))
+            mode, name = EXECUTABLE if file.mode & 0o100 else FILE, decode_name(whole := f"{top}/{path}")
+            is_new = path in pulled.fetched
+            sources[name] = Source(mode, scratch / os.fsdecode(name)) if is_new else Entry(mode, file.sha256)
+            stamps[whole] = pulled.stamps[path]
         filled = set(map(parent_of, (*manifest.files, *manifest.folders)))
         empty_folders += [f"{top}/{path}" for path in manifest.folders if path not in filled]
         for path in manifest.unreadable[:20]:
             work.say(f"Left out {top}/{path}, which this login may not read.")
     lists = site.model_dump(exclude={kind: {"__all__": {"content"}} for kind in ("plugins", "themes")})
-    for name in ("core", "plugins", "themes"):
-        sources[f"versions/{name}.json".encode()] = Source(FILE, to_json(lists[name], indent=2) + b"\n")
+    for kind in ("core", "plugins", "themes"):
+        sources[f"versions/{kind}.json".encode()] = Source(FILE, to_json(lists[kind], indent=2) + b"\n")
     sources[EMPTY_FOLDERS] = Source(FILE, to_json(sorted(empty_folders), indent=2) + b"\n")
-    return sources
+    return sources, stamps

@@ -3,6 +3,7 @@
 import re
 import secrets
 import zipfile
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from siteops_core.base.fetching import FetchFailed, fetch
@@ -21,9 +22,9 @@ def store_zip(work: Work, url: str) -> None:
     store = work.installation.part(FileStore)
     stem = re.sub(r"[^A-Za-z0-9_.-]+", "-", unquote(urlsplit(url.strip()).path).rpartition("/")[2][:-4])
     stem = stem.strip(".-")[:200] or "archive"
-    name = f"{stem}-{secrets.token_hex(3)}.zip" if store.path(f"{ARCHIVE}/{stem}.zip").exists() else f"{stem}.zip"
+    name = f"{stem}-{secrets.token_hex(3)}.zip" if store.find(f"{ARCHIVE}/{stem}.zip") else f"{stem}.zip"
     with on_local_disk(), store.writing(f"{ARCHIVE}/{name}") as file:
-        budget = DiskBudget(store.path(ARCHIVE))
+        budget = DiskBudget(Path(file.name).parent)
 
         def write(piece: bytes) -> None:
             work.stop_if_cancelled()

@@ -1,6 +1,6 @@
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -18,7 +18,7 @@ from siteops_core.jobs.schemas import Queued
 from siteops_core.jobs.starting import start_job
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import Subject, record
-from siteops_core.wordpress.transfer.trees import is_safe, walk
+from siteops_core.wordpress.transfer.trees import is_safe
 
 SHARE_LIFE = timedelta(days=7)
 
@@ -47,18 +47,11 @@ class ArchiveSource(Input):
 @endpoint("GET", "/archive", needs=Right.ADMIN, traits=Trait.SECRET)
 def list_archive(ctx: Context) -> list[ArchivedFile]:
     """List the zips in the operator's archive, newest first."""
-    folder = ctx.installation.part(FileStore).path(ARCHIVE)
-    files = [
-        ArchivedFile(
-            Path=path,
-            Name=path.rpartition("/")[2],
-            Size=entry.stat().st_size,
-            ModTime=datetime.fromtimestamp(entry.stat().st_mtime, UTC),
-        )
-        for path, entry in (walk(folder) if folder.is_dir() else ())
-        if path.endswith(".zip") and entry.is_file()
+    return [
+        ArchivedFile(Path=file.key.partition("/")[2], Name=file.name, Size=file.size, ModTime=file.modified_at)
+        for file in reversed(ctx.installation.part(FileStore).files(ARCHIVE))
+        if file.name.endswith(".zip")
     ]
-    return sorted(files, key=lambda file: file.ModTime, reverse=True)
 
 
 @endpoint("POST", "/archive/share", needs=Right.ADMIN)
@@ -67,7 +60,7 @@ def share_archived_file(ctx: Context, body: ArchiveShare) -> ArchiveLink:
     if not (re.fullmatch(r"[A-Za-z0-9._/-]+", body.file) and is_safe(body.file)):
         raise Invalid("file", "must be a path from the archive's list", code="invalid_file")
     key = f"{ARCHIVE}/{body.file}"
-    if not (key.endswith(".zip") and ctx.installation.part(FileStore).path(key).is_file()):
+    if not (key.endswith(".zip") and ctx.installation.part(FileStore).find(key)):
         raise NotFound(f"The archive holds no {body.file}.")
     record(ctx, Subject("archive", None, body.file), Action.SHARED, f"Shared the archived file {body.file}")
     return ArchiveLink(link=link_to(ctx, key, SHARE_LIFE))

@@ -50,11 +50,12 @@ def make_snapshot(work: Work, inputs: SnapshotInputs) -> None:
             work.say(fault)
         folders = [name for kind, names in _FOLDERS.items() for name in names if kind in (inputs.filters or _FOLDERS)]
         count = write_zip(work, key, capture.contents, capture.folder, files, capture.contents.zip_comment(folders))
+    stored = work.installation.part(FileStore).find(key)
     snapshot = {
         "snapshot_id": secrets.choice(_OUR_IDS),
         "user_id": work.caller.user_id or 0,
         "snapshot_name": name,
-        "storage": work.installation.part(FileStore).path(key).stat().st_size,
+        "storage": stored.size if stored else 0,
         "email": inputs.value,
         "notes": inputs.notes,
         "token": secrets.token_hex(16),

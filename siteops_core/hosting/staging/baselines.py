@@ -57,7 +57,7 @@ class Baselines:
 
     def read(self) -> Baseline | None:
         try:
-            with zipfile.ZipFile(self._store.path(f"{self._folder}/{self._copy_id}.zip")) as archive:
+            with self._store.on_disk(f"{self._folder}/{self._copy_id}.zip") as file, zipfile.ZipFile(file) as archive:
                 listed = json.loads(archive.read("listed.json"))
                 tables = {name: bytearray(archive.read(str(number))) for number, name in enumerate(listed["tables"])}
         except (FileNotFoundError, zipfile.BadZipFile):
@@ -74,7 +74,5 @@ class Baselines:
                 archive.writestr("listed.json", listed, zipfile.ZIP_DEFLATED)
                 for number, rows in enumerate(tables.values()):
                     archive.writestr(str(number), bytes(rows))
-            for old in sorted(self._store.path(self._folder).glob("*.zip"), key=lambda path: path.stat().st_mtime)[
-                :-KEPT
-            ]:
-                old.unlink()
+            for old in self._store.files(self._folder)[:-KEPT]:
+                self._store.delete(old.key)

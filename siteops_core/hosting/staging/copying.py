@@ -98,7 +98,7 @@ def _copy_over_ssh(work: Work, change: Change, origin: Environment, destination:
     if source.survey.identity == target.survey.identity:
         raise Failed("Both environments use the same tables, so there is nothing to copy.", code="invalid_target")
     require_same_kind(source.layout.multisite, target)
-    with scratch_folder(work, work.environment) as scratch:
+    with scratch_folder(work) as scratch:
         work.show_progress(step="Reading the source")
         taken, files, tables = Baseline(), None, None
         if asked.scope in (Scope.ALL, Scope.DATABASE):

@@ -50,7 +50,7 @@ def _migrate(work: Work, change: Change, migration: Migration) -> None:
     target = look_at(work, work.environment)
     # Staging under the zip's address would send its visitors to the live site.
     update_urls = not target.environment.is_production if migration.update_urls is None else migration.update_urls
-    with scratch_folder(work, work.environment) as scratch:
+    with scratch_folder(work) as scratch:
         _download(work, migration.url, scratch / "site.zip")
         for link in list(unpack_zip(scratch / "site.zip", scratch / "zip"))[:50]:
             change.note(f"The link {link} is left out.")

@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from siteops_core.backups.capturing import never_saved
 from siteops_core.backups.changing import Change
+from siteops_core.backups.exclusions import never_saved
 from siteops_core.backups.schemas import ChangeReport
 from siteops_core.backups.settling import Sequel
 from siteops_core.hosting.staging.baselines import Baseline, Baselines, file_hashes

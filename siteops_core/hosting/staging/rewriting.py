@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel
 
-from siteops_core.backups.capturing import never_saved
+from siteops_core.backups.exclusions import never_saved
 from siteops_core.hosting.staging.surveys import REMOTE, StagedTables, run_on_tables
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import SiteConnection

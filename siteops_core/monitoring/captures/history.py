@@ -1,5 +1,6 @@
 """An environment's captures, as clients and reports see them."""
 
+from contextlib import suppress
 from urllib.parse import quote
 
 from sqlalchemy import ColumnElement, Select, bindparam, func, select
@@ -47,8 +48,11 @@ def captures_of(ctx: Context, environment: Environment, *conditions: ColumnEleme
 
 def stored_image(store: FileStore, environment_id: int, name: str) -> bytes | None:
     """A page's image or a thumbnail, for where a link that needs a login is of no use."""
-    path = store.path(file_key(environment_id, name)) if name else None
-    return path.read_bytes() if path and path.is_file() else None
+    with suppress(FileNotFoundError):
+        if name:
+            with store.open(file_key(environment_id, name)) as file:
+                return file.read()
+    return None
 
 
 def _base_url(ctx: Context, site: Site, environment: str) -> str:

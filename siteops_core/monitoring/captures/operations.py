@@ -81,7 +81,7 @@ def _fail_if_incomplete(shots: Mapping[str, Shot]) -> None:
 
 
 def _store_capture(work: Work, paths: list[str], taken: Mapping[str, Shot], only_if_changed: bool) -> None:
-    environment_id, store = work.environment.environment_id, FileStore(work.installation)
+    environment_id, store = work.environment.environment_id, work.installation.part(FileStore)
     with work.reading() as ctx:
         previous = ctx.db.scalar(newest_first(environment_id).limit(1))
     changed = {}

@@ -2,7 +2,6 @@
 
 import time
 from datetime import timedelta
-from pathlib import Path
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import aliased
@@ -30,22 +29,21 @@ def prune_captures(installation: Installation) -> None:
     )
     with installation.writing() as ctx:
         ctx.db.execute(delete(Capture).where(Capture.created_at < oldest, replaced.exists()))
-    store = FileStore(installation)
-    for folder in store.path(ROOT).glob("*"):
-        if folder.name.isdecimal():
-            _sweep(installation, store, folder)
+    store = installation.part(FileStore)
+    for name in filter(str.isdecimal, store.folders(ROOT)):
+        _sweep(installation, store, int(name))
 
 
-def _sweep(installation: Installation, store: FileStore, folder: Path) -> None:
-    environment_id = int(folder.name)
+def _sweep(installation: Installation, store: FileStore, environment_id: int) -> None:
     with installation.reading() as ctx:
         exists = ctx.db.get(Environment, environment_id) is not None
         captures = ctx.db.scalars(select(Capture).where(Capture.environment_id == environment_id)).all()
     if not exists:
-        store.delete(f"{ROOT}/{folder.name}")
+        store.delete(f"{ROOT}/{environment_id}")
         return
     names = {image for capture in captures for image in capture.images.values() if image}
     names |= {thumbnail_name(capture.base, width) for capture in captures for width in THUMBNAIL_WIDTHS}
-    for file in set(folder.iterdir()) - {store.path(file_key(environment_id, name)) for name in names}:
-        if file.stat().st_mtime < time.time() - REPORT_MAY_TAKE.total_seconds():
-            file.unlink()
+    keys = {file_key(environment_id, name) for name in names}
+    for file in store.files(f"{ROOT}/{environment_id}"):
+        if file.key not in keys and file.modified_at.timestamp() < time.time() - REPORT_MAY_TAKE.total_seconds():
+            store.delete(file.key)

@@ -52,6 +52,6 @@ def show_capture_image(
 ) -> Response:
     """A page's image under `captures`, or a thumbnail under `screenshots`."""
     del folder_slug, image_kind  # Clients build these URLs. The id and the name say all, and outlast a new slug.
-    response = FileStore(ctx.installation).reply(file_key(environment.environment_id, image), "image/jpeg")
+    response = ctx.installation.part(FileStore).reply(file_key(environment.environment_id, image), "image/jpeg")
     response.headers["Cache-Control"] = "private, max-age=86400"
     return response

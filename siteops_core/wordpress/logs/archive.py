@@ -55,7 +55,7 @@ def last_lines(store: FileStore, log: ArchivedLog, count: int) -> ArchiveExcerpt
     blocks: deque[bytes] = deque(maxlen=MOST_BYTES_SHOWN // BLOCK + 1)
     total = size = 0
     try:
-        with gzip.open(store.path(log.key)) as file:
+        with store.open(log.key) as packed, gzip.open(packed) as file:
             for block in iter(partial(file.read, BLOCK), b""):
                 total, size = total + block.count(b"\n"), size + len(block)
                 blocks.append(block)

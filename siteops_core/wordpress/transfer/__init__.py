@@ -3,7 +3,7 @@
 | To | Use |
 |---|---|
 | Learn where a site's folders are | `layout.find_layout` |
-| Mirror a folder, or a whole site | `pulling.pull`, `pulling.pull_site` |
+| Fetch a folder, what has changed in it, or a whole site | `pulling.pull`, `pulling.pull_site` |
 | Find and upload what makes a folder equal to a local tree | `pushing.compare_files` |
 | Dump a database | `dumping.dump_database` |
 | Load one beside the live tables | `loading.stage_database` |

@@ -15,7 +15,7 @@ MOST_BYTES = 400_000_000
 
 _Number = Annotated[int, Field(ge=0, lt=2**62)]
 _Text = Annotated[str, Field(max_length=12_288, pattern=r"^[^\x00]*$")]
-_Kind = Literal["file", "folder", "link", "unreadable"]
+_Kind = Literal["file", "folder", "link", "unreadable", "excluded"]
 _ENTRIES = TypeAdapter(list[tuple[_Kind, _Text, _Number, _Number, Annotated[int, Field(ge=0, lt=2**33)], _Text]])
 
 
@@ -46,6 +46,8 @@ def list_folder(connection: SiteConnection, folder: str, selection: Selection, *
                 listing.folders[path] = mode & 0o7777
             elif kind == "link":
                 listing.links[path] = detail
+            elif kind == "excluded":
+                listing.excluded.append(path)
             else:
                 listing.unreadable.append(path)
 
@@ -59,5 +61,6 @@ def _check(listing: Listing, selection: Selection, kind: _Kind, path: str) -> No
     is_placed = not (parent := parent_of(path)) or parent in listing.folders
     is_new = path not in listing.files and path not in listing.folders
     is_wanted = selection.holds(path) or (kind != "file" and selection.leads_to(path))
+    is_wanted = path in selection.exclude if kind == "excluded" else is_wanted
     if not (is_safe(path) and is_canonical and is_placed and is_new and is_wanted):
         raise BadAnswer(f"the path {path[:200]!r}, which does not belong in the listing")

@@ -2,20 +2,22 @@
 
 import hashlib
 import os
+import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from siteops_core.base.scratch import DISK_RESERVE, no_room, scratch_around
 from siteops_core.sdk import SiteError
 from siteops_core.wordpress.text import decode_name, encode_name
 
 DEEPEST = 128
-DISK_RESERVE = 256 * 1024 * 1024
-"""A transfer leaves this much of the worker's disk free, so that its own database can still be written."""
+_NO_NAMES = frozenset(("", ".", ".."))
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,7 @@ class Selection:
                 raise SiteError(f"{path!r} is not a path inside the site. Give it with no leading slash and no '..'.")
 
     def holds(self, path: str) -> bool:
-        if not any(is_within(path, top) for top in self.include) or any(is_within(path, top) for top in self.exclude):
-            return False
-        return not any(fnmatchcase(name, pattern) for pattern in self.exclude_names for name in path.split("/"))
+        return _rule_of(self)(path)
 
     def leads_to(self, path: str) -> bool:
         """Whether it is a folder on the way to an included path."""
@@ -45,6 +45,23 @@ class Selection:
 
 
 EVERYTHING = Selection()
+
+
+@lru_cache(maxsize=64)
+def _rule_of(selection: Selection) -> Callable[[str], bool]:
+    """It is asked about every file of a site."""
+    is_included, is_excluded = (
+        re.compile("|".join(top and rf"{re.escape(top)}(?:/|\Z)" for top in tops) if tops else "(?!)").match
+        for tops in (selection.include, selection.exclude)
+    )
+    is_named = re.compile("|".join(map(translate, selection.exclude_names))).match
+
+    def holds(path: str) -> bool:
+        if not is_included(path) or is_excluded(path):
+            return False
+        return not (selection.exclude_names and any(map(is_named, path.split("/"))))
+
+    return holds
 
 
 class File(NamedTuple):
@@ -64,6 +81,8 @@ class Manifest:
     links: dict[str, str] = field(default_factory=dict)
     """With their targets. One that is neither a file nor a folder led nowhere, or in a loop."""
     unreadable: list[str] = field(default_factory=list)
+    excluded: list[str] = field(default_factory=list)
+    """Those of the selection's `exclude` that were there."""
 
     @property
     def size(self) -> int:
@@ -72,7 +91,7 @@ class Manifest:
 
 def is_safe(path: str) -> bool:
     names = path.split("/")
-    return len(names) <= DEEPEST and "\0" not in path and not any(name in ("", ".", "..") for name in names)
+    return len(names) <= DEEPEST and "\0" not in path and _NO_NAMES.isdisjoint(names)
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -114,23 +133,24 @@ def sha256_of(file: Path) -> str:
 class DiskBudget:
     """Stops a transfer before it fills the disk, whatever sizes the site had announced."""
 
-    _LOOK_EVERY = 32 * 1024 * 1024
+    _LOOK_EVERY = 8 * 1024 * 1024
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._unchecked = 0
+        self._left = 0
 
     def require(self, size: int) -> None:
-        free = shutil.disk_usage(self._folder).free
-        if size + DISK_RESERVE > free:
-            needed = size + DISK_RESERVE
-            raise SiteError(f"The worker's disk has {free:,} bytes free, and this needs {needed:,}. Make room on it.")
+        """In a scratch folder this claims the room, and may wait for other tasks to give it back."""
+        if scratch := scratch_around(self._folder):
+            scratch.claim(size)
+        elif size + DISK_RESERVE > (free := shutil.disk_usage(self._folder).free):
+            raise no_room(size, free)
+        self._left += size
 
     def spend(self, size: int) -> None:
-        self._unchecked += size
-        if self._unchecked > self._LOOK_EVERY:
-            self._unchecked = 0
-            self.require(size)
+        self._left -= size
+        if self._left < -self._LOOK_EVERY:
+            self.require(-self._left)
 
 
 @contextmanager

@@ -85,7 +85,7 @@ def test_staging_serves_productions_content_and_is_pushed_back_only_while_nothin
     ids = {"source_environment_id": site.staging_id, "target_environment_id": site.environment_id}
     succeeded(member.finished(member.post("/sites/environments/push", ids, expect=202)["operation_id"], 120))
     assert titles(live)[-1] == "Later"
-    assert not list(siteops.data_dir.glob("backups/work/*/scratch"))
+    assert not list(siteops.data_dir.glob("scratch/*"))
 
 
 @lab_story

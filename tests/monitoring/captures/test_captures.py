@@ -142,12 +142,12 @@ def test_old_captures_go_but_not_the_newest_nor_images_still_in_use(siteops):
     for owner, name in kept + gone:
         with store.writing(key := file_key(owner.environment_id, name)):
             pass
-        os.utime(store.path(key), (1000, 1000))
+        os.utime(store.local.root / key, (1000, 1000))
     siteops.ingest("site-delete", erased.site_id)
 
     siteops.run_recurring("prune-captures")
 
-    assert [each for each in kept + gone if store.path(file_key(each[0].environment_id, each[1])).exists()] == kept
+    assert [each for each in kept + gone if store.find(file_key(each[0].environment_id, each[1]))] == kept
     assert [len(captures(siteops, each)) for each in (site, idle)] == [1, 1]
 
 

@@ -23,6 +23,8 @@ final class Lister
             $is_held = $this->holds($path, encode_name($name));
             if ($is_held || $this->leads_to($path)) {
                 $this->visit("$folder/$name", $path, $is_held, $above);
+            } elseif (in_array($path, $this->options['exclude'], true)) {
+                $this->add('excluded', $path);
             }
         }
     }

@@ -17,7 +17,7 @@ function send_file(string $file, string $known_hash): void
 {
     if (!is_file($file)) {
         send('G');
-    } elseif ($known_hash !== '' && @hash_file('sha256', $file) === $known_hash) {
+    } elseif ($known_hash !== '' && hash_like($known_hash, $file) === $known_hash) {
         send('S');
     } elseif ($handle = @fopen($file, 'rb')) {
         send_content($handle);
@@ -25,6 +25,15 @@ function send_file(string $file, string $known_hash): void
     } else {
         send('U');
     }
+}
+
+// A hash of 40 digits is a file's id in git.
+function hash_like(string $known_hash, string $file): string
+{
+    $is_for_git = strlen($known_hash) === 40;
+    $hash = hash_init($is_for_git ? 'sha1' : 'sha256');
+    hash_update($hash, $is_for_git ? 'blob ' . @filesize($file) . "\0" : '');
+    return @hash_update_file($hash, $file) ? hash_final($hash) : '';
 }
 
 function send_content($handle): void

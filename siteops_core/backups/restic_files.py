@@ -1,0 +1,171 @@
+"""Reading a restic repository's trees, and adding trees and snapshots to it, without the restic program.
+
+restic has no command that makes a snapshot from another one and some changed files. This follows its design document,
+for formats 1 and 2. Only metadata is written here: the content of files is always stored by restic itself.
+"""
+
+import base64
+import hashlib
+import json
+import os
+import struct
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import zstandard
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from cryptography.hazmat.primitives.poly1305 import Poly1305
+
+from siteops_core.base.storage import Storage
+
+Node = dict[str, Any]
+_AS_IN_GO = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
+_FULL_PACK = 8 * 1024 * 1024
+
+
+class UnfitParent(Exception):
+    """The earlier snapshot cannot be built on. A backup of everything can still be made."""
+
+
+class _Place(NamedTuple):
+    pack: str
+    offset: int
+    length: int
+    is_compressed: bool
+
+
+@contextmanager
+def understanding() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, LookupError, TypeError, zstandard.ZstdError) as error:
+        raise UnfitParent(f"the repository could not be used directly: {error!r:.200}") from error
+
+
+class ResticFiles:
+    """Whatever is read is checked against its id, which is its hash. Use it in a block of `understanding`."""
+
+    def __init__(self, storage: Storage, master_key: str) -> None:
+        """`master_key` is what `restic cat masterkey` prints."""
+        key = json.loads(master_key)
+        self._storage = storage
+        self._key, self._k, self._r = map(base64.b64decode, (key["encrypt"], key["mac"]["k"], key["mac"]["r"]))
+        self._compresses = {1: False, 2: True}[json.loads(self._unsealed(storage.read("config")))["version"]]
+        self._indexes: dict[str, bytes] = {}
+        self._trees: dict[str, _Place] = {}
+        self._waiting: dict[str, tuple[bytes, int]] = {}
+        self._packs: list[Node] = []
+
+    def read_indexes(self) -> None:
+        """Those that have appeared since the last call."""
+        for file in self._storage.files("index"):
+            if file.name not in self._indexes:
+                self._indexes[file.name] = sealed = self._file(file.key)
+                self._trees.update(self._places(sealed, "tree"))
+
+    def snapshot(self, snapshot_id: str) -> Node:
+        return self._document(self._file(f"snapshots/{snapshot_id}"))
+
+    def tree(self, tree_id: str) -> list[Node]:
+        return json.loads(self._blob(tree_id, self._trees[tree_id]))["nodes"] or []
+
+    def content(self, node: Node) -> bytes:
+        wanted = set(node["content"])
+        places = dict(each for sealed in self._indexes.values() for each in self._places(sealed, "data", wanted))
+        return b"".join(self._blob(blob_id, places[blob_id]) for blob_id in node["content"])
+
+    def add_tree(self, nodes: list[Node]) -> str:
+        """Byte for byte as restic would write it, which its own `rewrite` insists on."""
+        text = json.dumps({"nodes": nodes}, ensure_ascii=False, separators=(",", ":")).translate(_AS_IN_GO)
+        plain = f"{text}\n".encode()
+        if (tree_id := hashlib.sha256(plain).hexdigest()) not in self._trees:
+            self._waiting[tree_id] = self._sealed(zstandard.compress(plain) if self._compresses else plain), len(plain)
+            if len(self._waiting) % 64 == 0 and sum(len(each) for each, _ in self._waiting.values()) > _FULL_PACK:
+                self._write_pack()
+        return tree_id
+
+    def add_snapshot(self, snapshot: Node) -> str:
+        """After its packs and their index, so that a snapshot never names what is not there."""
+        self._write_pack()
+        for pack in self._packs:
+            self._write_document("index", {"packs": [pack]})
+        self._packs = []
+        return self._write_document("snapshots", snapshot)
+
+    def forget(self, snapshot_id: str) -> None:
+        self._storage.delete(f"snapshots/{snapshot_id}")
+
+    def _write_pack(self) -> None:
+        if not self._waiting:
+            return
+        body, header, blobs = bytearray(), bytearray(), []
+        for tree_id, (sealed, size) in self._waiting.items():
+            blob = {"id": tree_id, "type": "tree", "offset": len(body), "length": len(sealed)}
+            blobs.append(blob | {"uncompressed_length": size} if self._compresses else blob)
+            header += (
+                struct.pack("<BII", 3, len(sealed), size) if self._compresses else struct.pack("<BI", 1, len(sealed))
+            )
+            header += bytes.fromhex(tree_id)
+            body += sealed
+        ending = self._sealed(bytes(header))
+        pack = bytes(body) + ending + struct.pack("<I", len(ending))
+        pack_id = hashlib.sha256(pack).hexdigest()
+        self._storage.write(_pack_key(pack_id), pack)
+        self._packs.append({"id": pack_id, "blobs": blobs})
+        for blob in blobs:
+            self._trees[str(blob["id"])] = _place_of(pack_id, blob)
+        self._waiting = {}
+
+    def _write_document(self, folder: str, document: Node) -> str:
+        plain = json.dumps(document).encode()
+        sealed = self._sealed(b"\2" + zstandard.compress(plain) if self._compresses else plain)
+        self._storage.write(f"{folder}/{(name := hashlib.sha256(sealed).hexdigest())}", sealed)
+        return name
+
+    def _places(self, index: bytes, kind: str, only: Collection[str] | None = None) -> Iterator[tuple[str, _Place]]:
+        for pack in self._document(index)["packs"] or ():
+            for blob in pack["blobs"]:
+                if blob["type"] == kind and (only is None or blob["id"] in only):
+                    yield blob["id"], _place_of(pack["id"], blob)
+
+    def _file(self, key: str) -> bytes:
+        return _checked(self._storage.read(key), key.rpartition("/")[2])
+
+    def _document(self, sealed: bytes) -> Node:
+        plain = self._unsealed(sealed)
+        return dict(json.loads(_decompressed(plain[1:]) if plain[:1] == b"\2" else plain))
+
+    def _blob(self, blob_id: str, place: _Place) -> bytes:
+        plain = self._unsealed(self._storage.read_part(_pack_key(place.pack), place.offset, place.length))
+        return _checked(_decompressed(plain) if place.is_compressed else plain, blob_id)
+
+    def _unsealed(self, sealed: bytes) -> bytes:
+        return _aes(self._key, sealed[:16], sealed[16:-16])
+
+    def _sealed(self, plain: bytes) -> bytes:
+        nonce = os.urandom(16)
+        text = _aes(self._key, nonce, plain)
+        return nonce + text + Poly1305.generate_tag(self._r + _aes(self._k, nonce, bytes(16)), text)
+
+
+def _place_of(pack_id: str, blob: Node) -> _Place:
+    return _Place(pack_id, blob["offset"], blob["length"], bool(blob.get("uncompressed_length")))
+
+
+def _pack_key(pack_id: str) -> str:
+    return f"data/{pack_id[:2]}/{pack_id}"
+
+
+def _aes(key: bytes, nonce: bytes, data: bytes) -> bytes:
+    return Cipher(algorithms.AES(key), modes.CTR(nonce)).encryptor().update(data)
+
+
+def _decompressed(data: bytes) -> bytes:
+    return zstandard.ZstdDecompressor().decompressobj().decompress(data)
+
+
+def _checked(content: bytes, expected: str) -> bytes:
+    if hashlib.sha256(content).hexdigest() != expected:
+        raise ValueError(f"{expected[:8]} is damaged")
+    return content
