@@ -9,6 +9,7 @@ fetch_stacks() {
     from_conda mysql 'mysql-server>=9'
     from_conda openssh 'openssh>=10'
     from_conda restic 'restic>=0.18'
+    from_conda seaweedfs 'seaweedfs>=4.18,<5'
     from_debian php-current trixie php-cli php-mysql php-zip php-xml php-mbstring php-curl
     from_debian php-old bullseye php-cli php-mysql php-json
     cached wordpress unpack_wordpress sid

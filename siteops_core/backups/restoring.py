@@ -175,7 +175,7 @@ class _Restore:
             if not include:
                 continue
             include = part.selection.include if "" in include else include
-            exclude = (*part.selection.exclude, *self._left_alone(name, include, live))
+            exclude = (*part.selection.exclude, *self._left_alone(change, name, include, live))
             files = compare_files(
                 self._connection,
                 self.folder / name,
@@ -190,10 +190,14 @@ class _Restore:
             files.present = live.parts[name].manifest
             yield files
 
-    def _left_alone(self, name: str, include: tuple[str, ...], live: Contents) -> Iterator[str]:
+    def _left_alone(self, change: Change, name: str, include: tuple[str, ...], live: Contents) -> Iterator[str]:
         """What a restore could only break, or would remove with no way back, unless it is asked for by name."""
         present, selection = live.parts[name], Selection(include)
-        yield from (*present.selection.exclude, *present.manifest.unreadable)
+        yield from (*present.manifest.excluded, *present.manifest.unreadable)
+        saved = self.saved.parts[name].manifest
+        for path in present.manifest.excluded:
+            if (path in saved.files or path in saved.folders) and (selection.holds(path) or selection.leads_to(path)):
+                change.note(f"Left {path} as it is, because backups now leave it out, so that could not be undone.")
         kept = dict.fromkeys(self._other_sites(name, live), "it is another WordPress")
         if self.saved.layout and live.database and self._login_differs(live):
             settings = [self.saved.layout.place_of(self.saved.layout.config_file), (MAIN_PART, ".env")]

@@ -1,9 +1,11 @@
 import shutil
+from contextlib import closing
 
 import pytest
 
 from tests.harness.backups import Backups
-from tests.lab import MissingProgram
+from tests.lab import Lab, MissingProgram
+from tests.lab.s3 import S3
 
 
 @pytest.fixture
@@ -24,3 +26,17 @@ def small_wordpress(wordpress):
     for folder in ("wp-admin/css", "wp-admin/js", "wp-admin/images", "wp-includes/js", "wp-includes/css"):
         shutil.rmtree(wordpress.path / folder)
     return wordpress
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with Lab() as own, closing(S3(own.new_folder("s3"))) as server:
+        yield server
+
+
+@pytest.fixture
+def bucket(s3, restic, monkeypatch):
+    """The address of an empty bucket, whose key this process and its children have."""
+    for name, value in s3.variables.items():
+        monkeypatch.setenv(name, value)
+    return s3.new_bucket()

@@ -1,4 +1,3 @@
-import json
 import os
 import re
 import subprocess
@@ -9,26 +8,12 @@ import pytest
 from siteops_core.backups import capturing, trial_database
 from siteops_core.wordpress.transfer.dumping import dump_database
 from tests.backups.quicksaves.sites import files_in
-from tests.harness.backups import Backups
+from tests.harness.backups import Backups, kit_of, opening, snapshots_in
 from tests.harness.clients import eventually
 from tests.harness.trees import AWKWARD_TABLES, tables, write
 
 pytestmark = pytest.mark.one_database
 MANUAL = Path(__file__).parents[2] / "docs/backups.md"
-
-
-def kit_of(siteops):
-    return json.loads(siteops.cli("backups", "recovery-kit").stdout)["repositories"]
-
-
-def opening(repository):
-    return {"RESTIC_REPOSITORY": repository["location"], "RESTIC_PASSWORD": repository["password"]}
-
-
-def snapshots_in(repository):
-    command = ["restic", "--no-cache", "snapshots", "--json"]
-    listed = subprocess.run(command, env=os.environ | opening(repository), check=True, capture_output=True).stdout
-    return [each["id"] for each in json.loads(listed)]
 
 
 def test_a_drill_passes_a_good_backup_and_fails_a_bad_one(small_wordpress, backups, siteops, monkeypatch):
@@ -164,3 +149,9 @@ def test_a_new_location_takes_the_next_backup_and_the_old_ones_still_restore(sit
     assert len(snapshots_in(far)) == 2
     backups.restore(old)
     assert (plain / "index.html").read_text() == "Old."
+
+    siteops.configure(backup_keep_days=1, backup_keep_weeks=0, backup_keep_months=0)
+    backups.age(old, days=10)
+    backups.take()
+    assert old["id"] not in [each["id"] for each in backups.listed()]
+    assert snapshots_in(kit_of(siteops)[0]) == []

@@ -1,6 +1,9 @@
 """One site's backups, through the API."""
 
+import json
+import os
 import secrets
+import subprocess
 from datetime import timedelta
 
 from sqlalchemy import select
@@ -63,3 +66,23 @@ def add_backup_row(siteops, environment_id, **fields):
         )
         ctx.db.add(backup)
     return backup.backup_id
+
+
+def kit_of(siteops):
+    return json.loads(siteops.cli("backups", "recovery-kit").stdout)["repositories"]
+
+
+def opening(repository):
+    return {"RESTIC_REPOSITORY": repository["location"], "RESTIC_PASSWORD": repository["password"]}
+
+
+def run_restic(repository, *arguments):
+    """On a repository of the recovery kit."""
+    command = ["restic", "--no-cache", *map(str, arguments)]
+    ended = subprocess.run(command, env=os.environ | opening(repository), capture_output=True)
+    assert ended.returncode == 0, ended.stdout + ended.stderr
+    return ended.stdout
+
+
+def snapshots_in(repository, *options):
+    return [each["id"] for each in json.loads(run_restic(repository, "snapshots", "--json", *options)) or []]

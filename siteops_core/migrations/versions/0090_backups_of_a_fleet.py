@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "0090"
-down_revision = "0020"
+down_revision = "0023"
 
 INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 

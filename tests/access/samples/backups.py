@@ -19,6 +19,7 @@ _WRONG_LINK = {"site_number": "{site_id}", "snapshot_number": "{snapshot_id}", "
 SAMPLES = {
     "POST /sites/{site_id}/backup": Sample({"settings": {"active": False}}),
     "POST /sites/{site_id}/{environment}/backups/{backup_id}/restore": Sample({"async": True}),
+    "POST /sites/{site_id}/backup-exclusions": Sample({"paths": ["videos"]}),
     "POST /sites/{site_id}/{environment}/restore-drill": Sample({"async": True}),
     "GET /stored-files/{file_token}": Sample(path={"file_token": "forged.token"}, answers=403),
     "GET /site/{site_number}/snapshots/{snapshot_number}-{snapshot_token}/{snapshot_name}": Sample(
