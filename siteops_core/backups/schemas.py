@@ -11,7 +11,18 @@ from pydantic import AfterValidator, Field, model_validator
 from siteops_core.backups.contents import DATABASE_PATH, tidy_path
 from siteops_core.backups.exclusions import KNOWN_FOLDERS
 from siteops_core.backups.models import Backup, DrillStatus
-from siteops_core.base.schemas import BlankIsEmptyList, Flag, FromJsonText, Input, Reply, TimeText, if_given
+from siteops_core.base.patterns import matching, split_at
+from siteops_core.base.schemas import (
+    BlankIsEmptyList,
+    Flag,
+    FromJsonText,
+    Input,
+    Line,
+    OptionalId,
+    Reply,
+    TimeText,
+    if_given,
+)
 from siteops_core.jobs.schemas import Waitable
 from siteops_core.sites.schemas import BackupSettings
 from siteops_core.wordpress.text import encode_name
@@ -35,26 +46,59 @@ class Scope(StrEnum):
     PATHS = "paths"
 
 
+class DatabaseLogin(Input):
+    host: Annotated[Line, Field(min_length=1)]
+    """As `DB_HOST` has it, such as `localhost` or `db.example.com:3307`."""
+    name: Annotated[Line, Field(min_length=1)]
+    user: Annotated[Line, Field(min_length=1)]
+    password: Annotated[str, Field(max_length=1000), matching(r"^[^\x00\r\n]*$", "must be one line")]
+
+
+SiteAddress = Annotated[
+    Line,
+    matching(r"^https?://[\w.-]+(:\d{1,5})?(/[\w.~%+-]+)*/?$", "must be an address such as https://example.com"),
+    AfterValidator(lambda address: address.rstrip("/")),
+]
+
+
 class Choice(Input):
     scope: Scope = Scope.EVERYTHING
     paths: Paths = []
     """Files and folders, as the backup's listing names them. Giving any implies the scope `paths`."""
+    tables: Annotated[list[Annotated[Line, Field(min_length=1)]], Field(max_length=1000), split_at(r",\s")] = []
+    """Only these tables, with or without their prefix. Sent without a scope, they are all that is restored."""
+    database: DatabaseLogin | None = None
+    """For a folder without a working WordPress: an empty database, whose login goes into the restored wp-config.php."""
+    home_url: SiteAddress | None = None
+    """With `database`, on another environment: the address that the site gets. By default the one on record."""
     force: Flag = False
-    """Replace the database even if the live one is too damaged to be saved first."""
+    """Replace the database even if the live one is too damaged to be saved first, or if `database` is not empty."""
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
-        if "paths" in self.model_fields_set and "scope" not in self.model_fields_set:
-            self.scope = Scope.PATHS
+        if "scope" not in self.model_fields_set:
+            self.scope = Scope.PATHS if "paths" in self.model_fields_set else self.scope
+            self.scope = Scope.DATABASE if self.tables and not self.paths else self.scope
         if bool(self.paths) != (self.scope is Scope.PATHS):
             raise ValueError("the scope paths needs a list in paths, and no other scope takes one")
         if DATABASE_PATH in self.paths:
             raise ValueError("to restore the database, use the scope database")
+        if self.tables and self.scope in (Scope.FILES, Scope.PATHS):
+            raise ValueError(f"the scope {self.scope} takes no tables. For files and some tables, use everything")
+        if self.database and (self.tables or self.scope is not Scope.EVERYTHING):
+            raise ValueError("a new database needs everything restored")
+        if self.home_url and not self.database:
+            raise ValueError("home_url goes with database. A WordPress that is there already keeps its address")
         return self
+
+    @property
+    def with_files(self) -> bool:
+        return self.scope is not Scope.DATABASE
 
 
 class RestoreRequest(Choice, Waitable):
-    pass
+    target_environment_id: OptionalId = None
+    """Any environment that the caller reaches. By default the backup's own."""
 
 
 class RestoreOrder(Choice):

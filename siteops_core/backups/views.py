@@ -7,10 +7,11 @@ from siteops_core.backups.exclusions import exclusions_of
 from siteops_core.backups.links import TEMPORARY_LINK_LIFE, link_to
 from siteops_core.backups.models import Backup, Drill
 from siteops_core.backups.repositories import backup_named, kept_backups, last_good_backup
-from siteops_core.backups.restoring import restore
+from siteops_core.backups.restoring import restore, start_restore_elsewhere
 from siteops_core.backups.schemas import (
     BackupExclusions,
     BackupRecord,
+    Choice,
     DrillRecord,
     ExclusionsChange,
     FileChoice,
@@ -22,7 +23,7 @@ from siteops_core.backups.schemas import (
 from siteops_core.base.caller import Right
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
-from siteops_core.base.errors import NotFound
+from siteops_core.base.errors import Forbidden, Invalid, NotFound
 from siteops_core.base.file_store import FileStore
 from siteops_core.base.schemas import Link
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
@@ -32,6 +33,7 @@ from siteops_core.jobs.schemas import JobState, Queued, Waitable
 from siteops_core.jobs.starting import start_job
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
+from siteops_core.sites.access import reachable_environments
 from siteops_core.sites.details import change_backup_settings
 from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.versions import editable_site
@@ -113,9 +115,19 @@ def browse_backup(ctx: Context, environment: Environment, backup: Backup, query:
 def restore_from_backup(
     ctx: Context, environment: Environment, backup: Backup, body: RestoreRequest
 ) -> JobState | Queued:
-    """Restore everything, the database, the files or chosen paths, after backing up what is there."""
-    order = RestoreOrder(backup_id=backup.backup_id, scope=body.scope, paths=body.paths, force=body.force)
-    return answer(ctx, start_job(ctx, restore, order, [environment]), in_background=body.in_background)
+    """Restore everything, the database, the files, or chosen paths or tables, after backing up what is there."""
+    order = RestoreOrder(backup_id=backup.backup_id, **{name: getattr(body, name) for name in Choice.model_fields})
+    if body.target_environment_id not in (None, environment.environment_id):
+        reached = reachable_environments(ctx.caller).where(Environment.environment_id == body.target_environment_id)
+        if (target := ctx.db.scalar(reached)) is None:
+            refusal = "There is no such target environment, or you have no access to it."
+            raise Forbidden(refusal, code="invalid_target", status=400 if ctx.caller.is_admin else 403)
+        job = start_restore_elsewhere(ctx, environment, target, order)
+    elif order.home_url:
+        raise Invalid("home_url", "is for another environment. To change this one's address, launch it afterwards")
+    else:
+        job = start_job(ctx, restore, order, [environment])
+    return answer(ctx, job, in_background=body.in_background)
 
 
 @endpoint("POST", "/sites/{site_id}/{environment}/restore-drill", needs=Right.SITES, calls_out=True)

@@ -64,12 +64,11 @@ def test_files_and_quicksaves_move_into_a_bucket_and_outlive_the_data_folder(sit
 
 def test_a_refused_key_fails_at_once_and_says_so(siteops, worker, sshd, tmp_path, bucket, monkeypatch):
     siteops.configure(backup_location=bucket)
-    use_file_store(siteops, bucket)
     backups = Backups(siteops, siteops.enrol(sshd, write(tmp_path / "plain", {"index.html": "No WordPress."})))
     backups.take()
 
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
-    siteops.installation._parts.pop(FileStore)
+    use_file_store(siteops, bucket)
     [result] = backups.owner.command("backup", backups.site.site_id)["results"]
     assert "signature" in result["error"], result
     assert siteops.admin.get("/archive", expect=502)["code"] == "storage_failed"

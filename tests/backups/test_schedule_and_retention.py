@@ -67,9 +67,18 @@ def test_an_unclear_restore_is_refused(siteops):
         {"paths": []},
         {"paths": ["../a"]},
         {"scope": "files", "paths": ["a"]},
+        {"scope": "files", "tables": ["posts"]},
+        {"scope": "files", "database": {"host": "a", "name": "b", "user": "c", "password": ""}},
+        {"home_url": "https://example.com"},
+        {"target_environment_id": site.staging_id + 1000},
     ):
         siteops.admin.post(f"/sites/{site.site_id}/production/backups/{backup_id}/restore", body, expect=400)
     siteops.admin.post(f"/sites/{site.site_id}/staging/backups/{backup_id}/restore", expect=404)
+    member, foreign = (
+        siteops.user(account=site.account_id),
+        {"target_environment_id": siteops.add_site().environment_id},
+    )
+    member.post(f"/sites/{site.site_id}/production/backups/{backup_id}/restore", foreign, expect=403)
 
 
 def test_a_filling_disk_is_reported_once_a_day(siteops):

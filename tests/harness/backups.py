@@ -86,3 +86,7 @@ def run_restic(repository, *arguments):
 
 def snapshots_in(repository, *options):
     return [each["id"] for each in json.loads(run_restic(repository, "snapshots", "--json", *options)) or []]
+
+
+def login_to(database):
+    return {name: getattr(database, name) for name in ("host", "name", "user", "password")}

@@ -25,8 +25,17 @@ from siteops_core.jobs.work import Failed, Work
 from siteops_core.sdk import SiteError
 from siteops_core.wordpress.front_page import FrontPage
 from siteops_core.wordpress.transfer.digests import Digests, read_digests
+from siteops_core.wordpress.transfer.layout import Layout
 from siteops_core.wordpress.transfer.loading import Tables
 from siteops_core.wordpress.transfer.pushing import StagedFiles, compare_files
+
+
+@dataclass(frozen=True)
+class Former:
+    """What is known of the site that a backup was taken of."""
+
+    layout: Layout
+    home: str
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,8 @@ class Replacement:
     files: Files | None
     tables: Tables | None
     source: Side | None = None
-    """None for a zip."""
+    """None for a zip or a backup."""
+    former: Former | None = None
     keeps_address: bool = False
     """The target takes the address that comes with the database."""
     copy_id: str = field(default_factory=lambda: secrets.token_hex(8))
@@ -65,7 +75,7 @@ def replace_site(
     baselines = Baselines(work, target.environment, new.source)
     known = baselines.read() if is_live else None
     database = change.stage_database(new.tables, target.layout.table_prefix) if new.tables else None
-    home, moves, left = _adapt(work, target, new, database.tables if database else {})
+    home, moves, left = adapt(work, target, new, database.tables if database else {})
     files, losses, guard = list(_compare_files(work, change, target, new, scratch)), Losses(), None
     for each in files:
         losses.uploads += spare_newer_files(change, each, target, known, force=force)
@@ -136,9 +146,13 @@ def _tell_plan(work: Work, report: ChangeReport, losses: Losses) -> None:
     work.say("This was a dry run. Nothing was changed.")
 
 
-def _adapt(work: Work, target: Side, new: Replacement, tables: Mapping[str, str]) -> tuple[str, Moves, list[str]]:
+def adapt(work: Work, target: Side, new: Replacement, tables: Mapping[str, str]) -> tuple[str, Moves, list[str]]:
     """Make the waiting tables the target's own. Returns its address then, the moves, and where an old one remains."""
     arrived = new.source.survey if new.source else survey_of(target.connection, tables)
+    if new.former:  # The tables that say these things may not be among those that are restored.
+        home = arrived.stored_home or new.former.home or target.home
+        known = {"stored_home": home, "stored_siteurl": arrived.stored_siteurl or home}
+        arrived = arrived.model_copy(update={**known, "is_network": new.former.layout.multisite})
     require_same_kind(arrived.is_network, target)
     options = own_options(target, new.source, new.copy_id)
     if not (new.source.home if new.source else arrived.stored_home):
@@ -147,7 +161,9 @@ def _adapt(work: Work, target: Side, new: Replacement, tables: Mapping[str, str]
         _refuse_fixed_address(target, arrived.stored_home)
         return arrived.stored_home, [], rewrite(work, target.connection, tables, options=options)
     options |= {"home": target.home, "siteurl": _siteurl(target)}
-    addresses, folders = _addresses(arrived, new.source, target), _folders(new.source, target)
+    addresses, folders = _addresses(arrived, new.source, target), _folders(new.source or new.former, target)
+    if new.former and new.former.home:
+        addresses = [*addresses, (new.former.home, target.home)]
     if not tables:
         return target.home, addresses, []
     left = rewrite(work, target.connection, tables, addresses=addresses, folders=folders, options=options)
@@ -172,7 +188,7 @@ def _addresses(arrived: Survey, source: Side | None, target: Side) -> Moves:
     return moves if siteurl in (old for old, _ in moves) else [*moves, (siteurl, _siteurl(target))]
 
 
-def _folders(source: Side | None, target: Side) -> Moves:
+def _folders(source: Side | Former | None, target: Side) -> Moves:
     """A path as short as /www could be part of anything."""
     pairs = [(getattr(source.layout, name), getattr(target.layout, name)) for name in ("root", "content") if source]
     return [(old, new) for old, new in pairs if old != new and old.count("/") > 1]

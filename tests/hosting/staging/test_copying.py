@@ -136,8 +136,8 @@ def test_a_copy_spares_what_no_backup_holds_and_a_restore_leaves_staging_unable_
     write(staging, "wp-content/mu-plugins/siteops-smtp.php", "<?php")
     before = siteops.admin.get(f"/site/{site.site_id}/staging/backups")[-1]
     restore = f"/sites/{site.site_id}/staging/backups/{before['id']}/restore"
-    assert "siteops-smtp.php is gone" in succeeded(siteops.admin.post(restore, {"scope": "files"}))
-    eventually(lambda: not sends_mail(staging), 60)
+    assert "they are SiteOps's own (2)" in succeeded(siteops.admin.post(restore, {"scope": "files"}))
+    assert not sends_mail(staging)
 
 
 @lab_story
