@@ -27,7 +27,11 @@ export default async function backupsTab(place, { query }) {
 
   const settings = { active: true, interval: "daily", mode: "direct", ...place.site.backup_settings };
   const { backup_error: error, backup_location: location, last_drill: drill } = place.environment;
-  const proof = drill && [h("span.muted", drill.is_sample ? "Drill of a sample " : "Restore drill ", ago(drill.created_at)), statusBadge(drill.status)];
+  const proof = drill &&
+    [
+      h("span.muted", drill.is_sample ? "Drill of a sample " : "Restore drill ", ago(drill.created_at)),
+      statusBadge(drill.status),
+    ];
   const runDrill = () => api.post(`${place.path}/restore-drill`, { async: true }).then(place.watch("Restore drill"));
   return [
     error && notice("bad", `The last backup failed: ${error}`),

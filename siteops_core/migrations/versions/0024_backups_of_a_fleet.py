@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0090"
+revision = "0024"
 down_revision = "0023"
 
 INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
