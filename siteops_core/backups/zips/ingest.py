@@ -38,7 +38,7 @@ def add_snapshot(ctx: Context, site: Site | None, data: PostedSnapshot, posted: 
 def _announcement(ctx: Context, snapshot: Snapshot, environment: Environment) -> Mail:
     subject, notes = f"Your snapshot of {environment.site.name} is ready", [snapshot.notes] if snapshot.notes else []
     facts = {"Environment": environment.environment}
-    if not ctx.installation.part(FileStore).path(file_key(snapshot.site_id, snapshot.snapshot_name)).is_file():
+    if not ctx.installation.part(FileStore).find(file_key(snapshot.site_id, snapshot.snapshot_name)):
         advice = "It is kept where no link of ours can reach it. Ask your host to send you the file."
         return Mail(subject, [*notes, advice], facts | {"File": snapshot.snapshot_name})
     facts["The link works until"] = f"{as_text(snapshot.expires_at)} UTC"
