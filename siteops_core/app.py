@@ -9,7 +9,7 @@ from siteops_core.base.installation import Installation
 
 AREAS = (
     "base", "organization", "providers", "sites", "jobs", "wordpress", "backups", "hosting", "monitoring", "updates",
-    "security", "fleet", "domains", "incidents", "billing", "dashboard",
+    "security", "fleet", "domains", "incidents", "billing", "plugins", "dashboard",
 )  # fmt: skip
 """Each imports only those before it. The subscribers to an event are called in this order too."""
 

@@ -24,6 +24,7 @@ from siteops_core.sites.models import Environment
 
 @site_command("backup_download", never_waits=True)
 def start_download(ctx: Context, targets: Sequence[Environment], inputs: DownloadInputs) -> Job:
+    """Make a zip of chosen files of a backup, and mail a link. `value` names the backup, files and folders."""
     wanted = inputs.value.backup_id
     holders = select(Backup.environment_id).where(Backup.backup_id.startswith(wanted, autoescape=True))
     held_by = set(ctx.db.scalars(holders.where(Backup.environment_id.in_(each.environment_id for each in targets))))

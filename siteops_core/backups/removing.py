@@ -33,6 +33,7 @@ class Removal(Input):
 
 @site_command("remove", raw=True, admin_only=True)
 def start_removal(ctx: Context, targets: Sequence[Environment], inputs: RemovalInputs) -> Job:
+    """Take a final backup, and remove the site from SiteOps."""
     productions = [each for each in targets if each.is_production]
     if not productions:
         raise Invalid("environment", "remove erases a whole site. To delete one environment, use its DELETE route")

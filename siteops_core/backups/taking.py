@@ -41,6 +41,7 @@ INTERVALS: dict[str, timedelta] = {
 
 @site_command("backup")
 def start_backup(ctx: Context, targets: Sequence[Environment]) -> Job:
+    """Back the files and the database up."""
     return start_job(ctx, back_up, None, targets)
 
 

@@ -18,6 +18,7 @@ ON_THE_SERVER = {
     "invoices": "Invoices and credit notes.",
     "keys": "The SSH keys that workers log in with.",
     "pause": "Hold back every scheduled change to sites.",
+    "plugin": "The commands that installed plugins add.",
     "providers": "Provider plugins.",
     "resume": "End a pause.",
     "schedule": "Work that each environment gets once in a period.",

@@ -5,13 +5,13 @@ from sqlalchemy.exc import OperationalError
 
 from siteops_core.base.errors import Problem, SetupError, invalid_input
 from siteops_core.cli.terminal import printable
-from siteops_core.sdk import ProviderError, SiteError
+from siteops_core.sdk import ProviderError, Refusal, SiteError
 
 
 def message_of(error: Exception) -> str | None:
     """None for a fault of our own, which deserves its traceback."""
     match error:
-        case Problem() | SetupError() | SiteError() | ProviderError():
+        case Problem() | SetupError() | SiteError() | ProviderError() | Refusal():
             return printable(error)
         case ValidationError():
             return invalid_input(error).message

@@ -1,8 +1,9 @@
 """Loads the installed plugins, and finds their drivers by slug."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ import structlog
 
 from siteops_core.base.errors import Invalid
 from siteops_core.base.installation import Installation
-from siteops_core.sdk import Driver, NotSupported, PeriodicTask, SiteOperation
+from siteops_core.sdk import Driver, NotSupported
 from siteops_core.sdk.hooks import Hooks
 
 log = structlog.get_logger()
@@ -21,9 +22,24 @@ Kind = TypeVar("Kind", bound=Driver)
 
 
 @dataclass(frozen=True)
+class Plugin:
+    name: str
+    """Its entry point's."""
+    distribution: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.distribution})"
+
+
+@dataclass(frozen=True)
 class InstalledDriver:
     driver: type[Driver]
-    distribution: str
+    plugin: Plugin
+
+    @property
+    def distribution(self) -> str:
+        return self.plugin.distribution
 
 
 class Registry:
@@ -31,21 +47,38 @@ class Registry:
         self.plugins = pluggy.PluginManager("siteops")
         self.plugins.add_hookspecs(Hooks)
         self.installed: dict[str, InstalledDriver] = {}
-        self.extensions: dict[str, SiteOperation | PeriodicTask] = {}
+        self.loaded: list[Plugin] = []
         self.failures: dict[str, str] = {}
         """Why each skipped plugin could not be loaded."""
         ours_first = sorted(
             entry_points(group=GROUP), key=lambda entry: (_distribution(entry) != "siteops", entry.name)
         )
         for entry in ours_first:
-            name = f"{entry.name} ({_distribution(entry)})"
-            try:
-                self._load(name, entry)
-            except (Exception, SystemExit) as error:
-                if self.plugins.has_plugin(name):
-                    self.plugins.unregister(name=name)
-                self.failures[name] = f"{type(error).__name__}: {error}"
-                log.warning("a provider plugin was skipped", plugin=name, reason=self.failures[name])
+            plugin = Plugin(entry.name, _distribution(entry))
+            with self.skipping_on_failure(plugin):
+                self._load(plugin, entry)
+
+    @contextmanager
+    def skipping_on_failure(self, plugin: Plugin) -> Iterator[None]:
+        """A plugin that fails in this block is taken out whole."""
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            if self.plugins.has_plugin(plugin.label):
+                self.plugins.unregister(name=plugin.label)
+            self.installed = {slug: each for slug, each in self.installed.items() if each.plugin != plugin}
+            self.loaded = [each for each in self.loaded if each != plugin]
+            self.failures[plugin.label] = f"{type(error).__name__}: {error}"
+            log.warning("a provider plugin was skipped", plugin=plugin.label, reason=self.failures[plugin.label])
+
+    def implementing(self, hook: str) -> list[Plugin]:
+        labels = {each.plugin_name for each in getattr(self.plugins.hook, hook).get_hookimpls()}
+        return [each for each in self.loaded if each.label in labels]
+
+    def call(self, plugin: Plugin, hook: str, **arguments: object) -> list[Any]:
+        """One plugin's answers."""
+        others = self.plugins.get_plugins() - {self.plugins.get_plugin(plugin.label)}
+        return list(self.plugins.subset_hook_caller(hook, others)(**arguments))
 
     def driver_class(self, slug: str, kind: type[Kind]) -> type[Kind]:
         found = self.installed.get(slug.strip().lower().replace("-", "_"))
@@ -59,30 +92,12 @@ class Registry:
     def of_kind(self, kind: type[Kind]) -> list[type[Kind]]:
         return [each.driver for _, each in sorted(self.installed.items()) if issubclass(each.driver, kind)]
 
-    def _load(self, name: str, entry: EntryPoint) -> None:
-        others = self.plugins.get_plugins()
-        self.plugins.register(entry.load(), name)
+    def _load(self, plugin: Plugin, entry: EntryPoint) -> None:
+        self.plugins.register(entry.load(), plugin.label)
         self.plugins.check_pending()
-
-        def offered(hook: str) -> list[Any]:
-            return [each for answer in self.plugins.subset_hook_caller(hook, others)() for each in answer]
-
-        drivers = [self._checked(driver) for driver in offered("siteops_drivers")]
-        extensions = self._named(entry, offered("siteops_operations") + offered("siteops_recurring_tasks"))
-        self.installed.update({driver.slug: InstalledDriver(driver, _distribution(entry)) for driver in drivers})
-        self.extensions.update(extensions)
-
-    def _named(self, entry: EntryPoint, offered: list[Any]) -> dict[str, SiteOperation | PeriodicTask]:
-        named: dict[str, SiteOperation | PeriodicTask] = {}
-        for each in offered:
-            if not isinstance(each, SiteOperation | PeriodicTask):
-                raise TypeError(f"{each!r} is neither a SiteOperation nor a PeriodicTask.")
-            if (name := f"{entry.name}.{each.name}") in named or name in self.extensions:
-                raise ValueError(f"The name {name} is taken.")
-            if isinstance(each, PeriodicTask) and each.every < timedelta(seconds=1):
-                raise ValueError(f"The period of {name} must be a second or more.")
-            named[name] = each
-        return named
+        drivers = [self._checked(each) for answer in self.call(plugin, "siteops_drivers") for each in answer]
+        self.installed.update({driver.slug: InstalledDriver(driver, plugin) for driver in drivers})
+        self.loaded.append(plugin)
 
     def _checked(self, driver: object) -> type[Driver]:
         if not (isinstance(driver, type) and issubclass(driver, Driver) and driver.kinds()):

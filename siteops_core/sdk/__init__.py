@@ -21,12 +21,28 @@ from siteops_core.sdk.errors import (
     VendorRefused as VendorRefused,
     VendorUnavailable as VendorUnavailable,
 )
-from siteops_core.sdk.hooks import (
+from siteops_core.sdk.extensions import (
     ActivityEntry as ActivityEntry,
+    Alert as Alert,
+    Call as Call,
+    DoctorCheck as DoctorCheck,
+    Event as Event,
+    HealthCheck as HealthCheck,
     PeriodicTask as PeriodicTask,
+    Refusal as Refusal,
+    Route as Route,
     SiteOperation as SiteOperation,
-    hookimpl as hookimpl,
+    Update as Update,
+    UpdateStep as UpdateStep,
 )
+from siteops_core.sdk.fleet import (
+    Component as Component,
+    Environment as Environment,
+    Site as Site,
+    SiteOps as SiteOps,
+    SiteSession as SiteSession,
+)
+from siteops_core.sdk.hooks import hookimpl as hookimpl
 from siteops_core.sdk.http import HttpClient as HttpClient, Reply as Reply
 from siteops_core.sdk.remembering import remembered as remembered
 from siteops_core.sdk.state import MemoryState as MemoryState, State as State

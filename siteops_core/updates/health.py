@@ -18,6 +18,7 @@ from siteops_core.jobs.work import Work
 from siteops_core.sdk import SiteConnection, Step, StepFailed
 from siteops_core.sites.models import Environment
 from siteops_core.sites.pages import login_of, paths_of
+from siteops_core.updates.extending import further_problems
 from siteops_core.updates.networks import Network, network_of
 from siteops_core.updates.rules import rules_of
 from siteops_core.updates.settings import UpdateSettings
@@ -33,6 +34,7 @@ MANY_HOOKS = 5
 """A plugin that set this many hooks, and now sets none, has given up."""
 _SIGNED_IN = ", signed in"
 _SUBSITE = "Network site "
+_OF_A_PLUGIN = "Check "
 _SERVER_ERROR = "answers with status 5"
 _Short = Annotated[str, Field(max_length=2000)]
 
@@ -79,7 +81,8 @@ class Health(_Traces):
         """Of the pages that matter, those that fail already, and so can say nothing about a change."""
         if changed in self.left_out:
             return f"Not checked: the {changed} runs only on sites of the network that were not visited."
-        failing = [name for name in self.problems if name == ADMIN or name.startswith(("Page /", "Text ", _SUBSITE))]
+        that_matter = ("Page /", "Text ", _SUBSITE, _OF_A_PLUGIN)
+        failing = [name for name in self.problems if name == ADMIN or name.startswith(that_matter)]
         names = [name for name in failing if not name.endswith(", at its end")]
         return f"Not checked, as they failed before too: {'; '.join(names[:10])}." if names else None
 
@@ -111,6 +114,8 @@ def check_health(work: Work, connection: SiteConnection, before: Health | None =
     network = network_of(connection) if loaded.is_network and not before else Network()
     pages = before.pages if before else _pages(work, connection, loaded, network)
     problems |= _visit_pages(work, pages, loaded.cookie, before)
+    with work.reading() as ctx:
+        problems |= {_OF_A_PLUGIN + name: said for name, said in further_problems(ctx, work, connection).items()}
     traces = _traces(connection, {"user_id": loaded.user_id, "session": session})
     # A plugin may have switched itself off when wp-admin was opened.
     active = traces.active_plugins

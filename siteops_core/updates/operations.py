@@ -36,6 +36,7 @@ UPDATING = (CHANGING, BACKUP)
 
 @site_command("update-wp")
 def start_updates(ctx: Context, targets: Sequence[Environment], inputs: RunOptions) -> Job:
+    """Install the pending updates, and put back each that breaks the site."""
     return start_job(ctx, update_everything, inputs, targets)
 
 

@@ -16,6 +16,7 @@ from siteops_core.organization.activity.recording import record
 from siteops_core.sdk import SiteError, StepFailed
 from siteops_core.updates import undoing
 from siteops_core.updates.appearance import judge_look, photograph
+from siteops_core.updates.extending import StepRefused, follow_up
 from siteops_core.updates.health import SITE_STEPS, Health, check_health, let_settle, reason_of, why_home_page_fails
 from siteops_core.updates.models import Outcome, Update, UpdateLog
 from siteops_core.updates.packages import Package
@@ -127,6 +128,12 @@ class Run:
         name = Component.model_construct(type=update.type, slug=update.slug).name
         update.notes = " ".join(filter(None, [*let_settle(work), before.what_is_unchecked(name)]))
         after = check_health(work, connection, before)
+        if not after.what_broke_since(before):
+            try:
+                after = self._follow_up(update, before) or after
+            except StepRefused as failure:
+                update.database_changed = check_health(work, connection, before).database not in ("", before.database)
+                return undoing.undo(work, update, str(failure))
         update.database_changed = after.database not in ("", before.database)
         if broken := after.what_broke_since(before):
             return undoing.undo(work, update, broken)
@@ -136,6 +143,17 @@ class Run:
         update.notes = f"{update.notes} {look.note or ''}".strip()
         undoing.conclude(work, update, Outcome.UPDATED)
         return after
+
+    def _follow_up(self, update: Update, before: Health) -> Health | None:
+        """The site's health afterwards, if a step did something."""
+        work = self._work
+        with work.reading() as ctx:
+            notes = follow_up(ctx, work, update)
+        if not notes:
+            return None
+        update.notes = " ".join([update.notes, *notes]).strip()
+        let_settle(work)
+        return check_health(work, work.connection, before)
 
     def _begin(self, installed: Installed, version: str, health: Health) -> Update:
         work, shared = self._work, self._manner.as_offered

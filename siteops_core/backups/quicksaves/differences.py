@@ -41,12 +41,14 @@ def only_target(targets: Sequence[Environment]) -> Environment:
 
 @site_command("view_quicksave_changes", raw=True)
 def start_listing_changes(ctx: Context, targets: Sequence[Environment], inputs: HashAsValue) -> Job:
+    """List what changed in the quicksave whose hash is `value`."""
     quicksave = find_quicksave(ctx, only_target(targets).environment_id, inputs.value)
     return start_job(ctx, changed_files, question(quicksave, "", prints=True), targets)
 
 
 @site_command("quicksave_file_diff", raw=True)
 def start_file_diff(ctx: Context, targets: Sequence[Environment], inputs: FileOfCommit) -> Job:
+    """Show how the file `value` changed in the quicksave `commit`."""
     quicksave = find_quicksave(ctx, only_target(targets).environment_id, inputs.commit)
     return start_job(ctx, file_diff, question(quicksave, inputs.value, prints=True), targets)
 

@@ -42,17 +42,20 @@ class Rollback(BaseModel):
 
 @site_command("rollback")
 def start_addon_rollback(ctx: Context, targets: Sequence[Environment], inputs: AddonOfCommit) -> Job:
+    """Put the plugin or theme `value` back as it was in the quicksave `commit`."""
     choice = RollbackChoice(type=inputs.addon_type, value=inputs.value, version=inputs.version)
     return start_rollback(ctx, only_target(targets), inputs.commit, choice)
 
 
 @site_command("quicksave_rollback")
 def start_whole_rollback(ctx: Context, targets: Sequence[Environment], inputs: OfCommit) -> Job:
+    """Put all plugins and themes back as they were in the quicksave `commit`."""
     return start_rollback(ctx, only_target(targets), inputs.commit, RollbackChoice(type="all", version=inputs.version))
 
 
 @site_command("quicksave_file_restore")
 def start_file_rollback(ctx: Context, targets: Sequence[Environment], inputs: FileOfCommit) -> Job:
+    """Put the file `value` back as it was in the quicksave `commit`."""
     choice = RollbackChoice(type="file", value=inputs.value, version=inputs.version)
     return start_rollback(ctx, only_target(targets), inputs.commit, choice)
 

@@ -51,6 +51,7 @@ class CodeChanged:
 
 @site_command("quick_backup")
 def start_quicksave(ctx: Context, targets: Sequence[Environment]) -> Job:
+    """Take a quicksave of the plugins and themes."""
     return start_job(ctx, quicksave_environment, None, targets)
 
 

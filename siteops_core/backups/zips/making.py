@@ -34,6 +34,7 @@ _FOLDERS = {
 
 @site_command("snapshot")
 def start_snapshot(ctx: Context, targets: Sequence[Environment], inputs: SnapshotInputs) -> Job:
+    """Make a zip of the site, and mail a link to the address in `value`."""
     inputs.value = inputs.value or current_user(ctx).email
     return start_job(ctx, make_snapshot, inputs, targets)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, Flag, auto
 from functools import cached_property
-from typing import Any, TypeVar, cast, get_origin, get_type_hints
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast, get_origin, get_type_hints
 
 from pydantic import TypeAdapter
 from pyramid.request import Request
@@ -13,11 +13,13 @@ from pyramid.request import Request
 from siteops_core.base.caller import Caller, Right, Scope, scope_of
 from siteops_core.base.context import Context
 from siteops_core.base.declarations import Function, declare, parameter_types
+from siteops_core.base.installation import Installation
 from siteops_core.base.web.versions import Editable
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 DEFAULT_BODY_LIMIT = 2 * 1024 * 1024
 Found = TypeVar("Found")
+Options = ParamSpec("Options")
 
 
 class Mode(Enum):
@@ -60,6 +62,7 @@ class Endpoint:
     logged: bool
     versioned: Editable | None
     traits: Trait
+    bodies: Callable[[Installation], Any] | None
 
     @cached_property
     def scope(self) -> Scope:
@@ -101,7 +104,8 @@ def _is_plain(kind: Any) -> bool:
     return not hasattr(kind, "__tablename__")
 
 
-def endpoint(
+def endpoint_for(
+    view: Callable[..., Any],
     method: str,
     path: str,
     *,
@@ -119,8 +123,9 @@ def endpoint(
     logged: bool | None = None,
     versioned: Editable | None = None,
     traits: Trait = Trait.NONE,
-) -> Callable[[Function], Function]:
-    """Declare a route. The view's annotations say the rest.
+    bodies: Callable[[Installation], Any] | None = None,
+) -> Endpoint:
+    """The options of `@endpoint`, which declares a route. The view's annotations say the rest.
 
     The view may take the `Context`, the `Request`, a `body` or `query` model, a placeholder by its name, and, by its
     type, each record that a finder made of a placeholder. What it returns is its reply; with another `media_type`
@@ -136,34 +141,46 @@ def endpoint(
     caller to name, so its view writes the row.
 
     `versioned` names the function that gives a value which is edited whole. A GET sends its version as `ETag`, and a
-    change is refused if `If-Match` holds an older one.
+    change is refused if `If-Match` holds an older one. `bodies` gives a closer type of the body for the OpenAPI
+    document, where that depends on what is installed.
     """
     mode = Mode.WRITES if (method != "GET" if writes is None else writes) else Mode.READS
+    return Endpoint(
+        method=method,
+        path=path,
+        needs=Right(needs),
+        view=view,
+        mode=Mode.CALLS_OUT if calls_out else mode,
+        status=status,
+        refusal=refusal,
+        finds=finds,
+        patterns=patterns or {},
+        body_limit=body_limit,
+        media_type=media_type,
+        versioned=versioned,
+        traits=traits,
+        bodies=bodies,
+        # Mail programs add parameters of their own to the link of a public page.
+        takes_any_field=takes_any_field or (needs is Right.PUBLIC and method == "GET" and media_type == "text/html"),
+        logged=(mode is Mode.WRITES and needs is not Right.PUBLIC) if logged is None else logged,
+        returns=described_as or get_type_hints(view, include_extras=True)["return"],
+    )
 
-    def decorate(view: Function) -> Function:
-        declared = Endpoint(
-            method=method,
-            path=path,
-            needs=Right(needs),
-            view=view,
-            mode=Mode.CALLS_OUT if calls_out else mode,
-            status=status,
-            refusal=refusal,
-            finds=finds,
-            patterns=patterns or {},
-            body_limit=body_limit,
-            media_type=media_type,
-            versioned=versioned,
-            traits=traits,
-            # Mail programs add parameters of their own to the link of a public page.
-            takes_any_field=takes_any_field
-            or (needs is Right.PUBLIC and method == "GET" and media_type == "text/html"),
-            logged=(mode is Mode.WRITES and needs is not Right.PUBLIC) if logged is None else logged,
-            returns=described_as or get_type_hints(view, include_extras=True)["return"],
-        )
-        return declare(view, (method, PLACEHOLDER.sub("{}", path)), declared)
 
-    return decorate
+def _as_decorator(
+    build: Callable[Concatenate[Callable[..., Any], Options], Endpoint],
+) -> Callable[Options, Callable[[Function], Function]]:
+    def with_options(*given: Options.args, **named: Options.kwargs) -> Callable[[Function], Function]:
+        def decorate(view: Function) -> Function:
+            declared = build(view, *given, **named)
+            return declare(view, (declared.method, PLACEHOLDER.sub("{}", declared.path)), declared)
+
+        return decorate
+
+    return with_options
+
+
+endpoint = _as_decorator(endpoint_for)
 
 
 @dataclass

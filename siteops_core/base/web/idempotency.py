@@ -24,7 +24,7 @@ from siteops_core.base.installation import Installation
 from siteops_core.base.recurring import recurring
 from siteops_core.base.secrets import random_token, token_hash
 from siteops_core.base.tables import EncryptedJson, Record
-from siteops_core.base.web.endpoints import Endpoint, Mode
+from siteops_core.base.web.endpoints import Endpoint
 from siteops_core.base.web.inputs import raw_body
 
 HEADER = "Idempotency-Key"
@@ -55,7 +55,7 @@ class Once:
 
     @classmethod
     def of(cls, ctx: Context, request: Request, endpoint: Endpoint) -> "Once | None":
-        if endpoint.method != "POST" or endpoint.mode is Mode.READS or HEADER not in request.headers:
+        if endpoint.method != "POST" or endpoint.only_reads or HEADER not in request.headers:
             return None
         if not re.fullmatch(r"[ -~]{1,255}", key := request.headers[HEADER].strip().strip('"')):
             raise Invalid(HEADER, "must be 1 to 255 ASCII characters, such as a UUID")

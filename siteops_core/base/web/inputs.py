@@ -57,8 +57,8 @@ def _form(raw: bytes) -> dict[str, Any]:
         if name.endswith("[]"):
             earlier = values.get(name[:-2])
             values[name[:-2]] = [*earlier, value] if isinstance(earlier, list) else [value]
-        else:
-            values[name] = value
+        elif values.setdefault(name, value) != value:  # Keeping only the last could widen a selection.
+            values[name] = [*values[name], value] if isinstance(values[name], list) else [values[name], value]
     refuse_unstorable(values)
     return values
 

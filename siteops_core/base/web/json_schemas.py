@@ -5,17 +5,19 @@ import inspect
 import itertools
 import sys
 from functools import cache
-from typing import Any
 
 from pydantic import BaseModel
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, NoDefault
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core.core_schema import ModelSchema, WithDefaultSchema
 
 
 class Schemas(GenerateJsonSchema):
-    def get_default_value(self, schema: WithDefaultSchema) -> Any:
-        """An empty text stands for a field that was left out, and may be no value that a client could send."""
-        return NoDefault if (default := super().get_default_value(schema)) == "" else default
+    def default_schema(self, schema: WithDefaultSchema) -> JsonSchemaValue:
+        """Generators make a field with a default required, or send the default and so overwrite a stored value."""
+        described = super().default_schema(schema)
+        if (default := described.pop("default", None)) not in (None, "", [], {}) and self.mode == "validation":
+            described["x-default"] = default
+        return described
 
     def model_schema(self, schema: ModelSchema) -> JsonSchemaValue:
         """pydantic can read the fields' docstrings too, but does so at import, which slows every command's start."""

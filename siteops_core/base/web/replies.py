@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 from urllib.parse import quote, urlencode
 
 from pydantic import Field, ValidationError
@@ -19,6 +19,23 @@ class Paging(Input):
     page: Annotated[int, Field(ge=1, le=10**9)] = 1
     """Without `page` and `per_page` the whole list is returned."""
     per_page: Annotated[int, Field(ge=1, le=10_000)] = 100
+
+
+class Position(NamedTuple):
+    """Where a page lies in its list. A reply that holds one page in a record gives it from `position()`."""
+
+    page: int
+    pages: int
+    total: int
+
+    def headers(self, request: Request, query: dict[str, Any]) -> dict[str, str]:
+        last = max(1, self.pages)
+        links = ", ".join(
+            f'<{request.path}?{urlencode({**query, "page": page}, doseq=True)}>; rel="{relation}"'
+            for relation, page in {"first": 1, "prev": self.page - 1, "next": self.page + 1, "last": last}.items()
+            if 1 <= page <= last
+        )
+        return {"X-Total-Count": str(self.total), "Link": links}
 
 
 class JsonItems(list[str]):
@@ -68,12 +85,6 @@ def page_of(items: list[Any], request: Request, query: dict[str, Any]) -> tuple[
         paging = Paging.model_validate(query)
     except ValidationError as error:
         raise invalid_input(error) from None
-    last = max(1, math.ceil(len(items) / paging.per_page))
-    pages = {"first": 1, "prev": paging.page - 1, "next": paging.page + 1, "last": last}
-    headers["Link"] = ", ".join(
-        f'<{request.path}?{urlencode({**query, "page": page}, doseq=True)}>; rel="{relation}"'
-        for relation, page in pages.items()
-        if 1 <= page <= last
-    )
+    headers = Position(paging.page, math.ceil(len(items) / paging.per_page), len(items)).headers(request, query)
     start = (paging.page - 1) * paging.per_page
     return items[start : start + paging.per_page], headers

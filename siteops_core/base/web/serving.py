@@ -208,5 +208,7 @@ class EndpointView:
         is_written = isinstance(result, JsonItems)
         if self._endpoint.paged:
             result, headers = page_of(result, request, query)
+        elif hasattr(result, "position"):
+            headers = result.position().headers(request, query)
         body = f"[{','.join(result)}]".encode() if is_written else self._endpoint.reply.dump_json(result, by_alias=True)
         return json_reply(body, self._endpoint.status, headers)

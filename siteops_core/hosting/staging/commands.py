@@ -33,6 +33,7 @@ from siteops_core.sites.models import PRODUCTION, STAGING, Environment, Site
 
 @site_command("production-to-staging")
 def start_deploy_to_staging(ctx: Context, targets: Sequence[Environment], inputs: DeployInputs) -> Job:
+    """Copy Production onto Staging."""
     sites = _sites(ctx, targets)
     if (
         inputs.is_plain
@@ -47,39 +48,46 @@ def start_deploy_to_staging(ctx: Context, targets: Sequence[Environment], inputs
 
 @site_command("staging-to-production")
 def start_deploy_to_production(ctx: Context, targets: Sequence[Environment], inputs: DeployInputs) -> Job:
+    """Copy Staging onto Production."""
     sources = {site.production: _staging(site) for site in _sites(ctx, targets)}
     return start_copies(ctx, sources, inputs, inputs.value or "")
 
 
 @site_command("copy")
 def start_copy(ctx: Context, targets: Sequence[Environment], inputs: CopyInputs) -> Job:
+    """Copy this site onto the site whose id is `value`."""
     [destination] = site_targets(ctx, [inputs.value], PRODUCTION)
     return start_copies(ctx, {destination: _only(targets)}, inputs, current_user(ctx).email)
 
 
 @site_command("migrate")
 def start_migration(ctx: Context, targets: Sequence[Environment], inputs: MigrateInputs) -> Job:
+    """Replace the site with the zip at the URL in `value`."""
     migration = Migration(url=inputs.value, update_urls=inputs.update_urls, force=inputs.force)
     return start_job(ctx, migrate, migration, [_only(targets)])
 
 
 @site_command("launch")
 def start_launch(ctx: Context, targets: Sequence[Environment], inputs: LaunchInputs) -> Job:
+    """Change the site's address to the domain in `value`."""
     return start_job(ctx, launch, inputs.value, [_only(targets)])
 
 
 @site_command("apply-https")
 def start_https(ctx: Context, targets: Sequence[Environment], inputs: Forceable) -> Job:
+    """Change the site's address to https, without www."""
     return start_job(ctx, apply_https, Https(www=False, force=inputs.force), targets)
 
 
 @site_command("apply-https-with-www")
 def start_https_with_www(ctx: Context, targets: Sequence[Environment], inputs: Forceable) -> Job:
+    """Change the site's address to https, with www."""
     return start_job(ctx, apply_https, Https(www=True, force=inputs.force), targets)
 
 
 @site_command("allow-hosts")
 def start_allowing_hosts(ctx: Context, targets: Sequence[Environment], inputs: AllowedHosts) -> Job:
+    """Let a staging copy call the hosts that are named."""
     for target in targets:
         if target.is_production:
             raise Invalid("environment", "Production may call any host. Name Staging")

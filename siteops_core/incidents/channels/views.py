@@ -79,7 +79,7 @@ def list_channels(ctx: Context) -> list[ShownChannel]:
     return [ShownChannel.model_validate(each) for each in ctx.db.scalars(own.order_by(Channel.channel_id))]
 
 
-@endpoint("POST", "/channels", needs=Right.LOGIN)
+@endpoint("POST", "/channels", needs=Right.LOGIN, traits=Trait.GRANTS)
 def add_channel(ctx: Context, body: NewChannel) -> ShownChannel:
     """Send the alerts that the caller may see to a chat or a pager."""
     count = ctx.db.scalars(select(func.count()).where(Channel.user_id == ctx.caller.user_id)).one()
@@ -88,7 +88,7 @@ def add_channel(ctx: Context, body: NewChannel) -> ShownChannel:
     return _saved(ctx, Channel(user_id=ctx.caller.user_id, **body.model_dump()), Action.CREATED)
 
 
-@endpoint("PUT", "/channels/{channel_id}", needs=Right.LOGIN)
+@endpoint("PUT", "/channels/{channel_id}", needs=Right.LOGIN, traits=Trait.GRANTS)
 def update_channel(ctx: Context, channel: Channel, body: ChannelChange) -> ShownChannel:
     """Change a channel. What is left out stays."""
     for name, value in body.model_dump(exclude_unset=True).items():

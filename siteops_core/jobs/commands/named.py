@@ -1,15 +1,19 @@
 """The named commands of `POST /sites/cli`. Each is declared by the feature that does the work."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import reduce
+from operator import or_
+from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import ValidationError, create_model
 
 from siteops_core.base.caller import scope_of
 from siteops_core.base.context import Context
 from siteops_core.base.declarations import Function, declare, parameter_types
 from siteops_core.base.errors import BadRequest, Forbidden, invalid_input
+from siteops_core.base.installation import Installation
 from siteops_core.base.known_fields import FromClient, field_names, refuse_unknown
 from siteops_core.base.web.admission import out_of_scope
 from siteops_core.jobs.commands.recording import record_run
@@ -64,3 +68,15 @@ def command_named(ctx: Context, name: str) -> SiteCommand:
     if command.admin_only and not ctx.caller.is_admin:
         raise Forbidden(f"Only an administrator may run {name}.", code="rest_forbidden")
     return command
+
+
+def bodies_of_commands(installation: Installation) -> Any:
+    """For the OpenAPI document: one model for each command."""
+    models = []
+    for command in sorted(installation.declared.all(SiteCommand), key=lambda each: each.name):
+        inputs = parameter_types(command.function).get("inputs")
+        name = "".join(map(str.capitalize, re.split("[^a-z0-9]+", command.name.lower())))
+        fields: dict[str, Any] = {"command": Literal[command.name]}
+        bases = (CommandCall, inputs) if inputs else CommandCall
+        models.append(create_model(f"{name}Command", __base__=bases, __doc__=command.function.__doc__, **fields))
+    return reduce(or_, models)

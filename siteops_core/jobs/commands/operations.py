@@ -34,9 +34,11 @@ def run_code(work: Work, code: str) -> None:
 
 @site_command("run", raw=True)
 def start_run(ctx: Context, targets: Sequence[Environment], inputs: CodeValue) -> Job:
+    """Run the shell code in `value`. The reply is its bare output."""
     return start_job(ctx, run_code, inputs.value, targets)
 
 
 @site_command("manage")
 def start_manage(ctx: Context, targets: Sequence[Environment], inputs: Manage) -> Job:
+    """Run the shell code in `arguments.input`."""
     return start_job(ctx, run_code, inputs.arguments.input, targets)

@@ -4,7 +4,7 @@ from siteops_core.base.errors import BadRequest, Invalid, Problem
 from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.jobs.checks import served_queues
 from siteops_core.jobs.commands.bulk_tools import command_for_tool
-from siteops_core.jobs.commands.named import command_named
+from siteops_core.jobs.commands.named import bodies_of_commands, command_named
 from siteops_core.jobs.commands.operations import run_code
 from siteops_core.jobs.commands.recording import record_run
 from siteops_core.jobs.commands.schemas import Choosing, Chosen, CodeRun, CommandCall, DryRun, Targeted, ToolRun
@@ -35,7 +35,7 @@ def run_shell_code(ctx: Context, body: CodeRun) -> JobState | Queued | DryRun:
     return answer(ctx, job, in_background=body.in_background)
 
 
-@endpoint("POST", "/sites/cli", needs=Right.SITES, calls_out=True, traits=Trait.ANY_SCOPE)
+@endpoint("POST", "/sites/cli", needs=Right.SITES, calls_out=True, traits=Trait.ANY_SCOPE, bodies=bodies_of_commands)
 def run_named_command(ctx: Context, body: CommandCall) -> JobState | Queued | DryRun | str:
     """Run a named command, such as `sync-data`, on sites."""
     command = command_named(ctx, body.command)

@@ -89,6 +89,7 @@ def delete_recipe(ctx: Context, recipe: Recipe) -> Done:
 
 @site_command("recipe")
 def start_recipe(ctx: Context, targets: Sequence[Environment], inputs: RecipeChoice) -> Job:
+    """Run the recipe whose id is `value`."""
     recipe = _usable_recipe(ctx, inputs.value)
     return start_job(ctx, run_recipe, RecipeRun(title=recipe.title, content=recipe.content), targets)
 

@@ -62,6 +62,7 @@ def update_trackers(ctx: Context, site: Site | None, data: PostedTrackers, poste
 
 @site_command("deploy-tracker")
 def start_deploying_tracker(ctx: Context, targets: Sequence[Environment]) -> Job:
+    """Put the analytics tracker on the site."""
     return start_job(ctx, deploy_tracker, None, targets)
 
 

@@ -50,6 +50,7 @@ def daily_captures(ctx: Context) -> Periods:
 
 @site_command("scan-errors")
 def start_error_scan(ctx: Context, targets: Sequence[Environment]) -> Job:
+    """Open the site in a browser, and record the errors in its console."""
     return start_job(ctx, scan_errors, None, targets)
 
 

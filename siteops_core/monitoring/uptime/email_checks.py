@@ -41,6 +41,7 @@ _WORDS = re.compile(r"\s*([0-9]{1,15})(?:-[A-Za-z0-9_-]*)?\s+([0-9]{1,20})(?!\S)
 
 @site_command("email-health-check")
 def start_checks(ctx: Context, targets: Sequence[Environment]) -> Job:
+    """Check that the site can send mail."""
     if not ctx.installation.configured(EmailChecksSettings).email_check_address:
         raise BadRequest("Set SITEOPS_EMAIL_CHECK_ADDRESS to the shared inbox's address.", code="not_configured")
     return start_job(ctx, send_check, None, targets)

@@ -1,7 +1,7 @@
 """Turns an event into deliveries, in the transaction in which it happened."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from fnmatch import fnmatchcase
 
 from pydantic_core import to_json
@@ -14,8 +14,15 @@ from siteops_core.monitoring.webhooks.audiences import Audience
 from siteops_core.monitoring.webhooks.models import Delivery, Webhook
 
 
+@dataclass(frozen=True)
+class Emitted:
+    name: str
+    data: Mapping[str, object]
+
+
 def emit(ctx: Context, event: str, data: Mapping[str, object], audience: Audience) -> None:
     """Send an event such as `rollout.halted`. `data` may hold no secret."""
+    ctx.publish(Emitted(event, data))
     if subscribers := subscribers_to(ctx, event):
         queue_for(ctx, subscribers, event, data, audience)
 

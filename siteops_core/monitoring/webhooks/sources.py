@@ -9,6 +9,7 @@ from siteops_core.jobs.models import JobStatus, Lane, Task
 from siteops_core.monitoring.webhooks.audiences import Audience
 from siteops_core.monitoring.webhooks.emitting import emit, queue_for, subscribers_to
 from siteops_core.organization.activity.recording import Recorded
+from siteops_core.providers.registry import has_third_party_plugins
 
 MOST_FAILURES_LISTED = 100
 _ENTRY_FIELDS = (
@@ -32,7 +33,8 @@ def emit_end_of_job(ctx: Context, finished: TaskFinished) -> None:
     job = finished.task.job
     if job.remaining or finished.task.lane is Lane.LOOKUP:
         return
-    if not any(subscribers_to(ctx, f"job.{ending}") for ending in ("succeeded", "failed", "cancelled")):
+    is_wanted = any(subscribers_to(ctx, f"job.{ending}") for ending in ("succeeded", "failed", "cancelled"))
+    if job.operation == "plugin-event" or not (is_wanted or ctx.installation.part(has_third_party_plugins)):
         return
     # A cancel ends many tasks at once, and each of them finds that none remains.
     if ctx.db.info.get((__name__, job.job_id)):

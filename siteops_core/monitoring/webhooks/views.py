@@ -39,7 +39,7 @@ def list_webhooks(ctx: Context) -> list[WebhookRecord]:
     return [WebhookRecord.model_validate(each) for each in ctx.db.scalars(own)]
 
 
-@endpoint("POST", "/webhooks", needs=Right.LOGIN)
+@endpoint("POST", "/webhooks", needs=Right.LOGIN, traits=Trait.GRANTS)
 def add_webhook(ctx: Context, body: NewWebhook) -> WebhookWithSecret:
     """Subscribe a URL to events."""
     return WebhookWithSecret.model_validate(subscriptions.subscribe(ctx, body))
@@ -51,7 +51,7 @@ def show_webhook(webhook: Webhook) -> WebhookRecord:
     return WebhookRecord.model_validate(webhook)
 
 
-@endpoint("PUT", "/webhooks/{webhook_id}", needs=Right.LOGIN, versioned=editable_webhook)
+@endpoint("PUT", "/webhooks/{webhook_id}", needs=Right.LOGIN, versioned=editable_webhook, traits=Trait.GRANTS)
 def change_webhook(ctx: Context, webhook: Webhook, body: WebhookChange) -> WebhookRecord:
     """Change the fields that are given."""
     subscriptions.change(ctx, ctx.locked(webhook), body)

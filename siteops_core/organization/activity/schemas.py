@@ -15,6 +15,7 @@ from siteops_core.base.schemas import (
     UnixTime,
     if_given,
 )
+from siteops_core.base.web.replies import Position
 
 Day = Annotated[Annotated[date, Field(ge=date(1970, 1, 1), le=date(9999, 12, 31))] | None, BlankIsNone]
 
@@ -57,3 +58,6 @@ class ActivityPage(Reply):
     total: int
     page: int
     pages: int
+
+    def position(self) -> Position:
+        return Position(self.page, self.pages, self.total)

@@ -55,6 +55,8 @@ class Pin(Input):
 
 
 class Me(UserRecord):
+    read_only: bool
+    """The request came with a read-only application password."""
     email_confirmed: bool
     tfa_enabled: bool
     legacy_ui: bool

@@ -32,6 +32,7 @@ def me(ctx: Context) -> Me:
     rows = ctx.db.connection().execute(_ME_IN_EACH_ACCOUNT, {"user_id": ctx.caller.user_id}).all()
     row = rows[0]
     own = {"legacy_ui": bool(row.legacy_ui), "pins": row.pins or [], "tfa_enabled": bool(row.has_code)}
+    own["read_only"] = ctx.caller.limits.read_only
     account_ids = [each.account_id for each in rows if each.account_id]
     held = [right for right, levels in LEVELS_WITH.items() if any(each.level in levels for each in rows)]
     if row.is_staff:

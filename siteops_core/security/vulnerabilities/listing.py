@@ -6,6 +6,7 @@ from itertools import islice
 
 from sqlalchemy import func, select
 
+from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.security.audited_builds.models import AuditedBuild, BuildFinding, Patch
 from siteops_core.security.audited_builds.patch_schemas import PatchRecord
@@ -14,6 +15,7 @@ from siteops_core.security.vulnerabilities.feeds import feed_state
 from siteops_core.security.vulnerabilities.matching import Hit, hits
 from siteops_core.security.vulnerabilities.models import Attribution, Feed, Flaw, Tracking
 from siteops_core.security.vulnerabilities.schemas import AffectedSite, Threat, Threats, TrackingRecord, Undecided
+from siteops_core.sites.access import reachable
 from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.places import Place, places
 from siteops_core.wordpress.inventory.terms import SERIOUS
@@ -22,7 +24,7 @@ Key = tuple[ComponentType, str, str]
 
 
 def list_threats(ctx: Context) -> Threats:
-    where = places(ctx)
+    where = places(ctx, reachable(ctx.caller, Right.STAFF))
     grouped: defaultdict[Key, list[Hit]] = defaultdict(list)
     doubts: defaultdict[tuple[Key, str], set[int]] = defaultdict(set)
     for hit in hits(ctx, where):

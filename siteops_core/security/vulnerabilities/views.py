@@ -1,7 +1,7 @@
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.security.vulnerabilities.listing import list_threats
 from siteops_core.security.vulnerabilities.models import Progress
 from siteops_core.security.vulnerabilities.schemas import (
@@ -17,7 +17,7 @@ from siteops_core.sites.timeline.entries import add_entry
 from siteops_core.wordpress.inventory.terms import Named
 
 
-@endpoint("GET", "/security-threats", needs=Right.STAFF)
+@endpoint("GET", "/security-threats", needs=Right.STAFF, traits=Trait.BY_SITE)
 def show_threats(ctx: Context) -> Threats:
     """Every critical or high flaw that some environment has, from advisories and from audited builds, worst first."""
     return list_threats(ctx)

@@ -7,6 +7,7 @@ from typing import Any
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict
 from siteops_core.base.schemas import Reply
+from siteops_core.base.web.replies import Position
 from siteops_core.wordpress.directory.client import Directory, directory_of
 
 PER_PAGE = 9
@@ -19,17 +20,22 @@ class Pages(Reply):
     results: int
 
 
-class FoundPlugins(Reply):
+class _Found(Reply):
+    info: Pages
+
+    def position(self) -> Position:
+        return Position(self.info.page, self.info.pages, self.info.results)
+
+
+class FoundPlugins(_Found):
     """Entries are the directory's own, and some of their fields hold HTML."""
 
-    info: Pages
     plugins: list[dict[str, Any]]
 
 
-class FoundThemes(Reply):
+class FoundThemes(_Found):
     """Entries are the directory's own, and some of their fields hold HTML."""
 
-    info: Pages
     themes: list[dict[str, Any]]
 
 

@@ -58,11 +58,13 @@ class Applied(BaseModel):
 
 @site_command("deploy-defaults")
 def start_deploying_defaults(ctx: Context, targets: Sequence[Environment]) -> Job:
+    """Apply the defaults for new sites."""
     return start_job(ctx, deploy_defaults, None, targets)
 
 
 @site_command("new")
 def start_setting_up(ctx: Context, targets: Sequence[Environment]) -> Job:
+    """Apply the defaults for new sites, and then read what the site runs."""
     return start_job(ctx, set_up_new_site, None, targets)
 
 

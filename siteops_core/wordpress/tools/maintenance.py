@@ -41,11 +41,13 @@ class Notice(Input):
 
 @site_command("deactivate")
 def start_deactivating(ctx: Context, targets: Sequence[Environment], inputs: Notice) -> Job:
+    """Answer visitors with a 503 page."""
     return start_job(ctx, deactivate, inputs, targets)
 
 
 @site_command("activate")
 def start_activating(ctx: Context, targets: Sequence[Environment]) -> Job:
+    """Take the page of `deactivate` away."""
     return start_job(ctx, activate, None, targets)
 
 

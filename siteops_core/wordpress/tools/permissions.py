@@ -26,6 +26,7 @@ class Tally(BaseModel):
 
 @site_command("reset-permissions")
 def start_resetting_permissions(ctx: Context, targets: Sequence[Environment]) -> Job:
+    """Give folders the mode 755, and files 644."""
     return start_job(ctx, reset_permissions, None, targets)
 
 

@@ -22,6 +22,7 @@ from siteops_core.wordpress.php import Boot, run_php
 @site_command("sync-data")
 @site_command("update")
 def start_refresh(ctx: Context, targets: Sequence[Environment]) -> Job:
+    """Read what the site runs, and measure its storage."""
     return start_job(ctx, refresh, None, targets)
 
 

@@ -27,6 +27,7 @@ class SiteUser(BaseModel):
 
 @site_command("users-fetch")
 def start_fetching_users(ctx: Context, targets: Sequence[Environment]) -> Job:
+    """Print the WordPress users as JSON."""
     return start_job(ctx, fetch_users, None, targets)
 
 

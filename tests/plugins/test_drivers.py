@@ -1,10 +1,7 @@
 """Plugins as a third party writes and installs them."""
 
 import json
-import subprocess
 import sys
-import sysconfig
-import venv
 from pathlib import Path
 
 import pytest
@@ -13,8 +10,8 @@ from siteops_core.cli.scaffolding import sdk_kinds
 from siteops_core.sdk.testing.vendor import fake_vendor
 from tests.harness.clients import eventually
 from tests.harness.providers import pairs
+from tests.plugins.installing import ROOT, clean_environment, run
 
-ROOT = Path(__file__).parents[2]
 ABILITIES = """
     def sites(self):
         return [sdk.RemoteSite(id=name, name=name) for name in self.http.get("/sites").read(list[str])]
@@ -46,12 +43,6 @@ def siteops_recurring_tasks():
 def siteops_drivers"""
 
 
-def run(*command, cwd=None):
-    result = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
 @pytest.fixture
 def generate(siteops, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -81,33 +72,6 @@ def test_a_wrong_slug_or_kind_and_an_existing_folder_are_refused(siteops, genera
         assert words in siteops.cli("providers", "new", slug, "--kind", "hosting", expect=1).output
     assert "analytics, " in siteops.cli("providers", "new", "other", "--kind", "weather", expect=1).output
     assert Path("siteops-provider-acme/README.md").read_text() == "Mine"
-
-
-def clean_environment(folder, *packages):
-    """A new environment with wheels of these packages, installed by pip. Only other libraries come from this one."""
-    wheels, libraries = folder / "wheels", folder / "libraries"
-    for package in packages:
-        run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", wheels, cwd=package)
-    venv.create(folder / "venv", symlinks=True)
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        folder / "venv/bin/python",
-        "install",
-        "--no-index",
-        "--no-deps",
-        "--no-compile",
-        *wheels.iterdir(),
-    )
-    libraries.mkdir()
-    for each in Path(sysconfig.get_path("purelib")).iterdir():
-        if "siteops" not in each.name:
-            (libraries / each.name).symlink_to(each)
-    [installed] = folder.glob("venv/lib/python*/site-packages")
-    (installed / "libraries.pth").write_text(f"import site; site.addsitedir({str(libraries)!r})\n")
-    return folder / "venv/bin/siteops"
 
 
 @pytest.mark.one_database
