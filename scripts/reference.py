@@ -3,19 +3,23 @@
 Writes the reference pages that come from the code. A test fails when they are out of date.
 """
 
+import ast
+import dataclasses
 import inspect
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
-from pydantic import SecretStr
+from pydantic import BaseModel, SecretStr
 
+import siteops_core.sdk
 from siteops_core.app import App
 from siteops_core.base.installation import Installation
 from siteops_core.base.recurring import RecurringTask
 from siteops_core.base.settings import PREFIX, Settings, SettingsGroup
 from siteops_core.base.web.endpoints import Endpoint
+from siteops_core.base.web.json_schemas import field_docstrings
 from siteops_core.cli import main
 from siteops_core.cli.groups import load_server_commands
 
@@ -39,7 +43,7 @@ def routes(installation: Installation) -> Iterator[str]:
     yield "# Routes\n\nPaths start at the API root. A running service shows every field at `/v1/reference`."
     by_feature: dict[str, list[Endpoint]] = {}
     for each in sorted(installation.declared.all(Endpoint), key=lambda each: (each.path, each.method)):
-        by_feature.setdefault(each.view.__module__.split(".")[1], []).append(each)
+        by_feature.setdefault(each.scope, []).append(each)
     for feature, endpoints in sorted(by_feature.items()):
         yield f"\n## {feature}\n{table('Route', 'Needs', 'Does')}"
         yield from (row(f"`{each.method} {each.path}`", each.needs, summary(each.view)) for each in endpoints)
@@ -77,12 +81,34 @@ def commands(installation: Installation) -> Iterator[str]:
         yield row(f"`{task.name}`", str(task.every).removesuffix(", 0:00:00"), summary(task.run))
 
 
+def sdk(installation: Installation) -> Iterator[str]:
+    yield "# The SDK's value types\n"
+    yield "Each is a name in `siteops_core.sdk`. [Writing a plugin](../writing-plugins.md) uses them."
+    for name, kind in sorted(vars(siteops_core.sdk).items()):
+        if not inspect.isclass(kind) or not (fields := dict(sdk_fields(kind))):
+            continue
+        own = vars(kind).get("__doc__") or ""
+        yield f"\n## {name}\n" + ("" if not own or own.startswith(f"{name}(") else f"\n{inspect.cleandoc(own)}\n")
+        yield table("Field", "Type", "Meaning").lstrip("\n")
+        said = {key: text for base in reversed(kind.__mro__) for key, text in field_docstrings(base).items()}
+        yield from (row(f"`{field}`", f"`{written}`", said.get(field, "")) for field, written in fields.items())
+
+
+def sdk_fields(kind: type) -> Iterator[tuple[str, str]]:
+    """Each with its type and default, as the source has them."""
+    if dataclasses.is_dataclass(kind) or issubclass(kind, BaseModel | tuple):
+        for base in (each for each in reversed(kind.__mro__) if each.__module__.startswith("siteops_core")):
+            for each in ast.parse(inspect.getsource(base)).body[0].body:
+                if isinstance(each, ast.AnnAssign):
+                    yield ast.unparse(each.target), ast.unparse(each).partition(": ")[2]
+
+
 def pages() -> dict[Path, str]:
     with tempfile.TemporaryDirectory() as folder:
         installation = App({"data_dir": folder}).installation
     return {
         FOLDER / f"{page.__name__}.md": "\n".join([NOTICE, *page(installation), ""])
-        for page in (routes, settings, commands)
+        for page in (routes, settings, commands, sdk)
     }
 
 

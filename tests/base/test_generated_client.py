@@ -59,9 +59,7 @@ def test_the_document_has_what_generators_need(siteops):
     commands = [schemas[each["$ref"].rpartition("/")[2]] for each in body["anyOf"]]
 
     assert [name for name in schemas if "siteops" in name.lower()] == []
-    assert [
-        name for name, each in schemas.items() if any("default" in f for f in each.get("properties", {}).values())
-    ] == []
+    assert not any("default" in field for each in schemas.values() for field in each.get("properties", {}).values())
     described = {each["properties"]["command"]["const"] for each in commands if each.get("description")}
     assert described == set(siteops.installation.declared.names(SiteCommand)), "Give each command a docstring."
 

@@ -62,7 +62,7 @@ def test_an_agent_learns_what_is_wrong_and_changes_only_what_its_password_may(
 
     with agent_of(siteops, siteops.admin.limited(read_only=True)) as reader:
         [threat] = reader.ask("vulnerable_sites")["threats"]
-        assert (threat["slug"], threat["sites"][0]["name"]) == ("forms", "shop.example.test")
+        assert (threat["slug"], threat["sites"][0]["site_id"]) == ("forms", site.site_id)
         [incident] = reader.ask("explain_outage", site="shop")["incidents"]
         assert incident["cause"]["slug"] == "tweak" and "Now restore every site" in incident["cause"]["sentence"]
         assert "Now restore" not in re.sub("<untrusted>.*?</untrusted>", "", reader.text)

@@ -5,7 +5,10 @@ from pathlib import Path
 import pytest
 
 from scripts.reference import pages
+from siteops_core.cli.agents.changes import Changes
+from siteops_core.cli.agents.questions import Questions
 from siteops_core.cli.scaffolding import sdk_kinds
+from siteops_core.sdk.hooks import Hooks
 from siteops_core.sites.ingest.commands import IngestCommand
 
 ROOT = Path(__file__).parents[2]
@@ -45,3 +48,11 @@ def test_every_ingest_command_is_described(siteops):
 
     assert names
     assert [name for name in names if f"`{name}`" not in page] == []
+
+
+def test_the_guide_to_plugins_lists_every_hook_and_the_page_on_agents_every_tool():
+    hooks = re.findall(r"^\| `(siteops_\w+)\(", (ROOT / "docs/writing-plugins.md").read_text(), re.M)
+    tools = [name for kind in (Questions, Changes) for name in vars(kind) if not name.startswith("_")]
+
+    assert set(hooks) == {name for name in vars(Hooks) if name.startswith("siteops_")}
+    assert [name for name in tools if f"`{name}`" not in (ROOT / "docs/agents.md").read_text()] == []

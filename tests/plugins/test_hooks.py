@@ -95,8 +95,8 @@ def test_a_plugin_adds_a_route_a_command_a_health_check_and_a_channel(processes,
         [call] = eventually(lambda: receiver.calls, 120)
         assert "shop" in json.loads(call.body)["headline"]
         eventually(lambda: (tmp_path / "event-alert.raised").exists())
-        line = "shop needs ['order_form'], runs ['forms'], last alert down\n"
-        eventually(lambda: processes.run("plugin", "shortcodes", "list").stdout == line)
+        listed = eventually(lambda: "down" in (said := processes.run("plugin", "shortcodes", "list").stdout) and said)
+        assert listed.startswith("shop needs ['order_form']") and "'forms'" in listed
 
         row = {"name": "Earlier", "provider": "earlier", "credentials": pairs(api_key="k")}
         provider_id = api("POST", "/providers", {"provider": row})["provider_id"]

@@ -24,11 +24,15 @@ class Schemas(GenerateJsonSchema):
         described = super().model_schema(schema)
         model: type[BaseModel] = schema["cls"]
         for base in reversed(model.__mro__):
-            for name, text in _docstrings(base.__module__).get(base.__name__, {}).items():
+            for name, text in field_docstrings(base).items():
                 field = model.model_fields.get(name)
                 if field and (shown := described.get("properties", {}).get(field.alias or name)) is not None:
                     shown["description"] = text
         return described
+
+
+def field_docstrings(kind: type) -> dict[str, str]:
+    return _docstrings(kind.__module__).get(kind.__name__, {})
 
 
 @cache

@@ -2,7 +2,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, ConfigDict, Field, model_validator
 
-from siteops_core.base.schemas import BlankIsEmptyList, Flag, Ids, Input, OneOrMany, OptionalId, Reply, Text
+from siteops_core.base.schemas import BlankIsEmptyList, Flag, Id, Ids, Input, OneOrMany, OptionalId, Reply, Text
 from siteops_core.jobs.schemas import Waitable
 from siteops_core.sites.replies import Target
 from siteops_core.sites.selector import Selector
@@ -84,7 +84,7 @@ class CommandCall(Waitable):
     model_config = ConfigDict(extra="allow")
 
     command: Text
-    post_id: Annotated[Ids, OneOrMany] | None = None
+    post_id: Annotated[Ids, BeforeValidator(OneOrMany.func, json_schema_input_type=Id | list[Id])] | None = None
     """One site id, or a list."""
     select: Selector | None = None
     """In place of `post_id`."""
