@@ -46,8 +46,15 @@ def fields(schema: Schema, known: Schema, path: str, *, demands: bool, within: t
         return
     if schema.get("type") not in (None, "null", "object", "array"):
         yield f"{path}:{schema['type']}"
-    inner = [(path, each) for key in ("anyOf", "oneOf", "allOf") for each in schema.get(key, ())]
-    inner += [(f"{path}.{name}", each) for name, each in schema.get("properties", {}).items()]
+    ways = [
+        set(fields(each, known, path, demands=demands, within=within))
+        for key in ("anyOf", "oneOf", "allOf")
+        for each in schema.get(key, ())
+    ]
+    for entry in set().union(*ways):  # What only some of the alternatives demand is no demand.
+        if not entry.startswith(DEMAND) or all(entry in way for way in ways):
+            yield entry
+    inner = [(f"{path}.{name}", each) for name, each in schema.get("properties", {}).items()]
     inner += [(path + mark, schema.get(key)) for key, mark in (("items", "[]"), ("additionalProperties", ".*"))]
     for place, each in inner:
         if isinstance(each, dict):
@@ -88,7 +95,8 @@ def members(name: str, value: Any) -> Iterator[tuple[str, list[str]]]:
         given = [each for each in inspect.signature(value).parameters.values() if "VAR" not in each.kind.name]
         for place, each in enumerate(given):
             found.append(each.name if each.kind is each.KEYWORD_ONLY else f"{place}:{each.name}")
-            found += [DEMAND + each.name] * (each.default is each.empty)
+            is_a_hooks = name.startswith("sdk.hooks.") and each.name == "siteops"  # A plugin takes it if it likes.
+            found += [DEMAND + each.name] * (each.default is each.empty and not is_a_hooks)
     elif inspect.isclass(value):
         ours = [base for base in reversed(value.__mro__) if base.__module__.startswith(sdk.__name__)]
         found += [f"({base.__name__})" for base in ours[:-1] if hasattr(sdk, base.__name__)]

@@ -67,7 +67,7 @@ class Hooks(Protocol):
         """Called after SiteOps has changed a site, to empty a cache in front of it. A failure is noted in the job."""
 
     @hookspec
-    def siteops_activity(self, siteops: SiteOps, entry: ActivityEntry) -> None:
+    def siteops_activity(self, entry: ActivityEntry, siteops: SiteOps) -> None:
         """Called in a worker for each committed entry of the activity log, at most once and in no fixed order."""
 
     @hookspec

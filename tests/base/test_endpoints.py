@@ -116,7 +116,7 @@ def test_the_openapi_document_is_valid_and_holds_every_endpoint(siteops):
 
 def test_an_endpoint_needs_a_permission():
     with pytest.raises(TypeError, match="needs"):
-        endpoint("GET", "/open")
+        endpoint("GET", "/open")(lambda: None)
 
 
 def test_a_placeholder_that_nothing_checks_stops_start_up(tmp_path):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from pydantic import SecretStr
 
-from siteops_core.providers.registry import InstalledDriver, Registry
+from siteops_core.providers.registry import InstalledDriver, Plugin, Registry
 from siteops_core.sdk import Driver, Values
 from tests.fakes.server import Answer, FakeServer
 
@@ -50,7 +50,7 @@ def weather(siteops):
     with Forecasts() as vendor:
         siteops.configure(provider_sunny_base_url=vendor.url)
         siteops.installation.part(Registry).installed |= {
-            each.slug: InstalledDriver(each, "tests") for each in (Sunny, Rainy)
+            each.slug: InstalledDriver(each, Plugin(each.slug, "tests")) for each in (Sunny, Rainy)
         }
         vendor.kind = Weather
         yield vendor
