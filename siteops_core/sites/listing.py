@@ -30,7 +30,7 @@ def site_listings(ctx: Context, selector: Selector | None = None) -> JsonItems:
     if selector and says_anything(selector):
         chosen = select(Environment.site_id).join(Site).where(*conditions_of(ctx, selector))
         listings = listings.where(Site.site_id.in_(chosen.correlate(None)))
-    return _by_name(ctx.db.connection().execute(listings, {"outdated_before": outdated_before()}))
+    return by_name(ctx.db.connection().execute(listings, {"outdated_before": outdated_before()}))
 
 
 @lru_cache(maxsize=64)
@@ -85,7 +85,7 @@ def _environments_of_site() -> Expression:
 
 def targets(ctx: Context, *conditions: ColumnElement[bool]) -> JsonItems:
     """Each is a `Target`."""
-    return _by_name(ctx.db.connection().execute(_all_targets().where(reachable(ctx.caller), *conditions)))
+    return by_name(ctx.db.connection().execute(_all_targets().where(reachable(ctx.caller), *conditions)))
 
 
 @cache
@@ -100,7 +100,7 @@ def _all_targets() -> Select[str, str]:
     return select(Site.name, cast(target, Text)).join(Environment).order_by(Environment.environment_id)
 
 
-def _by_name(names_and_items: CursorResult[str, str]) -> JsonItems:
+def by_name(names_and_items: CursorResult[str, str]) -> JsonItems:
     rows = plain_rows(names_and_items)
     rows.sort(key=lambda row: row[0].lower())
     return JsonItems(map(itemgetter(1), rows))

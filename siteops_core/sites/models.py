@@ -125,6 +125,8 @@ class Environment(Timestamped, Record):
     core: Mapped[str] = mapped_column(default="")
     core_verify_checksums: Mapped[int | None]
     php_version: Mapped[str] = mapped_column(default="")
+    database_version: Mapped[str] = mapped_column(default="", server_default="")
+    """Such as `MariaDB 10.11.6`."""
     php_memory: Mapped[str] = mapped_column(default="")
     subsite_count: Mapped[int] = mapped_column(default=0)
     storage: Mapped[int] = mapped_column(default=0)

@@ -91,6 +91,9 @@ class Health(_Traces):
     ) -> str | None:
         """`may_stop` names the plugins and themes that need not be running any more."""
         broken = {name: said for name, said in self.problems.items() if _is_worse(said, before.problems.get(name))}
+        # An error page has an end, which the feed or Ajax answer that takes its place never had.
+        for name in before.problems:
+            broken.pop(f"{name}, at its end", None)
         for name, was in before.running.items() if LOADING not in self.problems else ():
             if name not in may_stop and (why := _why_stopped(was, self.running.get(name))):
                 broken[f"The {name}"] = why

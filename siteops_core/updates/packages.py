@@ -7,6 +7,7 @@ import zlib
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
+from typing import IO
 from urllib.parse import urlsplit
 
 from siteops_core.base.clock import now
@@ -49,16 +50,20 @@ def package_for(work: Work, release: Release, batch: str) -> Package:
     key = f"{FOLDER}/{hashlib.sha256(f'{batch} {url}'.encode()).hexdigest()}.zip"
     if not store.find(key):
         with store.writing(key) as file:
-            try:
-                status = fetch(url, allowed_hosts=allowed, timeout=600, max_bytes=MOST_BYTES, write=file.write).status
-            except FetchFailed as failure:
-                raise BadPackage(f"The package could not be fetched. {failure}") from None
-            if status != 200:
-                raise BadPackage(f"The package could not be fetched: its address answers with status {status}.")
+            download(url, allowed, file)
             file.flush()
             _version_in(Path(file.name), release)
     path = work.on_exit.enter_context(store.on_disk(key))
     return Package(path, _version_in(path, release))
+
+
+def download(url: str, allowed_hosts: list[str], file: IO[bytes]) -> None:
+    try:
+        status = fetch(url, allowed_hosts=allowed_hosts, timeout=600, max_bytes=MOST_BYTES, write=file.write).status
+    except FetchFailed as failure:
+        raise BadPackage(f"The package could not be fetched. {failure}") from None
+    if status != 200:
+        raise BadPackage(f"The package could not be fetched: its address answers with status {status}.")
 
 
 def _address(installation: Installation, release: Release) -> tuple[str, list[str]]:
@@ -73,21 +78,31 @@ def _address(installation: Installation, release: Release) -> tuple[str, list[st
 
 
 def _version_in(path: Path, release: Release) -> str:
-    name, sign, version = _SIGNS[release.type]
+    if not (held := main_file_in(path, release.type, release.slug)[1]):
+        raise BadPackage(f"The package holds no {release.type} with a version.")
+    if release.version not in (None, held):
+        raise BadPackage(f"The package holds version {held}, not {release.version}.")
+    return held
+
+
+def main_file_in(path: Path, kind: ComponentType, slug: str) -> tuple[str, str]:
+    """Its name in the zip, and the version that it states, if any."""
+    name, sign, version = _SIGNS[kind]
     try:
         with zipfile.ZipFile(path) as archive:
             _refuse_if_unsafe(archive.infolist())
             files = [each for each in archive.namelist() if re.fullmatch(name, each)]
-            files.sort(key=lambda each: Path(each).stem != release.slug)
-            heads = (archive.open(each).read(_HEADER_BYTES) for each in files)
-            found = next(filter(None, (re.search(version, head) for head in heads if re.search(sign, head))), None)
+            files.sort(key=lambda each: Path(each).stem != (slug or Path(each).parent.name))
+            heads = ((each, archive.open(each).read(_HEADER_BYTES)) for each in files)
+            found = [(each, re.search(version, head)) for each, head in heads if re.search(sign, head)]
+            holds_zip = any(each.lower().endswith(".zip") for each in archive.namelist())
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
         raise BadPackage("The package is not a zip file that can be read.") from None
-    if found is None:
-        raise BadPackage(f"The package holds no {release.type} with a version.")
-    if release.version not in (None, held := found[1].decode()):
-        raise BadPackage(f"The package holds version {held[:64]}, not {release.version}.")
-    return held[:64]
+    if not found:
+        advice = " It holds another zip, which may be the one to install." if holds_zip else ""
+        raise BadPackage(f"The package holds no {kind}.{advice}")
+    file, stated = min(found, key=lambda each: each[1] is None)
+    return file, stated[1].decode()[:64] if stated else ""
 
 
 def _refuse_if_unsafe(members: list[zipfile.ZipInfo]) -> None:

@@ -1,6 +1,10 @@
 """An update whose task ended with the site half changed is put back by jobs of its own, until one succeeds."""
 
+from datetime import datetime
+from typing import Protocol
+
 from sqlalchemy import select, update
+from sqlalchemy.orm import Mapped
 
 from siteops_core.backups.quicksaves.taking import save_and_sync, take_quicksave
 from siteops_core.base.clock import now
@@ -12,7 +16,7 @@ from siteops_core.base.leases import Lease
 from siteops_core.base.mail import Mail
 from siteops_core.jobs.claims import TaskEnding
 from siteops_core.jobs.models import Job, Lane, Task, TaskState
-from siteops_core.jobs.operations import operation
+from siteops_core.jobs.operations import Operation, operation
 from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Work
 from siteops_core.organization.users.operator import alert_operator
@@ -26,6 +30,13 @@ from siteops_core.updates.undoing import put_back_unfinished
 ALERT_AT_TRY = 4
 LONGEST_PAUSE = 300
 KEEPS_TRYING = "SiteOps keeps trying to put it back."
+
+
+class Left(Protocol):
+    """The row of a change that is still to be put back."""
+
+    rescue_at: Mapped[datetime | None]
+    rescue_tries: Mapped[int]
 
 
 @operation("put-back-update", lane=Lane.COMMAND, repeatable=True)
@@ -48,15 +59,23 @@ def try_rescue(lease: Lease, update_id: int) -> None:
         if left.status is not Outcome.STARTED or environment.site.status is not SiteStatus.ACTIVE:
             left.rescue_at = None
             return
-        left.rescue_at = retry_at(left.rescue_tries, LONGEST_PAUSE)
-        open_tasks = select(Task.task_id).join(Job).where(Task.state != TaskState.DONE, Job.operation == rescue.name)
-        if ctx.db.scalar(open_tasks.where(Task.environment_id == environment.environment_id).limit(1)):
-            return
-        start_job(ctx, rescue, None, [environment])
-        left.rescue_tries += 1
-        if left.rescue_tries == ALERT_AT_TRY:
-            subject = f"An update of {left.slug} on {environment.label} broke off"
-            alert_operator(ctx, Mail(subject, [f"{left.reason} {_undo_point(left)} {KEEPS_TRYING}".strip()]))
+        subject = f"An update of {left.slug} on {environment.label} broke off"
+        alert = Mail(subject, [f"{left.reason} {_undo_point(left)} {KEEPS_TRYING}".strip()])
+        start_rescue(ctx, rescue, left, environment, alert)
+
+
+def start_rescue(
+    ctx: Context, rescuing: Operation[None, None], left: Left, environment: Environment, alert: Mail
+) -> None:
+    """One more try, unless the last is still under way. The operator gets `alert` when several have failed."""
+    left.rescue_at = retry_at(left.rescue_tries, LONGEST_PAUSE)
+    open_tasks = select(Task.task_id).join(Job).where(Task.state != TaskState.DONE, Job.operation == rescuing.name)
+    if ctx.db.scalar(open_tasks.where(Task.environment_id == environment.environment_id).limit(1)):
+        return
+    start_job(ctx, rescuing, None, [environment])
+    left.rescue_tries += 1
+    if left.rescue_tries == ALERT_AT_TRY:
+        alert_operator(ctx, alert)
 
 
 @subscriber

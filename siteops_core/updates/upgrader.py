@@ -18,7 +18,7 @@ from siteops_core.wordpress.versions import compare, version_key
 
 REMOTE = Path(__file__).parent / "remote"
 UPGRADE_SECONDS = 1200
-_AS_ADMINISTRATOR = (REMOTE / "as_administrator.php",)
+AS_ADMINISTRATOR = (REMOTE / "as_administrator.php",)
 _Short = Annotated[str, Field(max_length=1000)]
 
 
@@ -67,7 +67,9 @@ class Upgrader:
     def find(self, wanted: Component) -> Installed | None:
         return next((each for each in self.components if (each.type, each.slug) == (wanted.type, wanted.slug)), None)
 
-    def install(self, connection: SiteConnection, update: Update, package: Package | None) -> None:
+    def install(
+        self, connection: SiteConnection, update: Update | Installed, package: Package | None, *, is_new: bool = False
+    ) -> None:
         path = f"{self._temporary_folder}/siteops-{secrets.token_hex(12)}.zip" if package else ""
         if package:
             with package.path.open("rb") as file:
@@ -75,9 +77,9 @@ class Upgrader:
         run_php(
             connection,
             REMOTE / "upgrade.php",
-            {**_naming(update), "version": update.version, "package": path},
+            {**_naming(update), "version": update.version, "package": path, "is_new": is_new},
             boot=self._boot,
-            includes=[*_AS_ADMINISTRATOR, REMOTE / "owners.php"],
+            includes=[*AS_ADMINISTRATOR, REMOTE / "owners.php"],
             timeout=UPGRADE_SECONDS,
             wrapper=Wrapper(REMOTE / "guard.sh", [self._flag, path]),
         )
@@ -85,7 +87,7 @@ class Upgrader:
 
 def survey(connection: SiteConnection, look_for: list[ComponentType], boot: Boot = Boot.FULL) -> Upgrader:
     """Only a full boot sees the updates of paid plugins and themes."""
-    report = run_php(connection, REMOTE / "offers.php", {"look_for": look_for}, boot=boot, includes=_AS_ADMINISTRATOR)
+    report = run_php(connection, REMOTE / "offers.php", {"look_for": look_for}, boot=boot, includes=AS_ADMINISTRATOR)
     try:
         found = _Survey.model_validate(report)
     except ValidationError:
@@ -102,5 +104,5 @@ def settle(connection: SiteConnection, update: Update) -> None:
         run_php(connection, REMOTE / "settle_core.php", timeout=UPGRADE_SECONDS)
 
 
-def _naming(update: Update) -> dict[str, str]:
+def _naming(update: Update | Installed) -> dict[str, str]:
     return {"type": update.type, "slug": update.slug, "file": update.file}

@@ -61,7 +61,7 @@ def test_a_selector_means_the_same_sites_wherever_it_is_given(siteops, fleet):
         dry_run("/sites/bulk-tools", {"labels": ["care plan"], "environment": "all"}, tool="backup") == "bakery bakery*"
     )
     assert dry_run("/core-update-runs", {"php": [7.4]}) == "bookshop"
-    assert admin.get("/my-jobs") == []
+    assert admin.get("/running") == []
     plan = admin.post("/rollouts", {"type": "plugin", "slug": "forms", "version": "3", "select": {"labels": "shop"}})
     assert sorted(names(plan["targets"]).split()) == ["bakery", "bookshop"]
     token = admin.post("/run/code", {"code": "true", "async": True, "select": {"labels": "shop"}})["token"]
@@ -93,7 +93,7 @@ def test_a_selector_that_says_too_little_never_means_everything(siteops, fleet):
             assert words in siteops.admin.post(path, body | {"select": select}, expect=400)["message"], (path, select)
     both = {"code": "true", "select": {"labels": "shop"}, "environments": [fleet["clinic"].environment_id]}
     assert "not both" in siteops.admin.post("/run/code", both, expect=400)["message"]
-    assert siteops.admin.get("/sites?labels=shops") == siteops.admin.get("/my-jobs") == []
+    assert siteops.admin.get("/sites?labels=shops") == siteops.admin.get("/running") == []
 
 
 def test_a_customer_selects_among_their_own_sites_and_learns_no_other_label(siteops, fleet):

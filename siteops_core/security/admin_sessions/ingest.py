@@ -13,8 +13,9 @@ from siteops_core.base.schemas import FromJsonText
 from siteops_core.base.web.inputs import refuse_unstorable
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
+from siteops_core.security.admin_sessions.expecting import take_expected
 from siteops_core.security.admin_sessions.models import SessionSnapshot
-from siteops_core.security.admin_sessions.rules import anomalies_in
+from siteops_core.security.admin_sessions.rules import anomalies_in, own_login
 from siteops_core.security.admin_sessions.schemas import Anomaly, Signal
 from siteops_core.security.notices.facts import MOST_LINES, at_most_a_page
 from siteops_core.sites.ingest.commands import Answer, Posted, ingest_command
@@ -33,7 +34,8 @@ def store_snapshot(ctx: Context, site: Site | None, posted: Posted) -> Answer:
     named = site.environment(name) if site and isinstance(name, str) else None
     environment = ctx.locked(named or posted_environment(ctx, site, posted, signal.environment_id))
     collected_at = min(signal.collected_at or now(), now())
-    anomalies = anomalies_in(signal, _previous(ctx, environment, collected_at))
+    expected = take_expected(ctx, environment.environment_id, collected_at, set(map(own_login, signal.accounts)))
+    anomalies = anomalies_in(signal, _previous(ctx, environment, collected_at), expected)
     worst = anomalies[0]["severity"] if anomalies else None
     snapshot = SessionSnapshot(
         site_id=environment.site_id,

@@ -31,3 +31,13 @@ class SessionSnapshot(Record):
     max_severity: Mapped[Severity | None]
     anomalies: Mapped[list[Any]]
     payload: Mapped[dict[str, Any]] = mapped_column(deferred=True)
+
+
+class ExpectedAccount(Record):
+    __tablename__ = "expected_accounts"
+
+    environment_id: Mapped[int] = mapped_column(
+        ForeignKey("environments.environment_id", ondelete="CASCADE"), primary_key=True
+    )
+    login: Mapped[str] = mapped_column(primary_key=True)
+    settled_at: Mapped[datetime | None]

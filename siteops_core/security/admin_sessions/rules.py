@@ -1,19 +1,21 @@
 """What is suspicious about one snapshot, given the one before it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
-from siteops_core.security.admin_sessions.schemas import Anomaly, Signal, Tier
+from siteops_core.security.admin_sessions.schemas import Anomaly, CapableAccount, Signal, Tier
 from siteops_core.wordpress.inventory.readings import TAKEOVER_CAPABILITIES
 from siteops_core.wordpress.inventory.terms import Severity
 
+_ON_OTHER_SITE = re.compile(r" on site \d+$")
 
-def anomalies_in(new: Signal, old: Signal | None) -> list[Anomaly]:
-    """Worst first."""
+
+def anomalies_in(new: Signal, old: Signal | None, expected: Collection[str] = ()) -> list[Anomaly]:
+    """Worst first. `expected` are the logins that we have made powerful ourselves."""
     found = [*_injected_capabilities(new, old or Signal())]
     if old is not None:
         old = _widened(old, new) if new.covers_network and not old.covers_network else old
-        found += [*_new_accounts(new, old), *_roles(new, old), *_new_super_admins(new, old)]
+        found += [*_new_accounts(new, old, expected), *_roles(new, old), *_new_super_admins(new, old)]
         found += _spikes("Administrators", new.administrator, old.administrator)
         found += _spikes("Admin-capable users", new.admin_capable, old.admin_capable)
     return found
@@ -21,7 +23,7 @@ def anomalies_in(new: Signal, old: Signal | None) -> list[Anomaly]:
 
 def _widened(old: Signal, new: Signal) -> Signal:
     """The first sight of a network's other sites is their baseline."""
-    is_other = re.compile(r" on site \d+$").search
+    is_other = _ON_OTHER_SITE.search
     roles = {name: each for name, each in new.redefined_role_audit.items() if is_other(name)}
     known = {
         "accounts": [*old.accounts, *(each for each in new.accounts if is_other(each.login))],
@@ -40,8 +42,12 @@ def _injected_capabilities(new: Signal, old: Signal) -> Iterator[Anomaly]:
         yield Anomaly(type="injected_caps", severity=Severity.CRITICAL, detail=said)
 
 
-def _new_accounts(new: Signal, old: Signal) -> Iterator[Anomaly]:
-    known = {account.login for account in old.accounts}
+def own_login(account: CapableAccount) -> str:
+    return _ON_OTHER_SITE.sub("", account.login)
+
+
+def _new_accounts(new: Signal, old: Signal, expected: Collection[str]) -> Iterator[Anomaly]:
+    known = {each.login for each in old.accounts} | {each.login for each in new.accounts if own_login(each) in expected}
     for account in {each.login: each for each in new.accounts if each.login not in known}.values():
         said = f"New {'administrator' if account.is_admin else 'admin-capable account'}: {account.login}."
         yield Anomaly(type="new_admin_capable_account", severity=Severity.HIGH, detail=said)

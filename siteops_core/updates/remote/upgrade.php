@@ -1,5 +1,6 @@
 <?php
 // Updates one plugin or theme, or core, with WordPress's own upgrader: from `package` if given, or else as offered.
+// With `is_new` it installs one that the site does not have.
 
 namespace SiteOps;
 
@@ -10,7 +11,9 @@ function main(array $arguments): bool
     $skin = new \WP_Ajax_Upgrader_Skin();
     $package = decode_name($arguments['package']);
     keep_owner_of($arguments['type'], decode_name($arguments['slug']), decode_name($arguments['file']));
-    if ($arguments['type'] === 'core') {
+    if ($arguments['is_new']) {
+        $result = install_new($skin, $arguments['type'], decode_name($arguments['slug']), decode_name($arguments['file']), $package);
+    } elseif ($arguments['type'] === 'core') {
         $result = upgrade_core($skin, $arguments['version'], $package);
     } elseif ($arguments['type'] === 'theme') {
         $result = upgrade_theme($skin, decode_name($arguments['slug']), $arguments['version'], $package);
@@ -31,7 +34,7 @@ function keep_owner_of(string $type, string $slug, string $file): void
     $core = folders()->core;
     $own = ['core' => "$core/wp-includes", 'theme' => get_theme_root() . "/$slug"][$type] ?? WP_PLUGIN_DIR . '/' . explode('/', $file)[0];
     $beside = fn () => array_merge(["$core/wp-admin"], preg_grep('~/wp-config\.php$~', glob("$core/*.*") ?: [], PREG_GREP_INVERT));
-    keep_owner($own, fn () => array_merge([$own], $type === 'core' ? $beside() : []));
+    keep_owner(file_exists($own) ? $own : dirname($own), fn () => array_merge([$own], $type === 'core' ? $beside() : []));
     keep_owner(WP_CONTENT_DIR, fn () => [WP_CONTENT_DIR . '/upgrade', WP_CONTENT_DIR . '/upgrade-temp-backup', WP_LANG_DIR]);
 }
 
@@ -51,6 +54,20 @@ function offered(string $list, string $key, string $version)
         $list === 'update_core' ? wp_version_check() : ('wp_' . $list)();
     }
     return $find() ?? fail('no_package', 'The site is no longer offered this version.');
+}
+
+function install_new(\WP_Upgrader_Skin $skin, string $type, string $slug, string $file, string $package)
+{
+    if ($type === 'plugin') {
+        unpack_as($slug, basename($file));
+        return (new \Plugin_Upgrader($skin))->install($package);
+    }
+    // WordPress would fetch a missing parent by itself, which nothing has checked and nothing would put back.
+    unpack_as($slug, 'style.css', function (string $source) {
+        $parent = get_file_data("$source/style.css", ['Template'])[0];
+        return $parent && !wp_get_theme($parent)->exists() ? "It needs the theme $parent. Install that first." : '';
+    });
+    return (new \Theme_Upgrader($skin))->install($package);
 }
 
 function upgrade_core(\WP_Upgrader_Skin $skin, string $version, string $package)

@@ -14,8 +14,7 @@ from siteops_core.updates.holds import holds_on, why_held
 from siteops_core.updates.rollouts.models import NO_WAVE, Origin, Rollout, Target, TargetStatus
 from siteops_core.updates.rollouts.schemas import STAGING_WAVE, NewRollout
 from siteops_core.updates.rollouts.statuses import announce
-from siteops_core.updates.rules import SWITCHED_OFF, rules_of, why_excluded, why_not_newer
-from siteops_core.updates.schemas import Release
+from siteops_core.updates.rules import SWITCHED_OFF, Named, rules_of, why_excluded, why_not_newer
 from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.models import Component, Install
 
@@ -54,7 +53,7 @@ def canaries_first(environments: Iterable[Environment], inactive: set[int]) -> l
     return sorted(environments, key=lambda each: (each.environment_id in inactive, each.visits))
 
 
-def installs_of(ctx: Context, new: Release) -> tuple[dict[int, str], set[int]]:
+def installs_of(ctx: Context, new: Named) -> tuple[dict[int, str], set[int]]:
     """The version on each environment that has it, and those where it is not active."""
     if new.type is ComponentType.CORE:
         with_core = select(Environment.environment_id, Environment.core).where(Environment.core != "")

@@ -14,7 +14,11 @@ from siteops_core.wordpress.php import run_php
 _REMOTE = Path(__file__).parent / "remote"
 FILE_READERS = (_REMOTE / "hashing.php", _REMOTE / "components.php")
 LOOSE_FILES = _REMOTE / "files.php"
-_INCLUDES = (*FILE_READERS, LOOSE_FILES, _REMOTE / "database.php", _REMOTE / "sessions.php")
+_INCLUDES = (
+    *FILE_READERS,
+    LOOSE_FILES,
+    *(_REMOTE / name for name in ("database.php", "sessions.php", "privileged.php")),
+)
 _OUTPUT_LIMIT = 64 * 1024 * 1024
 _CORE_FLAG = {Status.PASS: 1, Status.WARNING: 1, Status.FAIL: 0, Status.UNKNOWN: None}
 

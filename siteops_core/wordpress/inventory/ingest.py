@@ -21,11 +21,11 @@ from siteops_core.sites.naming import follow_address
 from siteops_core.wordpress.components import LISTED
 from siteops_core.wordpress.inventory.installs import replace_installs
 from siteops_core.wordpress.inventory.readings import SESSIONS_ERROR
-from siteops_core.wordpress.inventory.schemas import EnvironmentColumns
+from siteops_core.wordpress.inventory.schemas import EnvironmentColumns, WordPressUser
 
 NOT_COLUMNS = {
     *("site_id", "environment_id", "environment", "screenshot", "created_at", "updated_at", "collected_at"),
-    *("plugins", "themes", "users", "details"),
+    *("plugins", "themes", "users", "privileged_users", "details"),
 }
 _SET_HERE = ("fathom", "deactivated", "performance_monitor_enabled", "allowed_hosts", "audit_summary", HOST_LOGIN)
 
@@ -35,6 +35,13 @@ class EnvironmentSynced:
     """Published by sync-data once the new inventory and details are stored."""
 
     environment: Environment
+
+
+@dataclass(frozen=True)
+class UsersRead:
+    environment: Environment
+    users: list[WordPressUser]
+    privileged: list[WordPressUser] | None
 
 
 @dataclass(frozen=True)
@@ -107,6 +114,7 @@ def _store(ctx: Context, environment: Environment, data: EnvironmentColumns) -> 
             ctx.publish(DetailsChanged(environment, changed))
     if data.users is not None:
         environment.users = [vars(user) for user in data.users]
+        ctx.publish(UsersRead(environment, data.users, data.privileged_users))
     set_fields(environment, columns, login_is_trusted=True)
     lists = {kind: listed for name, kind in LISTED.items() if (listed := getattr(data, name)) is not None}
     replace_installs(ctx, environment.environment_id, lists)
@@ -119,8 +127,8 @@ def _is_ours(key: str) -> bool:
 def _listed_details(details: dict[str, Any]) -> dict[str, Any]:
     """Those that fleet lists and filters need are copied into columns."""
     listed: dict[str, Any] = {}
-    if "php_version" in details:
-        listed["php_version"] = str(details["php_version"] or "")[:50]
+    for name in details.keys() & {"php_version", "database_version"}:
+        listed[name] = str(details[name] or "")[:50]
     if (cache := str(details.get("restic_cache"))).isdecimal() and len(cache) < 16:
         listed["restic_cache"] = int(cache)
     return listed

@@ -121,6 +121,7 @@ class Columns(Reading):
     plugins: Components
     themes: Components
     users: Maybe[Annotated[list[OnErrorOmit[User]], at_most(MOST_USERS)]] = None
+    privileged_users: Maybe[Annotated[list[OnErrorOmit[User]], at_most(MOST_USERS)]] = None
     core: Maybe[Annotated[str, Field(pattern=r"^[0-9][\w.+-]{0,63}$")]] = None
     home_url: Maybe[HomeUrl] = None
     database_name: Maybe[Name] = None
@@ -138,6 +139,8 @@ class Details(Reading):
     registration: Maybe[Word] = None
     restic_cache: Maybe[Digits] = None
     php_version: Maybe[Word] = None
+    database_version: Maybe[Annotated[str, Field(pattern=r"^\w{1,20} [0-9.]{1,20}$")]] = None
+    roles: Maybe[Annotated[list[OnErrorOmit[Name]], at_most(200)]] = None
     db_size: Maybe[Digits] = None
     security_log: Maybe[SecurityLog] = None
     error_logs: Maybe[Annotated[list[OnErrorOmit[ErrorLog]], at_most(100)]] = None

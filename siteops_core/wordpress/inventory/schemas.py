@@ -68,6 +68,8 @@ class EnvironmentColumns(EnvironmentData):
     plugins: Components = None
     themes: Components = None
     users: Annotated[list[WordPressUser] | None, FromJsonText, BlankIsNone] = None
+    privileged_users: list[WordPressUser] | None = None
+    """Beside `users`: those who may do more than read, on any site of a network."""
     details: Annotated[dict[str, Any] | None, _EmptyListIsNone, FromJsonText, BlankIsNone] = None
     core: Annotated[SiteText | None, BlankIsNone] = None
     home_url: Annotated[HomeUrl | None, BlankIsNone] = None

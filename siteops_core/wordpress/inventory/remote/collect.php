@@ -10,6 +10,7 @@ function main(array $arguments): array
         'plugins' => array_merge($plugins['listed'], must_use_plugins(), dropins()),
         'themes' => themes(),
         'users' => users($arguments['most_users']),
+        'privileged_users' => privileged_users(),
         'mu_plugin_files' => must_use_names(),
         'loose_file_hashes' => loose_files(),
         'error_logs' => error_logs(),

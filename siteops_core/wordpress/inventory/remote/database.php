@@ -24,12 +24,20 @@ function settings(): array
         'subsite_count' => is_multisite() ? get_sites(['count' => true]) : 0,
         'php_memory' => Run::$memory_limit,
         'php_version' => PHP_MAJOR_VERSION . '.' . PHP_MINOR_VERSION,
+        'database_version' => database_version(),
+        'roles' => array_map('strval', array_keys(wp_roles()->roles)),
         'default_role' => get_option('default_role'),
         'registration' => is_multisite() ? get_site_option('registration') : (get_option('users_can_register') ? '1' : '0'),
         'db_size' => $tables ? (string) array_sum(array_column($tables, 1)) : null,
         'security_log' => ['size' => array_sum(array_column($logs, 1)), 'rows' => array_sum(array_column($logs, 2))],
         'capture_plugin_pages' => shop_pages(),
     ];
+}
+
+function database_version(): string
+{
+    $text = (string) $GLOBALS['wpdb']->get_var('SELECT VERSION()');
+    return (stripos($text, 'mariadb') === false ? 'MySQL ' : 'MariaDB ') . preg_replace('/[^0-9.].*/s', '', $text);
 }
 
 function constant_text(string $name): string
