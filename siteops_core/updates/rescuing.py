@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Protocol
 
 from sqlalchemy import select, update
-from sqlalchemy.orm import Mapped
 
 from siteops_core.backups.quicksaves.taking import save_and_sync, take_quicksave
 from siteops_core.base.clock import now
@@ -35,8 +34,8 @@ KEEPS_TRYING = "SiteOps keeps trying to put it back."
 class Left(Protocol):
     """The row of a change that is still to be put back."""
 
-    rescue_at: Mapped[datetime | None]
-    rescue_tries: Mapped[int]
+    rescue_at: datetime | None
+    rescue_tries: int
 
 
 @operation("put-back-update", lane=Lane.COMMAND, repeatable=True)

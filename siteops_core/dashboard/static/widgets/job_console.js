@@ -88,7 +88,7 @@ function pane(label) {
       summary.append(ok ? badge("OK", "good") : badge(exitCode ? `Exit ${exitCode}` : "Failed", "bad"));
       element.classList.toggle("ok", ok);
       if (error) element.append(h("p.notice.bad", error));
-      if (report) element.append(changeReport(report));
+      if (report?.tables) element.append(changeReport(report));
     },
   };
 }
