@@ -33,7 +33,10 @@ def main():
             )
             (file := Path(name, "sites.csv")).write_text("\n".join(["name,address,username,password", *lines]))
             processes.run("init")
-            start, whole = cpu_seconds(processes, "tasks", "list"), cpu_seconds(processes, "site", "import", file)
+            start, whole = (
+                cpu_seconds(processes, "tasks", "list"),
+                cpu_seconds(processes, "site", "import", file, "--no-check"),
+            )
             print(
                 f"{rows:,} rows: {whole:.1f} CPU seconds, {(whole - start) / rows * 1e3:.2f} ms a row after the start"
             )

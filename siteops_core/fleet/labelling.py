@@ -3,7 +3,7 @@ from collections.abc import Callable, Sequence
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.schemas import Done, Reply
-from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.jobs.commands.schemas import DryRun, Targeted
 from siteops_core.jobs.commands.targets import dry_run_of, targets_of
 from siteops_core.sites.labels import add_labels, label_counts, remove_labels
@@ -33,13 +33,13 @@ def list_labels(ctx: Context) -> list[LabelInUse]:
     return [LabelInUse(label=text, sites=count) for text, count in label_counts(ctx)]
 
 
-@endpoint("POST", "/labels/add", needs=Right.ADMIN)
+@endpoint("POST", "/labels/add", needs=Right.ADMIN, traits=Trait.GRANTS)
 def label_sites(ctx: Context, body: LabelChange) -> SitesChanged | DryRun:
     """Give labels to the sites of the targets."""
     return _change(ctx, body, add_labels)
 
 
-@endpoint("POST", "/labels/remove", needs=Right.ADMIN)
+@endpoint("POST", "/labels/remove", needs=Right.ADMIN, traits=Trait.GRANTS)
 def unlabel_sites(ctx: Context, body: LabelChange) -> SitesChanged | DryRun:
     """Take labels from the sites of the targets."""
     return _change(ctx, body, remove_labels)

@@ -18,6 +18,8 @@ class JobSettings(SettingsGroup):
     """How long a worker that is told to stop lets its tasks go on."""
     command_timeout: float = Field(default=3600, gt=0)
     """Seconds after which freeform code is ended."""
+    wp_cli_phar: str = ""
+    """The path of a `wp-cli.phar` on the worker, to lend to shell code that calls `wp` on a site without WP-CLI."""
     wait_seconds: float = Field(default=300, gt=0)
     """How long a synchronous request waits for its job."""
     most_waiting: int = Field(default=200, ge=1)

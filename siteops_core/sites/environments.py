@@ -9,6 +9,7 @@ from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.organization.configuration.key_formats import fingerprint
 from siteops_core.sites.details import merge_details
+from siteops_core.sites.jump_hosts.models import JumpHost
 from siteops_core.sites.models import Environment, Site
 
 HOST_LOGIN = "host_login_hash"
@@ -56,13 +57,19 @@ def remove_environment(ctx: Context, environment: Environment) -> None:
     site.environments.remove(environment)
 
 
-def accept_host_key(ctx: Context, environment: Environment, expected: str) -> None:
-    if not ctx.locked(environment).offered_host_key:
-        raise Conflict(f"{environment.label} has shown no new host key.", code="no_new_host_key")
-    old, new = fingerprint(environment.host_key), fingerprint(environment.offered_host_key)
+def take_offered_key(server: Environment | JumpHost, name: str, expected: str) -> tuple[str, str]:
+    """Pin the key that it now shows. Returns the old fingerprint and the new."""
+    if not server.offered_host_key:
+        raise Conflict(f"{name} has shown no new host key.", code="no_new_host_key")
+    old, new = fingerprint(server.host_key), fingerprint(server.offered_host_key)
     if expected != new:
         raise Conflict(f"The server shows the key {new}, not {expected}.", code="fingerprint_mismatch")
-    environment.host_key, environment.offered_host_key = environment.offered_host_key, ""
+    server.host_key, server.offered_host_key = server.offered_host_key, ""
+    return old, new
+
+
+def accept_host_key(ctx: Context, environment: Environment, expected: str) -> None:
+    old, new = take_offered_key(ctx.locked(environment), environment.label, expected)
     said = f"Accepted a new host key for {environment.label}"
     record(
         ctx,

@@ -89,9 +89,12 @@ class NewSite(Input):
         return unwrapped(value, "site")
 
 
+BackupInterval = Literal["weekly", "daily", "12-hours", "6-hours", "1-hour"]
+
+
 class BackupSettings(Input):
     active: Flag = True
-    interval: Literal["weekly", "daily", "12-hours", "6-hours", "1-hour"] = "daily"
+    interval: BackupInterval = "daily"
     mode: Literal["direct", "local"] = "direct"
 
 

@@ -2,9 +2,10 @@
 
 import io
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 import paramiko
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -33,6 +34,7 @@ class Login:
     private_keys: tuple[str, ...] = field(default=(), repr=False)
     host_key: str = ""
     public_only: bool = False
+    jump: "Login | None" = None
 
 
 class HostKeyChanged(StepFailed):
@@ -61,18 +63,22 @@ def host_key_of(transport: paramiko.Transport) -> str:
     return f"{key.get_name()} {key.get_base64()}"
 
 
-def log_in(login: Login, allowed_hosts: Sequence[str], timeout: float) -> tuple[paramiko.Transport, str]:
-    """Returns the transport and the host key that its server proved."""
+def log_in(
+    login: Login, allowed_hosts: Sequence[str], timeout: float, tunnel_to: Callable[[str], Any] | None = None
+) -> tuple[paramiko.Transport, str]:
+    """Returns the transport and the host key that its server proved. `tunnel_to` stands in for opening a socket."""
     credentials = _credentials(login)
-    addresses = _look_up(login, allowed_hosts)
-    transport = _handshake(login, addresses, login.host_key, timeout)
+    # Only the jump host may know the name. A customer's must still not lead into the network behind it.
+    addresses = [login.address] if tunnel_to and not login.public_only else _look_up(login, allowed_hosts)
+    connect = partial(tunnel_to, addresses[0]) if tunnel_to else partial(_connect, login, addresses, timeout)
+    transport = _handshake(login, connect(), login.host_key, timeout)
     try:
         host_key = host_key_of(transport)
         for credential in credentials:
             # A server hangs up after a few wrong keys, and the next one may be right.
             for _ in range(2):
                 if not transport.is_active():
-                    transport = _handshake(login, addresses, host_key, timeout)
+                    transport = _handshake(login, connect(), host_key, timeout)
                 _offer(transport, login.username, credential)
                 if transport.is_authenticated():
                     transport.set_keepalive(KEEPALIVE_SECONDS)
@@ -144,8 +150,8 @@ def _connect(login: Login, addresses: list[str], timeout: float) -> socket.socke
     )
 
 
-def _handshake(login: Login, addresses: list[str], pinned: str, timeout: float) -> paramiko.Transport:
-    transport = paramiko.Transport(_connect(login, addresses, timeout), default_window_size=WINDOW_SIZE)
+def _handshake(login: Login, line: socket.socket, pinned: str, timeout: float) -> paramiko.Transport:
+    transport = paramiko.Transport(line, default_window_size=WINDOW_SIZE)
     transport.banner_timeout = transport.handshake_timeout = transport.auth_timeout = timeout
     options = transport.get_security_options()
     # Asking for the pinned kind first means that a server which gains another kind still proves the pinned key.

@@ -32,13 +32,13 @@ class _Server:
 class Pacing:
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._servers: defaultdict[tuple[str, int], _Server] = defaultdict(_Server)
+        self._servers: defaultdict[tuple[str, int, Login | None], _Server] = defaultdict(_Server)
 
     @contextmanager
     def turn(self, login: Login, check: Callable[[], None]) -> Iterator[None]:
         """Waits until the server can take one more refusal. `check` raises to end the wait."""
         with self._changed:
-            server = self._servers[login.address, login.port]
+            server = self._servers[login.address, login.port, login.jump]
             while not _has_room(server, login):
                 check()
                 self._changed.wait(0.1)

@@ -4,12 +4,14 @@ import threading
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import paramiko
 
-from siteops_core.sdk.connection import Cancelled, SiteError
-from siteops_core.worker.ssh_login import GreetingDropped, Login, log_in
+from siteops_core.sdk.connection import Cancelled, SiteError, Step, StepFailed
+from siteops_core.worker.ssh_login import CONNECTION_ERRORS, GreetingDropped, Login, log_in
 from siteops_core.worker.ssh_pacing import Pacing
+from siteops_core.worker.ssh_tunnels import JumpFailed, Tunnel
 
 # A fleet run visits thousands of logins, and each transport holds a socket and a thread.
 MAX_IDLE = 64
@@ -85,15 +87,39 @@ class Transports:
 
     def _log_in(self, login: Login, cancelled: threading.Event) -> tuple[paramiko.Transport, str]:
         pauses = iter(GREETING_PAUSES)
+        tunnel_to = partial(self._tunnel, login.jump, cancelled, login.port) if login.jump else None
         while True:
             try:
                 with self._pacing.turn(login, lambda: self._check(cancelled)):
-                    return log_in(login, self._allowed_hosts, self._timeout)
+                    return log_in(login, self._allowed_hosts, self._timeout, tunnel_to)
             except GreetingDropped:
                 if (pause := next(pauses, None)) is None:
                     raise
             cancelled.wait(pause)
             self._check(cancelled)
+
+    def _tunnel(self, jump: Login, cancelled: threading.Event, port: int, address: str) -> Tunnel:
+        for fresh in (False, True):
+            try:
+                line = self.borrow(jump, cancelled, fresh=fresh)
+            except StepFailed as failure:
+                raise JumpFailed(jump, failure) from None
+            try:
+                channel = line.transport.open_channel(
+                    "direct-tcpip", (address, port), ("127.0.0.1", 0), timeout=self._timeout
+                )
+            except CONNECTION_ERRORS as error:
+                is_refusal = isinstance(error, paramiko.ChannelException)
+                self.give_back(line, reusable=is_refusal)
+                if is_refusal:
+                    break
+            else:
+                return Tunnel(channel, partial(self.give_back, line))
+        raise StepFailed(
+            Step.PORT,
+            f"the jump host {jump.address} could not connect to {address} on port {port}. "
+            "Check the address and the port, and that the jump host allows TCP forwarding.",
+        )
 
     def _take_idle(self, login: Login) -> Line | None:
         with self._lock:

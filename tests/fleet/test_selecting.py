@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 
 
@@ -140,3 +142,18 @@ def test_settings_are_changed_for_a_selection_and_the_rest_stays(siteops, fleet)
     assert settings(fleet["clinic"]) == ("all", "daily", "direct", True)
     assert [each["site"] for each in admin.get(f"/sites?account_id={owner}")] == ["bakery", "bookshop"]
     siteops.user(account=owner).post("/selection/settings", change, expect=403)
+
+
+def test_versions_are_counted_and_marked_when_their_support_has_ended(siteops, fleet, clock):
+    siteops.sync(fleet["bakery"], details={"database_version": "MySQL 5.1.73"})
+    siteops.sync(fleet["clinic"], details={"database_version": "MariaDB 10.11.6"})
+    clock(datetime(2026, 9, 1, tzinfo=UTC))
+
+    found = siteops.admin.get("/fleet-versions")
+
+    assert {kind: [(e["version"], e["support"], len(e["environment_ids"])) for e in found[kind]] for kind in found} == {
+        "php": [("7.4", "ended", 1), ("8.2", "ending", 2)],
+        "database": [("10.11", "supported", 1), ("5.1", "ended", 1), ("", "unknown", 1)],
+        "wordpress": [("6.7", "outdated", 1), ("6.8", "supported", 2)],
+    }
+    assert "2022-11-28" in siteops.cli("versions", "--label", "shop").stdout

@@ -22,7 +22,7 @@ SEMICOLONS = SHEET.replace(",", ";").replace("p;a", "p,a")
 def run(siteops, tmp_path):
     def run(content, *options, expect=0):
         (file := tmp_path / "sites").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return siteops.cli("site", "import", file, *options, expect=expect).output
+        return siteops.cli("site", "import", file, "--no-check", *options, expect=expect).output
 
     return run
 

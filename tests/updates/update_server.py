@@ -88,6 +88,12 @@ class UpdateServer(FakeServer):
             return Answer(body=self.packages[call.path])
         if self.is_down:
             return Answer(503)
+        if call.path == "/plugins/info/1.2/" and "request[slugs]" in call.query:
+            known = {
+                slug: {"version": version, "download_link": url} for (_, slug), (version, url) in self.latest.items()
+            }
+            asked = call.query["request[slugs]"].split(",")
+            return Answer(body={slug: known.get(slug, {"error": "Plugin not found."}) for slug in asked})
         if call.path.startswith("/core/version-check/"):
             return Answer(body={"offers": [self._core_offer(call.query["version"])], "translations": []})
         if asked := re.match(r"/(plugin|theme)s/update-check/", call.path):

@@ -14,7 +14,7 @@ from siteops_core.organization.accounts.models import Account
 from siteops_core.sdk import ProviderError
 from siteops_core.sites.environments import add_environment
 from siteops_core.sites.lifecycle import new_site, store_sites
-from siteops_core.sites.models import Site, SiteStatus
+from siteops_core.sites.models import Environment, Site, SiteStatus
 from siteops_core.sites.onboarding.models import ImportedAccount
 from siteops_core.sites.schemas import NewEnvironment, NewSite
 
@@ -45,13 +45,21 @@ class PlannedSite:
     details: dict[str, Any] = field(default_factory=dict)
     readings: dict[str, dict[str, Any]] = field(default_factory=dict)
     """More columns, by environment name."""
+    rules: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Update rules, by environment name."""
+
+
+@dataclass(frozen=True)
+class RulesImported:
+    environment: Environment
+    rules: dict[str, Any]
 
 
 @dataclass
 class Plan:
     accounts: list[PlannedAccount] = field(default_factory=list)
     sites: list[PlannedSite] = field(default_factory=list)
-    environments: list[tuple[int, NewEnvironment]] = field(default_factory=list)
+    environments: list[tuple[int, NewEnvironment, dict[str, Any]]] = field(default_factory=list)
     """For sites that are here already."""
     already_here: int = 0
     notes: list[str] = field(default_factory=list)
@@ -78,7 +86,15 @@ class Plan:
             raise BadRequest("\n".join(["Nothing was imported. Correct these, and run it again:", *lines]))
 
 
-def carry_out(ctx: Context, plan: Plan, advance: Callable[[int], object]) -> None:
+def carry_out(ctx: Context, plan: Plan, advance: Callable[[int], object]) -> dict[int, str]:
+    """Returns the name of each new environment, by its id."""
+    added: dict[int, str] = {}
+
+    def note(environment: Environment, rules: dict[str, Any] | None) -> None:
+        added[environment.environment_id] = environment.label
+        if rules:
+            ctx.publish(RulesImported(environment, rules))
+
     number_in_advance(ctx.db)
     accounts = [Account(name=each.name, **each.columns) for each in plan.accounts]
     ctx.db.add_all(accounts)
@@ -94,10 +110,15 @@ def carry_out(ctx: Context, plan: Plan, advance: Callable[[int], object]) -> Non
                 sites.append((_built(ctx, each), [partner.account_id or 0 for partner in each.shared_with]))
         plan.refuse_if_faulty()
         store_sites(ctx, sites)
+        for each, (site, _) in zip(plan.sites[start : start + BATCH], sites, strict=True):
+            for environment in site.environments:
+                note(environment, each.rules.get(environment.environment))
         advance(len(sites))
-    for site_id, new in plan.environments:
-        add_environment(ctx, ctx.db.get_one(Site, site_id), new.environment, new.model_dump(), login_is_trusted=True)
+    for site_id, new, rules in plan.environments:
+        site = ctx.db.get_one(Site, site_id)
+        note(add_environment(ctx, site, new.environment, new.model_dump(), login_is_trusted=True), rules)
         advance(1)
+    return added
 
 
 def _built(ctx: Context, planned: PlannedSite) -> Site:

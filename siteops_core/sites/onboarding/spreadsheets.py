@@ -5,24 +5,42 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 from sqlalchemy import select
 
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Invalid
-from siteops_core.base.schemas import Line
+from siteops_core.base.patterns import split_at
+from siteops_core.base.schemas import Line, Name
 from siteops_core.organization.accounts.models import Account
 from siteops_core.sites.fields import Address, EnvironmentName, SiteName, name_from_url, slug_from_name
-from siteops_core.sites.models import PRODUCTION, Environment, Site
+from siteops_core.sites.models import PRODUCTION, Environment, Site, labels_in
 from siteops_core.sites.onboarding.import_plan import NOT_YET_KNOWN, Plan, PlannedAccount, PlannedSite
 from siteops_core.sites.onboarding.tables import Table, read_table
-from siteops_core.sites.schemas import Connection, NewEnvironment, NewSite
+from siteops_core.sites.schemas import BackupInterval, BackupSettings, Connection, NewEnvironment, NewSite
 
-COLUMNS = ("name", "address", "port", "username", "password", "home_directory", "account", "environment")
+COLUMNS: tuple[str, ...] = (
+    "name",
+    "address",
+    "port",
+    "username",
+    "password",
+    "home_directory",
+    "account",
+    "environment",
+)
+_SWITCHES = ("monitor_enabled", "updates_enabled", "updates_exclude_plugins", "updates_exclude_themes")
+_RULES = ("updates_core", "updates_wait_days", "updates_approve_major")
+COLUMNS += ("labels", "backup_interval", *_SWITCHES, *_RULES)
 REQUIRED = ("name", "address", "username")
+_STAY = "Sites that are here already keep their labels and settings. Use `siteops site label` and `siteops site set`."
 _LOGIN = ("address", "port", "username", "home_directory")
+
+
+_Word = BeforeValidator(lambda cell: cell.strip().lower())
+_Several = Annotated[list[Name], Field(max_length=200), split_at(",;|\r\n")]
 
 
 class Row(Connection):
@@ -31,6 +49,15 @@ class Row(Connection):
     username: Annotated[Line, Field(min_length=1)]
     account: Line = ""
     environment: EnvironmentName = PRODUCTION
+    labels: _Several = []
+    backup_interval: Annotated[BackupInterval | None, _Word] = None
+    monitor_enabled: Annotated[bool, _Word] = True
+    updates_enabled: Annotated[bool, _Word] = False
+    updates_exclude_plugins: _Several = []
+    updates_exclude_themes: _Several = []
+    updates_core: Annotated[Literal["all", "minor", "none"] | None, _Word] = None
+    updates_wait_days: Annotated[int | None, Field(ge=0, le=365)] = None
+    updates_approve_major: Annotated[bool | None, _Word] = None
 
     @field_validator("password")
     @classmethod
@@ -45,7 +72,13 @@ class Row(Connection):
 
     def as_environment(self) -> NewEnvironment:
         fields = self.model_dump(include=self.model_fields_set & Connection.model_fields.keys())
-        return NewEnvironment(**fields, environment=self.environment, monitor_enabled=True, updates_enabled=False)
+        return NewEnvironment(
+            **fields, **{name: getattr(self, name) for name in _SWITCHES}, environment=self.environment
+        )
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _RULES if name in self.model_fields_set}
 
 
 def plan_spreadsheet(ctx: Context, text: str) -> Plan:
@@ -120,13 +153,22 @@ class _Planner:
             provider="ssh",
             environments=environments,
         )
-        self._plan.sites.append(PlannedSite(label, new, account, account))
+        planned = PlannedSite(label, new, account, account, rules={row.environment: row.rules for row in rows})
+        if labels := labels_in([each for row in rows for each in row.labels]):
+            planned.details["labels"] = list(labels.values())
+        if len(intervals := {row.backup_interval for row in rows if row.backup_interval}) > 1:
+            raise Invalid("backup_interval", f"the rows of {first.name} differ, and a site has one")
+        if intervals:
+            planned.details["backup_settings"] = BackupSettings(interval=intervals.pop()).model_dump()
+        self._plan.sites.append(planned)
 
     def _complete(self, label: str, site_id: int, rows: list[Row]) -> None:
         self._plan.already_here += 1
+        if any(row.labels or row.backup_interval for row in rows) and _STAY not in self._plan.notes:
+            self._plan.notes.append(_STAY)
         for row in rows:
             if (login := self._logins.get((site_id, row.environment))) is None:
-                self._plan.environments.append((site_id, row.as_environment()))
+                self._plan.environments.append((site_id, row.as_environment(), row.rules))
             elif login != row.login:
                 self._plan.notes.append(
                     f"{label}: {row.name} is here with another {row.environment} login, which stays."

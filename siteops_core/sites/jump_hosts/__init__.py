@@ -1,0 +1,1 @@
+"""Servers through which a worker reaches sites that it cannot connect to directly."""

@@ -1,0 +1,20 @@
+import pytest
+
+from tests.backups.quicksaves.sites import slim
+from tests.updates.conftest import directory
+
+__all__ = ["directory"]
+
+
+@pytest.fixture
+def live_site(directory, siteops, sshd, new_wordpress):
+    """Makes a served WordPress, enrolled and not yet synced. Returns it with its record as `.site`."""
+    siteops.configure(wordpress_api_url=directory.url)
+    siteops.start_worker()
+
+    def make(slug=None, *, server=sshd, **options):
+        (wordpress := slim(new_wordpress(**options))).serve()
+        wordpress.site = siteops.enrol(server, wordpress.path, slug=slug)
+        return wordpress
+
+    return make
