@@ -3,6 +3,7 @@ import pytest
 from tests.billing.conftest import customer, fake_stripe, invoiced, stripe
 from tests.dashboard.browsing import Dashboard, chromium
 from tests.domains.conftest import add_domain, mailgun, powerdns, powerdns_server, public_dns
+from tests.fleet.conftest import live_site
 from tests.updates.conftest import directory
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "directory",
     "fake_stripe",
     "invoiced",
+    "live_site",
     "mailgun",
     "powerdns",
     "powerdns_server",

@@ -66,7 +66,7 @@ def test_an_invited_customer_sees_only_what_their_level_allows(siteops, visit):
     customer.choose_password(link_in(siteops.mail()[-1]))
     menu = customer.page.get_by_role("navigation", name="Main").get_by_role("link")
     everyones = ["Activity", "Accounts", "Providers", "Webhooks"]
-    of_sites = ["Sites", "Alerts", "Incidents", "Updates", "Rollouts", "Audits", "Recipes", "Jobs"]
+    of_sites = ["Sites", "Alerts", "Incidents", "Updates", "Rollouts", "WordPress users", "Audits", "Recipes", "Jobs"]
     expect(menu).to_have_text(["Overview", *of_sites, *everyones])
     for path in [each.get_attribute("href")[1:] for each in menu.all()] + [f"/accounts/{own.account_id}"]:
         customer.open(path)

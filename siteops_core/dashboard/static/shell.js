@@ -21,7 +21,12 @@ export function shell() {
   }
 
   function markCurrent() {
-    const section = `#/${address().path.split("/")[1].replace("invoices", "billing")}`;
+    const section = `#/${
+      address().path.split("/")[1].replace("invoices", "billing").replace("versions", "sites").replace(
+        "jump-hosts",
+        "keys",
+      )
+    }`;
     for (const link of sidebar.querySelectorAll("nav a, a.me")) {
       link.ariaCurrent = link.hash === section ? "page" : null;
     }

@@ -1,8 +1,8 @@
 import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { ago } from "../core/format.js";
-import { reload } from "../core/router.js";
-import { addButton, menu } from "../widgets/buttons.js";
+import { go, reload } from "../core/router.js";
+import { addButton, button, menu } from "../widgets/buttons.js";
 import { confirmDanger, formDialog, showSecret } from "../widgets/dialogs.js";
 import { badge, card, pageHeader } from "../widgets/layout.js";
 import { empty } from "../widgets/states.js";
@@ -19,7 +19,7 @@ export default async function keysPage() {
   return [
     pageHeader("SSH keys", {
       about: "A site that names no key uses the main one.",
-      actions: addButton("Add key", addKey),
+      actions: [button("Jump hosts", () => go("/jump-hosts")), addButton("Add key", addKey)],
     }),
     card(null, table(columns, await api.get("/keys"), none)),
   ];

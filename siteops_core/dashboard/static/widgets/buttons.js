@@ -35,13 +35,13 @@ export function copyButton(text, label = "Copy") {
   });
 }
 
-/** A button that opens a list of `{label, action, danger}`. Items that are false are left out. */
-export function menu(label, items) {
+/** A button that opens a list of `{label, action, danger}`. Items that are false are left out. A `named` one shows its label. */
+export function menu(label, items, { named } = {}) {
   const list = h("div.menu", { popover: "auto", id: uniqueId() });
   const opener = h(
-    "button.button.square",
+    named ? "button.button" : "button.button.square",
     { ariaLabel: label, title: label, popoverTargetElement: list },
-    icon("more"),
+    named ? label : icon("more"),
   );
   for (const item of items.filter(Boolean)) {
     const onclick = () => {

@@ -50,3 +50,11 @@ export function currentPasswordField(properties = { required: true }) {
   const kind = { type: "password", autocomplete: "current-password" };
   return { name: "current_password", label: "Your current password", ...kind, ...properties };
 }
+
+/** A list to choose several from. `chosen` reads it. */
+export function several(label, options, values, hint = "Choose none for all.") {
+  const element = field({ label, options, multiple: true, half: true, hint });
+  const select = element.querySelector("select");
+  for (const option of select.options) option.selected = values.map(String).includes(option.value);
+  return { element, chosen: () => [...select.selectedOptions].map((option) => option.value) };
+}

@@ -3,7 +3,7 @@ import { words } from "../../core/format.js";
 import { reload } from "../../core/router.js";
 import { iconButton, smallButton } from "../../widgets/buttons.js";
 import { confirmDanger, formDialog } from "../../widgets/dialogs.js";
-import { field, optionsOf } from "../../widgets/fields.js";
+import { optionsOf, several } from "../../widgets/fields.js";
 import { listOf } from "../../widgets/form.js";
 import { card, titled } from "../../widgets/layout.js";
 import { empty } from "../../widgets/states.js";
@@ -41,14 +41,6 @@ export async function channelsCard(kinds) {
 async function test({ channel_id: id }) {
   await api.post(`/channels/${id}/test`).finally(reload);
   toast("The test message was taken.");
-}
-
-/** A list to choose several from. `chosen` reads it. */
-function several(label, options, values) {
-  const element = field({ label, options, multiple: true, half: true, hint: "Choose none for all." });
-  const select = element.querySelector("select");
-  for (const option of select.options) option.selected = values.map(String).includes(option.value);
-  return { element, chosen: () => [...select.selectedOptions].map((option) => option.value) };
 }
 
 async function edit(kinds, channel) {

@@ -1,23 +1,45 @@
 import { api } from "../../core/api.js";
 import { count, someOf } from "../../core/format.js";
-import { go } from "../../core/router.js";
+import { may } from "../../core/session.js";
 import { button, menu } from "../../widgets/buttons.js";
 import { formDialog } from "../../widgets/dialogs.js";
 import { planRollout } from "../plan_rollout.js";
 import { environmentLabel } from "../site/paths.js";
+import { idsOf, showJob } from "./acting.js";
+import { changeLabels, changeSettings } from "./bulk_settings.js";
+import { changeComponent, installComponent } from "./components.js";
 import { componentOf } from "./rows.js";
-
-const showJob = ({ token }) => go(`/jobs/${token}`);
-const idsOf = (targets) => targets.map((target) => target.environment_id);
+import { changeUser } from "./user_changes.js";
 
 export function bulkActions(targets, filters) {
   const component = componentOf(filters);
   const release = component && { type: component.type.slice(0, -1), slug: component.slug };
   const tool = (label, name) => ({ label, action: () => runTool(targets, label, name) });
+  const change = (label, verb) => ({ label, action: () => changeComponent(verb, targets, { chosen: release }) });
+  const user = (label, deed) => ({ label, action: () => changeUser(deed, targets) });
   return [
     button("Run command", () => runCommand(targets), { kind: "primary", icon: "terminal" }),
     button("Plan rollout", () => planRollout(targets, release)),
-    menu("More actions", [tool("Sync", "sync-data"), tool("Back up", "backup")]),
+    menu("Plugins and themes", [
+      { label: "Install", action: () => installComponent(targets) },
+      change("Activate", "activate"),
+      change("Deactivate", "deactivate"),
+      { ...change("Delete", "delete"), danger: true },
+    ], { named: true }),
+    menu("Users", [
+      user("Add user", "add"),
+      user("Change role", "set-role"),
+      user("Reset password", "reset-password"),
+      user("Sign out", "end-sessions"),
+      { ...user("Remove user", "remove"), danger: true },
+    ], { named: true }),
+    menu("More actions", [
+      tool("Sync", "sync-data"),
+      tool("Back up", "backup"),
+      may("admin") && { label: "Add labels", action: () => changeLabels("add", targets) },
+      may("admin") && { label: "Remove labels", action: () => changeLabels("remove", targets) },
+      { label: "Change settings", action: () => changeSettings(targets) },
+    ]),
   ];
 }
 

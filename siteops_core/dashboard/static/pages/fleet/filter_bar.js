@@ -1,13 +1,13 @@
 import { api } from "../../core/api.js";
 import { fill, h, uniqueId } from "../../core/dom.js";
 import { compareNaturally } from "../../core/format.js";
-import { attempt } from "../../widgets/buttons.js";
-import { picker, searchBox } from "../../widgets/fields.js";
+import { attempt, button } from "../../widgets/buttons.js";
+import { optionsOf, picker, searchBox } from "../../widgets/fields.js";
 import { CONCERNS } from "../concerns.js";
 import { componentOf } from "./rows.js";
 
 /** `change` gets the filters that changed, and has put them into `filters` by the time it returns. */
-export function filterBar(filters, rows, change) {
+export function filterBar(filters, rows, accounts, change) {
   const inUse = (field) => [...new Set(rows.map((row) => row[field]))].filter(Boolean).sort(compareNaturally);
   const versionsOf = (field, name) => inUse(field).reverse().map((version) => [version, `${name} ${version}`]);
   const choice = (name, label, options) => picker(label, options, filters[name], (value) => change({ [name]: value }));
@@ -15,10 +15,22 @@ export function filterBar(filters, rows, change) {
     [kind, each],
   ) => [kind, each.status]);
   const others = inUse("environment").filter((name) => name !== "Production");
+  const labels = new Map(rows.flatMap((row) => row.labels).map((each) => [each.toLowerCase(), each]));
+  const ifAny = (name, label, options, least = 2) =>
+    (options.length >= least || filters[name]) && choice(name, label, [["", `Any ${label.toLowerCase()}`], ...options]);
+  const series = filters.series && button(`${filters.series.split("/")[1]} ×`, () => {
+    series.remove();
+    change({ series: "" });
+  }, { title: "Remove this filter" });
   return h(
     "div.row.fleet-filters",
     searchBox("Search sites", filters.q ?? "", (q) => change({ q })),
     componentFilter(filters, change),
+    series,
+    ifAny("label", "Label", [...labels].sort(([a], [b]) => compareNaturally(a, b)), 1),
+    ifAny("account", "Account", optionsOf(accounts, "account_id")),
+    ifAny("provider", "Provider", inUse("provider")),
+    ifAny("address", "Server", inUse("address")),
     choice("core", "WordPress version", [["", "Any WordPress"], ...versionsOf("core", "WordPress")]),
     choice("php", "PHP version", [["", "Any PHP"], ...versionsOf("php_version", "PHP")]),
     choice("status", "Status", [["", "Any status"], ...statuses]),

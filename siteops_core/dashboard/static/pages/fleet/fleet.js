@@ -1,7 +1,7 @@
 import { api } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { count, number } from "../../core/format.js";
-import { remember } from "../../core/router.js";
+import { go, remember } from "../../core/router.js";
 import { may } from "../../core/session.js";
 import { addButton, attempt, button } from "../../widgets/buttons.js";
 import { card, pageHeader, toolbar } from "../../widgets/layout.js";
@@ -19,7 +19,9 @@ export default async function fleetPage({ query: filters }) {
     api.get("/attention"),
     environmentsRunning(filters),
   ]);
-  const header = pageHeader("Sites", { actions: may("admin") && addButton("Add site", addSite) });
+  const header = pageHeader("Sites", {
+    actions: [button("Versions", () => go("/versions")), may("admin") && addButton("Add site", addSite)],
+  });
   if (!sites.length) return [header, card(null, empty("No sites yet", "A site needs only SSH and PHP."))];
 
   const rows = rowsOf(sites, accounts, attention);
@@ -35,7 +37,7 @@ export default async function fleetPage({ query: filters }) {
     Object.assign(filters, changes);
     remember(filters);
     if ("sort" in changes) ordered = sorted(rows, filters.sort);
-    if ("component" in changes || "version" in changes) {
+    if ("component" in changes || "version" in changes || "series" in changes) {
       const thisChange = ++latestChange;
       const found = await environmentsRunning(filters);
       if (thisChange !== latestChange) return;
@@ -66,7 +68,7 @@ export default async function fleetPage({ query: filters }) {
   showRows();
   return [
     header,
-    filterBar(filters, rows, (changes) => attempt(() => change(changes))),
+    filterBar(filters, rows, accounts, (changes) => attempt(() => change(changes))),
     h("section.card.fleet", list.element, footer),
   ];
 }

@@ -1,6 +1,7 @@
 import { api } from "../../core/api.js";
 import { compareNaturally } from "../../core/format.js";
 import { TONES } from "../concerns.js";
+import { seriesName } from "../versions.js";
 
 const URGENCY = Object.keys(TONES);
 
@@ -15,12 +16,16 @@ export function rowsOf(sites, accounts, { concerns, unmonitored, unchecked }) {
       const account = accountNames.get(site.customer_id) ?? accountNames.get(site.account_id) ?? "";
       const alerts = concernsOf.get(environment.environment_id) ?? [];
       const kinds = alerts.map((concern) => concern.kind);
-      const text = [site.name, site.site, environment.home_url, environment.address, account, ...site.labels];
+      const labels = site.labels.map((each) => String(each?.type ?? each));
+      const text = [site.name, site.site, environment.home_url, environment.address, account, ...labels];
       return {
         ...environment,
         site_id: site.site_id,
         name: site.name,
         account,
+        accounts: [site.customer_id, site.account_id].map(String),
+        provider: site.provider,
+        labels,
         alerts,
         isChecked: !unanswered.has(environment.environment_id),
         isMonitored: !unwatched.has(environment.environment_id),
@@ -38,8 +43,21 @@ export function componentOf(filters) {
   return slug && { type, slug };
 }
 
-/** The ids of the environments with the chosen plugin or theme, or null if none is chosen. */
+/** The ids of the environments that run the chosen component and series, or null if neither is chosen. */
 export async function environmentsRunning(filters) {
+  const [some, others] = await Promise.all([withComponent(filters), withSeries(filters)]);
+  return some && others ? some.intersection(others) : some ?? others;
+}
+
+/** The `series` filter is written as `database/MySQL 5.7`. */
+async function withSeries({ series }) {
+  if (!series) return null;
+  const [kind, name] = series.split("/");
+  const found = (await api.get("/fleet-versions", { environment: "all" }))[kind] ?? [];
+  return new Set(found.filter((each) => seriesName(each) === name).flatMap((each) => each.environment_ids));
+}
+
+async function withComponent(filters) {
   const component = componentOf(filters);
   if (!component) return null;
   const versions = filters.version ? [{ ...component, name: filters.version }] : [];
@@ -47,11 +65,15 @@ export async function environmentsRunning(filters) {
   return new Set(results.map((match) => match.environment_id));
 }
 
-export function matching(rows, { q = "", environment, status, core, php }, running) {
+export function matching(rows, { q = "", environment, status, core, php, label, account, provider, address }, running) {
   const terms = q.toLowerCase().split(/\s+/);
   return rows.filter((row) =>
     (environment === "all" || row.environment === (environment || "Production")) &&
     (!status || row.concerns.includes(status)) &&
+    (!label || row.labels.some((each) => each.toLowerCase() === label.toLowerCase())) &&
+    (!account || row.accounts.includes(account)) &&
+    (!provider || row.provider === provider) &&
+    (!address || row.address === address) &&
     (!core || row.core === core) &&
     (!php || row.php_version === php) &&
     (!running || running.has(row.environment_id)) &&

@@ -19,7 +19,8 @@ const COLUMNS = [
 
 function name(row) {
   const address = href(sitePath(row.site_id, row.environment));
-  return [h("a.clip", { href: address }, row.name), row.environment !== "Production" && badge(row.environment)];
+  const labels = row.labels.length > 0 && h("small.clip.muted.labels", row.labels.join(", "));
+  return [h("a.clip", { href: address }, row.name), row.environment !== "Production" && badge(row.environment), labels];
 }
 
 function health({ alerts, core, isMonitored, isChecked }) {
