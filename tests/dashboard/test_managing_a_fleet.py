@@ -9,7 +9,7 @@ pytestmark = pytest.mark.one_database
 
 
 def test_labelled_sites_get_a_plugin_and_lose_a_departed_user(siteops, live_site, visit):
-    wordpress = live_site("bakery")
+    wordpress = live_site("bakery", name="Bakery")
     add_user(wordpress, "jo", "jo@agency.test", "editor")
     siteops.admin.command("sync-data", wordpress.site.site_id)
     dashboard = visit(siteops.admin)
@@ -31,7 +31,7 @@ def test_labelled_sites_get_a_plugin_and_lose_a_departed_user(siteops, live_site
 
     other = siteops.add_site("other", production={"address": "127.0.0.1", "port": 1})
     dashboard.open("/sites")
-    page.get_by_label("Select bakery.example.test").check()
+    page.get_by_label("Select Bakery").check()
     dashboard.choose("More actions", "Add labels")
     dashboard.submit("Add labels", {"Labels": "care"})
     expect(dashboard.row("bakery")).to_contain_text("care")
@@ -56,7 +56,7 @@ def test_labelled_sites_get_a_plugin_and_lose_a_departed_user(siteops, live_site
     dashboard.open("/wordpress-users")
     page.get_by_label("Search logins, names and emails").fill("JO@agency")
     expect(status).to_have_text("1 account")
-    dashboard.choose("Actions for jo on bakery.example.test", "Remove user everywhere")
+    dashboard.choose("Actions for jo on Bakery", "Remove user everywhere")
     dashboard.submit("Remove user")
     expect(status).to_have_text("Finished")
     assert authors(wordpress) == {"By jo": "admin"}

@@ -12,9 +12,9 @@ def live_site(directory, siteops, sshd, new_wordpress):
     siteops.configure(wordpress_api_url=directory.url)
     siteops.start_worker()
 
-    def make(slug=None, *, server=sshd, **options):
+    def make(slug=None, *, name=None, **options):
         (wordpress := slim(new_wordpress(**options))).serve()
-        wordpress.site = siteops.enrol(server, wordpress.path, slug=slug)
+        wordpress.site = siteops.enrol(sshd, wordpress.path, slug=slug, **({"name": name} if name else {}))
         return wordpress
 
     return make

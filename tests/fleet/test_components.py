@@ -88,7 +88,8 @@ def test_on_a_network_themes_and_plugins_are_judged_by_all_its_sites(siteops, li
     other = f"wp_{network.add_subsite('other')}_options"
     network.add_plugin("forms", code=HOOKED, active=False)
     network.sql(
-        f"""UPDATE {other} SET option_value = 'a:1:{{i:0;s:15:"forms/forms.php";}}' WHERE option_name = 'active_plugins'"""
+        f"""UPDATE {other} SET option_value = 'a:1:{{i:0;s:15:"forms/forms.php";}}'"""
+        " WHERE option_name = 'active_plugins'"
     )
     parent, style = option(network, "template"), "/*\nTheme Name: Child\nVersion: 1\nTemplate: %s\n*/"
     child = {"child-main/style.css": style % parent}

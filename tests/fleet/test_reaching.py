@@ -58,7 +58,8 @@ def test_wp_cli_is_lent_for_one_run(siteops, worker, sshd, tmp_path):
 def test_an_import_takes_labels_and_settings_and_names_the_logins_that_fail(siteops, sshd, tmp_path):
     login = f"{sshd.host},{sshd.port},{sshd.username},{sshd.password}"
     (file := tmp_path / "sites.csv").write_text(
-        "Name,Address,Port,Username,Password,Home directory,Labels,Backup interval,Monitor enabled,Updates enabled,Updates core\n"
+        "Name,Address,Port,Username,Password,Home directory,Labels,Backup interval,"
+        "Monitor enabled,Updates enabled,Updates core\n"
         f'good.test,{login},{tmp_path},"Care, shop",Weekly,No ,YES,minor\n'
         f"lost.test,{login},{tmp_path}/gone,care,,,,\n"
     )

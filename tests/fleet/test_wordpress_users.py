@@ -11,15 +11,16 @@ PASSWORD = 'it\'s a \\ "long" one'
 def add_user(wordpress, login, email, role):
     """With a post and a session."""
     return wordpress.php(
-        f"$id = wp_insert_user(['user_login' => '{login}', 'user_email' => '{email}', 'user_pass' => 'x', 'role' => '{role}']);"
+        f"$id = wp_insert_user(['user_login' => '{login}', 'user_email' => '{email}',"
+        f" 'user_pass' => 'x', 'role' => '{role}']);"
         f"wp_insert_post(['post_title' => 'By {login}', 'post_author' => $id, 'post_status' => 'publish']);"
         "WP_Session_Tokens::get_instance($id)->create(time() + 999); echo $id;"
     )
 
 
 def authors(wordpress, table="wp_posts"):
-    query = f"SELECT post_title, user_login FROM {table} LEFT JOIN wp_users u ON u.ID = post_author WHERE post_title LIKE 'By %'"
-    return dict(wordpress.sql(query))
+    query = f"SELECT post_title, user_login FROM {table} LEFT JOIN wp_users u ON u.ID = post_author"
+    return dict(wordpress.sql(f"{query} WHERE post_title LIKE 'By %'"))
 
 
 def signs_in(wordpress, login, password):

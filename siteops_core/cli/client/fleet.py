@@ -12,7 +12,8 @@ from siteops_core.cli.client.selecting import Command, Selection, selecting
 from siteops_core.cli.groups import site, siteops
 from siteops_core.cli.terminal import json_option, print_json, print_table
 
-_names = click.argument("names", nargs=-1, required=True, metavar="[SITE] LABEL")
+_site = click.argument("name", metavar="[SITE]")
+_text = click.argument("text", required=False, metavar="LABEL")
 
 
 def _save(path: str, body: Fields, said: str, *, selection: Selection, dry_run: bool, as_json: bool) -> None:
@@ -44,25 +45,25 @@ def list_labels(as_json: bool) -> None:
 
 
 @label.command("add")
-@_names
+@_site
+@_text
 @job_options
-def add_label(names: tuple[str, ...], **options: Any) -> None:
+def add_label(name: str, text: str | None, **options: Any) -> None:
     """Give a label to one site, or to those that the options select."""
-    _label("add", names, **options)
+    _label("add", name, text, **options)
 
 
 @label.command("remove")
-@_names
+@_site
+@_text
 @job_options
-def remove_label(names: tuple[str, ...], **options: Any) -> None:
+def remove_label(name: str, text: str | None, **options: Any) -> None:
     """Take a label from one site, or from those that the options select."""
-    _label("remove", names, **options)
+    _label("remove", name, text, **options)
 
 
-def _label(verb: str, names: tuple[str, ...], selection: Selection, **options: Any) -> None:
-    *sites, text = names
-    if len(sites) > 1:
-        raise click.UsageError("Give one label. Put one that has spaces in quotes.")
+def _label(verb: str, name: str, text: str | None, selection: Selection, **options: Any) -> None:
+    sites, text = ([], name) if text is None else ([name], text)
     selection = replace(selection, sites=[*selection.sites, *sites])
     _save(f"/labels/{verb}", {"labels": [text]}, "Changed {changed} of {sites} sites.", selection=selection, **options)
 

@@ -5,8 +5,8 @@ import unicodedata
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0090"
-down_revision = "0023"
+revision = "0025"
+down_revision = "0024"
 
 INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
