@@ -3,8 +3,8 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
 from dataclasses import replace
+from functools import partial
 
 from sqlalchemy import select, update
 

@@ -157,7 +157,8 @@ class _Change:
         return after
 
     def _install(self, upgrader: Upgrader, package: StoredPackage) -> None:
-        was, path = self._was, self._work.installation.part(FileStore).path(package.key)
+        was, store = self._was, self._work.installation.part(FileStore)
+        path = self._work.on_exit.enter_context(store.on_disk(package.key))
         file = was.files[0] if was.files else f"{package.slug}/{package.main_file}"
         target = Installed(type=self._order.type, slug=package.slug, file=file, version=package.version, offered=[])
         upgrader.install(self._work.connection, target, Package(path, package.version), is_new=was.version is None)

@@ -1,6 +1,7 @@
 """Lends WP-CLI to shell code that calls `wp` on a site which has none."""
 
 import re
+import secrets
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -25,4 +26,5 @@ def start_code(work: Work, code: str) -> AbstractContextManager[RemoteProcess]:
         content = Path(phar).expanduser().read_bytes()
     except OSError as error:
         raise Failed(f"The worker cannot read the file that SITEOPS_WP_CLI_PHAR names: {error.strerror}.") from None
-    return connection.stream(_LEND.read_text(), arguments=[connection.php, code], stdin=content, timeout=timeout)
+    arguments = [connection.php, code, secrets.token_hex(12)]
+    return connection.stream(_LEND.read_text(), arguments=arguments, stdin=content, timeout=timeout)

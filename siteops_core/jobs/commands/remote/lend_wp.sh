@@ -1,9 +1,9 @@
 #!/bin/sh
-# Usage: lend_wp.sh PHP CODE <wp-cli.phar
+# Usage: lend_wp.sh PHP CODE TOKEN <wp-cli.phar
 # Runs CODE with a `wp` that is gone again however the run ends.
 # shellcheck disable=SC2016,SC2317,SC2329
 
-siteops_lent=${TMPDIR:-/tmp}/siteops-wp-$$-${RANDOM:-0}
+siteops_lent=${TMPDIR:-/tmp}/siteops-wp-$3
 mkdir -m 700 "$siteops_lent" || exit 125
 trap 'rm -rf "$siteops_lent"' EXIT
 trap 'exit 143' HUP INT TERM
