@@ -64,4 +64,4 @@ def remove_site(work: Work, removal: Removal) -> None:
     with work.writing() as ctx:
         if site := ctx.db.get(Site, site_id):
             erase_site(ctx, site)
-    work.say(f"Erased {name}. Its server is untouched, and its backups stay: see `siteops backups recovery-kit`.")
+    work.say(f"Erased {name}. Its server is untouched, and its backups stay until they are purged.")

@@ -8,7 +8,7 @@ from sqlalchemy import Select, select
 from siteops_core.backups.locations import chosen_location, joined
 from siteops_core.backups.models import Backup, Drill, DrillStatus, Repository
 from siteops_core.backups.places import backups_folder
-from siteops_core.backups.recovery_key import recovery_key
+from siteops_core.backups.recovery.key import recovery_key
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
 from siteops_core.base.installation import Installation
@@ -46,7 +46,7 @@ def location_of(installation: Installation, repository: Repository) -> str:
 def kept_backups(environment_id: int) -> Select[Backup]:
     """Newest first."""
     kept = select(Backup).where(Backup.environment_id == environment_id, Backup.expired_at.is_(None))
-    return kept.order_by(Backup.number.desc())
+    return kept.order_by(Backup.created_at.desc(), Backup.number.desc())
 
 
 def last_good_backup(ctx: Context, environment_id: int) -> Backup | None:

@@ -7,7 +7,7 @@ class BackupsSettings(SettingsGroup):
     """Backups"""
 
     backup_location: SecretStr = SecretStr("")
-    """A folder or restic address, such as `s3:host/bucket`, for new repositories. By default in the data folder."""
+    """A folder or restic address, such as `s3:host/bucket`, for all backups. By default in the data folder."""
     backup_exclude: CommaList = []
     """Paths in `wp-content`, such as `videos`, that no site's backups hold, and so are never replaced or removed."""
     backup_keep_days: int = Field(default=14, ge=1, le=3650)
@@ -22,5 +22,7 @@ class BackupsSettings(SettingsGroup):
     """A drill reads about this many gigabytes of a backup's files. Of a larger site it reads another part each time."""
     drill_days: int = Field(default=7, ge=1, le=365)
     """The days between an environment's restore drills."""
+    purge_after_days: int = Field(default=30, ge=1, le=3650)
+    """How long after a site was erased an administrator may purge its backups and quicksaves."""
     low_disk_gb: float = Field(default=10, ge=0)
     """The operator is alerted when the data folder or a local backup location has fewer gigabytes free."""

@@ -3,8 +3,9 @@
 import shutil
 import time
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import IO
 
 from siteops_core.backups.contents import DATABASE_FILE, DATABASE_PATH, Contents
 from siteops_core.base.file_store import FileStore
@@ -31,9 +32,17 @@ def write_zip(
 ) -> int:
     """Returns the number of files."""
     store, chosen = work.installation.part(FileStore), dict(files)
-    with on_local_disk(), store.writing(key) as output, zipfile.ZipFile(output, "w") as archive:
-        archive.comment = comment
+    with on_local_disk(), store.writing(key) as output:
         DiskBudget(Path(output.name).parent).require(sum(file.size for file in chosen.values()))
+        fill_zip(work, output, contents, folder, chosen, comment)
+    return len(chosen)
+
+
+def fill_zip(
+    work: Work, output: IO[bytes], contents: Contents, folder: Path, chosen: Mapping[str, File], comment: bytes
+) -> None:
+    with zipfile.ZipFile(output, "w") as archive:
+        archive.comment = comment
         for path, file in chosen.items():
             work.stop_if_cancelled()
             name = DATABASE_FILE if path == DATABASE_PATH and DATABASE_FILE not in chosen else path
@@ -42,4 +51,3 @@ def write_zip(
             entry.compress_type = zipfile.ZIP_STORED if path.lower().endswith(_COMPRESSED) else zipfile.ZIP_DEFLATED
             with (folder / contents.stored_path(path)).open("rb") as source, archive.open(entry, "w") as target:
                 shutil.copyfileobj(source, target)
-    return len(chosen)

@@ -1,13 +1,16 @@
 """Copies a whole database to another, of either kind, as it was at one moment."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 from sqlalchemy import Connection, Table, func, select, text
 
 from siteops_core.base.database import Database
 from siteops_core.base.errors import SetupError
+from siteops_core.base.installation import Installation
 from siteops_core.base.migrating import migrate
+from siteops_core.base.secrets import KEY_FILE, write_keys
 from siteops_core.base.tables import Record
 
 BATCH = 500
@@ -15,6 +18,22 @@ BATCH = 500
 
 class SealingBackup:
     """Published in a backup's own database. What is under way now will have happened by the time of a restore."""
+
+
+def write_copy(source: Installation, folder: Path) -> int:
+    """Make `folder` a data folder, with the key and a sealed copy of the database. Returns the number of rows."""
+    write_keys(folder / KEY_FILE, source.cipher.keys)
+    with closing(opened_copy(source, folder)) as copy:
+        count = copy_database(source.database, copy.database)
+        with copy.writing() as ctx:
+            ctx.publish(SealingBackup())
+    return count
+
+
+def opened_copy(like: Installation, folder: Path) -> Installation:
+    copy = Installation(like.overrides | {"data_dir": folder, "database_url": "", "secret_key": ""})
+    copy.declared = like.declared
+    return copy
 
 
 def copy_database(source: Database, target: Database) -> int:

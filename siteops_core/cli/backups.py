@@ -6,6 +6,7 @@ import click
 from sqlalchemy import select
 
 from siteops_core.backups.models import Repository
+from siteops_core.backups.recovery.key import note_export, recovery_key
 from siteops_core.backups.repositories import add_repository, location_of
 from siteops_core.base.errors import NotFound
 from siteops_core.cli.groups import siteops
@@ -23,13 +24,25 @@ HOW_TO_RESTORE = (
 
 @siteops.group()
 def backups() -> None:
-    """Backup repositories."""
+    """The recovery key, and backup repositories."""
+
+
+@backups.command("recovery-key")
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="A new file that only you can read.")
+def export_key(output: Path | None) -> None:
+    """Export the key that opens every backup, those of sites that are added later too. Keep it somewhere else."""
+    installation = open_installation()
+    with installation.writing() as ctx:
+        key = recovery_key(ctx)
+    _hand_out(key, output)
+    with installation.writing() as ctx:
+        note_export(ctx)
 
 
 @backups.command("recovery-kit")
 @click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="A new file that only you can read.")
 def recovery_kit(output: Path | None) -> None:
-    """Export each repository's location and password as JSON, those of erased sites too. Keep it somewhere else."""
+    """List each repository's location and password as JSON, those of erased sites too, for use with restic alone."""
     installation = open_installation()
     with installation.writing() as ctx:
         existing = set(ctx.db.scalars(select(Environment.environment_id)))
@@ -46,13 +59,16 @@ def recovery_kit(output: Path | None) -> None:
             for each in ctx.db.scalars(in_use)
         ]
         record(ctx, Subject("backups", None, "Recovery kit"), Action.VIEWED, "Exported the recovery kit")
-    kit = json.dumps({"how_to_restore": HOW_TO_RESTORE, "repositories": repositories}, indent=2)
+    _hand_out(json.dumps({"how_to_restore": HOW_TO_RESTORE, "repositories": repositories}, indent=2), output)
+
+
+def _hand_out(secret: str, output: Path | None) -> None:
     if output is None:
-        click.echo(kit)
+        click.echo(secret)
         return
     try:
         with os.fdopen(os.open(output, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-            file.write(f"{kit}\n")
+            file.write(f"{secret}\n")
     except OSError as error:
         raise click.ClickException(f"Could not write {output}: {error.strerror}.") from None
 
@@ -68,4 +84,4 @@ def new_repository(environment_ids: tuple[int, ...]) -> None:
             add_repository(ctx, environment)
             said = f"Started a new backup repository for {environment.label}"
             record(ctx, environment.site.subject, Action.UPDATED, said)
-    click.echo("Done. Export the recovery kit again after their next backups.")
+    click.echo("Done. Their next backups are full ones.")

@@ -9,7 +9,7 @@ import click
 
 ON_THE_SERVER = {
     "advisories": "Published vulnerabilities.",
-    "backups": "Backup repositories.",
+    "backups": "The recovery key, and backup repositories.",
     "builds": "The registry of audited builds.",
     "db": "SiteOps's own database.",
     "doctor": "Check the installation, and say how to mend what is wrong.",
@@ -20,6 +20,7 @@ ON_THE_SERVER = {
     "pause": "Hold back every scheduled change to sites.",
     "plugin": "The commands that installed plugins add.",
     "providers": "Provider plugins.",
+    "recover": "Rebuild a lost installation from its backups.",
     "resume": "End a pause.",
     "schedule": "Work that each environment gets once in a period.",
     "secrets": "The key that stored secrets are encrypted with.",

@@ -8,14 +8,14 @@ from pathlib import Path
 import click
 from sqlalchemy import select
 
-from siteops_core.app import App
+from siteops_core.backups.recovery.own_database import back_up_database
 from siteops_core.base.clock import now
-from siteops_core.base.copying import SealingBackup, copy_database
+from siteops_core.base.copying import copy_database, write_copy
 from siteops_core.base.database import SQLITE_FILE
 from siteops_core.base.installation import Installation
 from siteops_core.base.key_rotation import encrypt_anew
 from siteops_core.base.leases import LeaseSettings
-from siteops_core.base.secrets import KEY_FILE, KeyFile, write_keys
+from siteops_core.base.secrets import KEY_FILE, KeyFile
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_installation
 from siteops_core.jobs.models import WorkerPresence
@@ -62,16 +62,16 @@ def backup(folder: Path) -> None:
     folder.chmod(0o700)
     # A database appears in FOLDER only when it is whole: an empty one would start as a new installation.
     with tempfile.TemporaryDirectory(dir=folder, prefix="unfinished-") as name:
-        draft = Path(name)
-        write_keys(draft / KEY_FILE, source.cipher.keys)
-        place = {"data_dir": draft, "database_url": "", "secret_key": ""}
-        with closing(App(source.overrides | place).installation) as target:
-            count = copy_database(source.database, target.database)
-            with target.writing() as ctx:
-                ctx.publish(SealingBackup())
+        count = write_copy(source, draft := Path(name))
         for file in (KEY_FILE, SQLITE_FILE):
             (draft / file).rename(folder / file)
     click.echo(f"Wrote {count:,} rows and the key to {folder}.")
+
+
+@db.command()
+def upload() -> None:
+    """Back the database up to SITEOPS_BACKUP_LOCATION now, as a worker does daily. `siteops recover` reads it."""
+    click.echo(back_up_database(open_installation()))
 
 
 @secrets.command()

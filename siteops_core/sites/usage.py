@@ -75,5 +75,6 @@ def keep_accounts_with_sites(ctx: Context, event: DeletingAccount) -> None:
     account = event.account
     paid_for = select(func.count()).select_from(Site).where(Site.account_id == account.account_id)
     if count := ctx.db.scalar(paid_for):
-        reason = f"{account.name} still pays for sites ({count}, counting inactive ones). Move them to another account."
+        way_out = "Move them to another account, or export the account and erase it."
+        reason = f"{account.name} still pays for sites ({count}, counting inactive ones). {way_out}"
         raise Conflict(reason, code="account_has_sites")

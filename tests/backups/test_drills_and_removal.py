@@ -88,7 +88,7 @@ def test_a_removed_site_can_be_restored_with_restic_alone(small_wordpress, backu
     lines = [f"{name}={value}" for name, value in (login | {"database": database.name}).items()]
     folder = write(tmp_path / "by-hand", {"login.cnf": "\n".join(["[mysql]", *lines])})
     (folder / "public_html").mkdir()
-    commands = re.search(r"## Restoring with restic alone.*?```sh(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
+    commands = re.search(r"## Restoring with restic alone.*?Then:\s+```sh(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
     variables = os.environ | opening(repository) | {"RESTIC_CACHE_DIR": str(folder / "cache")}
     subprocess.run(["sh", "-ec", commands], cwd=folder, env=variables, check=True)
     assert files_in(folder / "public_html") == files_in(wordpress.path)

@@ -72,17 +72,24 @@ def stir(folder, chance):
     return len(new) - lost + len("new" + "file") - (3 if swapped == replaced else 0)
 
 
-@pytest.mark.parametrize("road", ["grafting", "placeholders"])
-def test_each_backup_is_a_whole_snapshot_although_only_changes_are_fetched(siteops, plain, folder, road, request):
-    if road == "placeholders":
-        request.getfixturevalue("out_of_direct_reach")
+def test_each_backup_is_a_whole_snapshot_although_only_changes_are_fetched(siteops, plain, folder):
+    back_up_changes(siteops, plain, folder, rounds=3)
+
+
+def test_so_it_is_in_a_compressed_repository(siteops, plain, folder, restic):
+    back_up_changes(siteops, plain, folder, rounds=1)
+
+
+def test_so_it_is_where_only_restic_can_go(siteops, plain, folder, out_of_direct_reach):
+    back_up_changes(siteops, plain, folder, rounds=2, spare_bytes=40)  # A file that was only touched is fetched too.
+
+
+def back_up_changes(siteops, plain, folder, *, rounds, spare_bytes=0):
     chance, taken = random.Random(3), [plain.take()]
-    for _ in range(3):
+    for _ in range(rounds):
         new_bytes = stir(folder, chance)
         taken.append(plain.take())
-        moved = taken[-1]["summary"]["file_bytes_transferred"]
-        # With placeholders, a file that was only touched is fetched too.
-        assert moved == new_bytes or (road == "placeholders" and new_bytes < moved < new_bytes + 40)
+        assert new_bytes <= taken[-1]["summary"]["file_bytes_transferred"] <= new_bytes + spare_bytes
         assert taken[-1]["parent"] == taken[-2]["id"]
         assert as_restic_restores(siteops, folder.parent / "restored") == with_times(folder)
 

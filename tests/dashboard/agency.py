@@ -229,5 +229,6 @@ class Agency(ExitStack):
             "/webhooks": f"Chat {MARKUP}",
             f"/webhooks/{self.webhook}": "Nothing was sent yet",
             "/configuration": "$240.00 a year",
+            "/recovery": "Export the key",
             "/profile": "This one",
         }

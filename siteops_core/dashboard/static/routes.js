@@ -37,6 +37,7 @@ export const ROUTES = [
   { path: "/webhooks", page: "webhooks/webhooks" },
   { path: "/webhooks/:webhookId", page: "webhooks/webhook" },
   { path: "/configuration", page: "configuration", needs: "admin" },
+  { path: "/recovery", page: "recovery", needs: "admin" },
   { path: "/profile", page: "profile/profile" },
 ];
 
@@ -74,6 +75,7 @@ export const NAVIGATION = [
       { path: "/providers", label: "Providers", icon: "plug" },
       { path: "/keys", label: "SSH keys", icon: "key" },
       { path: "/webhooks", label: "Webhooks", icon: "bolt" },
+      { path: "/recovery", label: "Recovery", icon: "shield" },
       { path: "/configuration", label: "Configuration", icon: "sliders" },
     ],
   },

@@ -21,6 +21,9 @@ SAMPLES = {
     "POST /sites/{site_id}/{environment}/backups/{backup_id}/restore": Sample({"async": True}),
     "POST /sites/{site_id}/backup-exclusions": Sample({"paths": ["videos"]}),
     "POST /sites/{site_id}/{environment}/restore-drill": Sample({"async": True}),
+    "POST /recovery/key": Sample(),
+    "POST /recovery/backup": Sample({"async": True}),
+    "POST /erased-environments/purge": Sample({"environment_ids": [1], "async": True}, answers=404),
     "GET /stored-files/{file_token}": Sample(path={"file_token": "forged.token"}, answers=403),
     "GET /site/{site_number}/snapshots/{snapshot_number}-{snapshot_token}/{snapshot_name}": Sample(
         path=_WRONG_LINK | {"snapshot_name": "site"}, answers=403

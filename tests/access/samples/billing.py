@@ -60,6 +60,8 @@ _REPORT = {"site_ids": ["{site_id}"], "recipient": "guest@example.test"}
 _WANTED = {"subscription": {"account_id": "{account_id}", "plan": {"name": "Large"}}}
 SAMPLES = {
     "PUT /billing/tax": Sample({"country": "DE"}),
+    "POST /accounts/{account_id}/export": Sample({"async": True}),
+    "POST /accounts/{account_id}/erase": Sample(answers=409),
     "PUT /accounts/{account_id}/tax": Sample({"tax_number": "DE136695976"}),
     "POST /accounts/{account_id}/plan/preview": Sample({"plan": {"price": "5"}}),
     "PUT /billing/update": Sample({"address": {"city": "Leeds"}}),

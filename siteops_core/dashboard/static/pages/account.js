@@ -9,6 +9,7 @@ import { empty } from "../widgets/states.js";
 import { table } from "../widgets/table.js";
 import { planCard } from "./billing/plan.js";
 import { LEVELS, membersCard } from "./members.js";
+import { eraseAccount, exportAccount, exportsCard } from "./offboarding.js";
 
 export default async function accountPage({ accountId }) {
   const overview = await api.get(`/accounts/${accountId}`);
@@ -16,6 +17,8 @@ export default async function accountPage({ accountId }) {
   const manages = overview.owner || may("admin");
   const actions = manages && menu("Account actions", [
     { label: "Rename", action: () => rename(account) },
+    may("admin") && { label: "Export sites, zones and invoices", action: () => exportAccount(account) },
+    may("admin") && { label: "Erase with its sites", action: () => eraseAccount(account), danger: true },
     may("admin") && { label: "Delete account", action: () => remove(account), danger: true },
   ]);
   const about = !may("admin") && `Your level: ${LEVELS[level]}`;
@@ -29,6 +32,7 @@ export default async function accountPage({ accountId }) {
       level !== "domains-only" && sitesCard(overview.sites),
       level !== "sites-only" && domainsCard(overview.domains),
     ),
+    may("admin") && await exportsCard(account),
   ];
 }
 

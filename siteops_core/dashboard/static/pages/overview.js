@@ -20,6 +20,7 @@ export default async function overviewPage({ signal }) {
   const setAside = open.length - concerns.length;
   reloadSoon(signal, 30_000);
   if (may("admin") && !totals.sites && !concerns.length) return firstSteps();
+  const { lacking } = may("admin") ? await api.get("/recovery") : { lacking: [] };
   const groups = [...Map.groupBy(concerns, (each) => each.kind)].map(([kind, ofKind]) => group(kind, ofKind));
   const about = concerns.length ? `${count(concerns.length, "thing needs", "things need")} you today.` : "";
   const recent = later(async () => activityTable((await api.get("/activity-logs", { per_page: 6 })).items));
@@ -27,6 +28,7 @@ export default async function overviewPage({ signal }) {
     pageHeader("Overview", { about }),
     may("sites") && summary(totals, open),
     ["stale", "missing"].includes(totals.advisories) && notice("warn", UNCHECKED, link("Threats", "#/threats")),
+    lacking.length > 0 && notice("warn", lacking.join(" "), link("Recovery", "#/recovery")),
     concerns.length ? h("div.concerns", groups) : !setAside && card(null, allClear(totals)),
     setAside > 0 &&
     notice(
