@@ -2,7 +2,7 @@
 
 In the fleet of `benchmarks.fleet`, a third of the sites have a label, and each environment has five users of its own.
 One person is on a tenth of the environments, and another on all. Requests take turns, in this process, and the figure
-is the median.
+is the median, in CPU time on SQLite.
 """
 
 import statistics
@@ -26,6 +26,8 @@ REQUESTS = {
     "The plugin filter": ("POST", "/filters/sites", {"plugins": [{"name": COMMON_PLUGIN}]}),
     "Filter: a label": ("POST", "/filters/sites", {"labels": ["care"]}),
     "Filter: label, PHP and plugin": ("POST", "/filters/sites", {"select": SELECTOR}),
+    "Filter: the same, as fields": ("POST", "/filters/sites", SELECTOR),
+    "Sites: label, PHP and plugin": ("GET", f"/sites?labels=care&php=8.2&plugins={COMMON_PLUGIN}", None),
     "Targets: a label": ("POST", "/targets", {"select": {"labels": ["care"]}}),
     "Targets: label, PHP and plugin": ("POST", "/targets", {"select": SELECTOR}),
     "Users: on one site": ("GET", "/wordpress-users?search=USER3@site77.", None),
@@ -63,11 +65,12 @@ def main(sites, postgresql):
         username, password = seed(app.installation, sites).admin
         add_labels_and_users(app.installation)
         client, times, sizes = Client(app.wsgi(), username=username, password=password), defaultdict(list), {}
-        for _ in range(31):
+        timer = time.perf_counter if postgresql else time.process_time
+        for _ in range(21):
             for name, request in REQUESTS.items():
-                started = time.perf_counter()
+                started = timer()
                 reply = client.request(*request)
-                times[name].append(time.perf_counter() - started)
+                times[name].append(timer() - started)
                 sizes[name] = reply.body.count(b'"environment_id"')
         usual = statistics.median(times["The plugin filter"])
         for name, taken in times.items():

@@ -67,6 +67,8 @@ ENDS = {
     "WordPress": {"4.0": "2022-12-01", **{f"4.{minor}": "2025-07-31" for minor in range(1, 7)}},
 }
 """The last day of each maker's security fixes. A series older than the first of its list had ended by then too."""
+NEWEST_WORDPRESS = "6.9"
+"""Until a site runs a newer one."""
 
 
 class VersionInUse(Reply):
@@ -74,7 +76,7 @@ class VersionInUse(Reply):
     version: str
     """The series, such as 8.2. It is empty for the environments where it has not been read."""
     support: Literal["ended", "ending", "supported", "outdated", "unknown"]
-    """`ending` is within half a year. `outdated` is a WordPress behind the fleet's newest, which sets no end date."""
+    """`ending` is within half a year. `outdated` is a WordPress behind the newest, which sets no end date."""
     end_of_life: date | None
     environment_ids: list[int]
 
@@ -105,6 +107,7 @@ def _in_use(rows: Iterable[tuple[int, str]], product_of: Callable[[str], str]) -
         groups[product_of(text), series[0] if series else ""].append(environment_id)
     keys = sorted(groups, key=lambda key: (not key[1], key[0], version_key(key[1])))
     newest = max((series for _, series in keys), key=version_key, default="")
+    newest = max(newest, NEWEST_WORDPRESS, key=version_key)
     return [_judged(*key, groups[key], is_newest=key[1] == newest) for key in keys]
 
 

@@ -54,7 +54,7 @@ def test_labelled_sites_get_a_plugin_and_lose_a_departed_user(siteops, live_site
 
     siteops.admin.delete(f"/sites/{other.site_id}")
     dashboard.open("/wordpress-users")
-    page.get_by_label("Search logins, names and emails").fill("JO@agency")
+    page.get_by_label("Login, name or email").fill("JO@agency")
     expect(status).to_have_text("1 account")
     dashboard.choose("Actions for jo on Bakery", "Remove user everywhere")
     dashboard.submit("Remove user")

@@ -7,6 +7,8 @@ from tests.fakes.server import Answer
 
 
 class Envato(RoutedFake):
+    files_url = "https://files.example.test"
+
     def __init__(self):
         super().__init__()
         self.sales = defaultdict(list)
@@ -42,5 +44,5 @@ class Envato(RoutedFake):
         kind = "wordpress_theme" if "wordpress_theme_metadata" in item else "wordpress_plugin"
         return {
             "download_url": "https://files.example.test/all.zip",
-            kind: f"https://files.example.test/{item['id']}.zip",
+            kind: f"{self.files_url}/{item['id']}.zip",
         }

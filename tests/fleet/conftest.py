@@ -2,8 +2,9 @@ import pytest
 
 from tests.backups.quicksaves.sites import slim
 from tests.updates.conftest import directory
+from tests.wordpress.test_marketplace import envato
 
-__all__ = ["directory"]
+__all__ = ["directory", "envato"]
 
 
 @pytest.fixture

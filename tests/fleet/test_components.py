@@ -3,8 +3,10 @@ from base64 import b64encode
 import pytest
 import requests
 
+from siteops_core.updates.health import Health
 from tests.backups.quicksaves.sites import files_in
 from tests.harness.clients import eventually
+from tests.harness.providers import add_provider
 from tests.updates.update_server import FATAL, plugin_text, zipped
 
 pytestmark = pytest.mark.one_database
@@ -68,7 +70,7 @@ def test_a_crashing_plugin_is_switched_off_and_deleting_keeps_what_it_should(sit
     for slug in ("kept", "wiped"):
         folder = wordpress.add_plugin(slug, active=slug == "kept").parent
         (folder / "uninstall.php").write_text(f"<?php delete_option('{slug}_data');")
-    wordpress.add_plugin("addon", title="Addon\nRequires Plugins: kept", code=f"if (is_admin()) {{ {FATAL} }}")
+    wordpress.add_plugin("addon", title="Addon\nRequires Plugins: kept", code=FATAL)
     siteops.admin.command("sync-data", wordpress.site.site_id)
 
     assert "active plugin addon cannot work without" in change(siteops, "delete", wordpress, slug="kept")["error"]
@@ -127,12 +129,15 @@ def test_a_change_that_is_cancelled_halfway_is_put_back_by_itself(siteops, live_
     assert "slow" not in option(wordpress, "active_plugins")
 
 
-def test_bad_input_is_refused_before_there_is_a_job(siteops, directory):
-    siteops.configure(wordpress_api_url=directory.url)
+def test_bad_input_is_refused_before_there_is_a_job(siteops, directory, envato):
+    siteops.configure(wordpress_api_url=directory.url, provider_marketplace_base_url=envato.url)
+    add_provider(siteops.admin, "marketplace", token="first-token")
     site = siteops.add_site()
     siteops.sync(site, plugins=[{"name": "forms"}], themes=[], details={"roles": ["shop_manager"]})
     other = directory.release_plugin("other", "1.0")
+    envato.files_url, directory.packages["/1.zip"] = directory.url, directory.packages["/plugin/other.1.0.zip"]
     refusals = [
+        ("/components/install", {"slug": "forms", "purchase": {"item_id": 1}}, "holds the plugin other, not forms"),
         ("/components/install", {"slug": "nonesuch"}, "offers no plugin with the slug nonesuch"),
         ("/components/install", {"slug": "other", "version": "9"}, "status 404"),
         ("/components/install", {"slug": "forms", "package_url": other}, "holds the plugin other, not forms"),
@@ -150,3 +155,11 @@ def test_bad_input_is_refused_before_there_is_a_job(siteops, directory):
     for path, body, words in refusals:
         assert words in siteops.admin.post(path, body | {"environments": [site.environment_id]}, expect=400)["message"]
     assert siteops.admin.get("/running") == []
+
+
+def test_a_page_that_stops_crashing_is_not_taken_to_break_off():
+    before = Health(pages={}, problems={"Ajax page": "It answers with status 500."})
+    after = Health(pages={}, problems={"Ajax page, at its end": "It breaks off before </html>."})
+
+    assert after.what_broke_since(before) is None
+    assert "breaks off" in after.what_broke_since(Health(pages={}, problems={}))

@@ -146,7 +146,7 @@ def test_settings_are_changed_for_a_selection_and_the_rest_stays(siteops, fleet)
 
 def test_versions_are_counted_and_marked_when_their_support_has_ended(siteops, fleet, clock):
     siteops.sync(fleet["bakery"], details={"database_version": "MySQL 5.1.73"})
-    siteops.sync(fleet["clinic"], details={"database_version": "MariaDB 10.11.6"})
+    siteops.sync(fleet["clinic"], core="7.1.2", details={"database_version": "MariaDB 10.11.6"})
     clock(datetime(2026, 9, 1, tzinfo=UTC))
 
     found = siteops.admin.get("/fleet-versions")
@@ -154,6 +154,6 @@ def test_versions_are_counted_and_marked_when_their_support_has_ended(siteops, f
     assert {kind: [(e["version"], e["support"], len(e["environment_ids"])) for e in found[kind]] for kind in found} == {
         "php": [("7.4", "ended", 1), ("8.2", "ending", 2)],
         "database": [("10.11", "supported", 1), ("5.1", "ended", 1), ("", "unknown", 1)],
-        "wordpress": [("6.7", "outdated", 1), ("6.8", "supported", 2)],
+        "wordpress": [("6.8", "outdated", 2), ("7.1", "supported", 1)],
     }
     assert "2022-11-28" in siteops.cli("versions", "--label", "shop").stdout

@@ -27,7 +27,7 @@ from siteops_core.security.admin_sessions.expecting import expect_accounts, sett
 from siteops_core.wordpress.caches import purge_caches
 from siteops_core.wordpress.inventory.operations import sync_environment
 from siteops_core.wordpress.inventory.readings import TAKEOVER_CAPABILITIES
-from siteops_core.wordpress.php import Boot, run_php
+from siteops_core.wordpress.php import Boot, WordPressNotFound, run_php
 from siteops_core.wordpress.results import checked
 
 _REMOTE = Path(__file__).parent / "remote"
@@ -106,7 +106,13 @@ def _arguments(order: UserOrder) -> dict[str, object]:
 def _find(work: Work, order: UserOrder, *, check: bool = False) -> _Found:
     """With `check`, it raises whatever would refuse the change."""
     arguments = _arguments(order) | {"check": check, "password": None}
-    return checked(_Found, run_php(work.connection, _REMOTE / "find.php", arguments, includes=_SHARED))
+    try:
+        return checked(_Found, run_php(work.connection, _REMOTE / "find.php", arguments, includes=_SHARED))
+    except WordPressNotFound:
+        # A place that a sync found to be a plain site has no users. One that held WordPress has lost it.
+        if order.deed is Deed.ADD or work.environment.core or not work.environment.synced_at:
+            raise
+        return _Found(users=[])
 
 
 def _change(work: Work, order: UserOrder) -> list[str]:

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import select
+
 from siteops_core.base.context import Context
+from siteops_core.base.database import plain_rows
 from siteops_core.base.errors import BadRequest, Forbidden, Invalid, NotFound
 from siteops_core.jobs.commands.schemas import Choosing, CommandCall, DryRun, TargetChoice, Targeted
-from siteops_core.sites.access import reachable_environments
-from siteops_core.sites.models import PRODUCTION, STAGING, Environment
+from siteops_core.sites.access import reachable, reachable_environments
+from siteops_core.sites.models import PRODUCTION, STAGING, Environment, Site
 from siteops_core.sites.replies import Target
-from siteops_core.sites.selector import Selector, selected
+from siteops_core.sites.selector import Selector, selected, target_conditions
 
 
 def targets_of(ctx: Context, asked: Choosing) -> list[Environment]:
@@ -49,6 +52,21 @@ def dry_run_of(targets: Sequence[Environment]) -> DryRun:
         for each in targets
     ]
     return DryRun(targets=shown)
+
+
+def preview(ctx: Context, asked: Choosing) -> tuple[list[Target], set[str]]:
+    """The targets and their queues. For thousands, loading whole environments would take ten times as long."""
+    if not asked.select:
+        named = targets_of(ctx, asked)
+        return dry_run_of(named).targets, {each.site.queue for each in named}
+    columns = Site.site_id, Environment.environment_id, Site.name, Environment.environment, Environment.home_url
+    wanted = select(*columns, Site.queue).join(Environment).where(reachable(ctx.caller))
+    rows = sorted(plain_rows(ctx.db.connection().execute(wanted.where(*target_conditions(ctx, asked.select)))))
+    targets: list[Target] = [
+        {"site_id": site_id, "name": name, "environment": environment, "environment_id": own_id, "home_url": url}
+        for site_id, own_id, name, environment, url, _ in rows
+    ]
+    return targets, {row[-1] for row in rows}
 
 
 def _selected_targets(ctx: Context, selector: Selector, *, may_be_none: bool) -> list[Environment]:

@@ -7,8 +7,8 @@ from siteops_core.jobs.commands.bulk_tools import command_for_tool
 from siteops_core.jobs.commands.named import bodies_of_commands, command_named
 from siteops_core.jobs.commands.operations import run_code
 from siteops_core.jobs.commands.recording import record_run
-from siteops_core.jobs.commands.schemas import Choosing, Chosen, CodeRun, CommandCall, DryRun, Targeted, ToolRun
-from siteops_core.jobs.commands.targets import command_targets, dry_run_of, targets_of
+from siteops_core.jobs.commands.schemas import Choosing, Chosen, CodeRun, CommandCall, DryRun, ToolRun
+from siteops_core.jobs.commands.targets import command_targets, dry_run_of, preview, targets_of
 from siteops_core.jobs.results import answer
 from siteops_core.jobs.schemas import JobState, Queued
 from siteops_core.jobs.starting import start_job
@@ -17,9 +17,8 @@ from siteops_core.jobs.starting import start_job
 @endpoint("POST", "/targets", needs=Right.SITES, writes=False, traits=Trait.ANY_SCOPE)
 def list_targets(ctx: Context, body: Choosing) -> Chosen:
     """The environments that a request with this `select` or `environments` would work on."""
-    targets = targets_of(ctx, Targeted.model_construct(**body.sent(), dry_run=True))
-    unserved = {each.site.queue for each in targets}.difference(served_queues(ctx))
-    return Chosen(targets=dry_run_of(targets).targets, unserved_queues=sorted(unserved))
+    targets, queues = preview(ctx, body)
+    return Chosen.model_construct(targets=targets, unserved_queues=sorted(queues.difference(served_queues(ctx))))
 
 
 @endpoint("POST", "/run/code", needs=Right.SITES, calls_out=True)

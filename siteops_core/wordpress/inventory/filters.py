@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, func, or_, select
+from sqlalchemy import ColumnElement, Select, and_, func, or_, select
 
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
@@ -28,23 +28,32 @@ JOINS = {"and": and_, "or": or_}
 
 def having(slug: str, kind: ComponentType | None, *conditions: ColumnElement[bool]) -> ColumnElement[bool]:
     """The SQL condition on `Environment` that it has this component, with an install that meets `conditions`."""
+    return Environment.environment_id.in_(_holders(slug, kind, *conditions))
+
+
+def _holders(slug: str, kind: ComponentType | None, *conditions: ColumnElement[bool]) -> Select[int]:
     components = select(Component.component_id).where(
         Component.slug == slug, *([Component.type == kind] if kind else [])
     )
-    installs = select(Install.environment_id).where(Install.component_id.in_(components), *conditions)
-    return Environment.environment_id.in_(installs)
+    return select(Install.environment_id).where(Install.component_id.in_(components), *conditions)
 
 
 @component_conditions.answer
 def having_all(ctx: Context, selector: Selector) -> list[ColumnElement[bool]]:
-    return [_having(each, kind) for name, kind in LISTED.items() for each in getattr(selector, name) or ()]
+    # Given a list of sites and one of environments, SQLite would look every pair up in an index. The sum has none.
+    unindexed = Environment.environment_id + 0
+    return [
+        unindexed.in_(_holders_of(each, kind))
+        for name, kind in LISTED.items()
+        for each in getattr(selector, name) or ()
+    ]
 
 
-def _having(wanted: WantedComponent, kind: ComponentType) -> ColumnElement[bool]:
+def _holders_of(wanted: WantedComponent, kind: ComponentType) -> Select[int]:
     conditions = [Install.version == wanted.version] if wanted.version else []
     if status := (wanted.status or "").lower():
         conditions.append(Install.status.in_([status, f"{status}-network"]))
-    return having(wanted.name, kind, *conditions)
+    return _holders(wanted.name, kind, *conditions)
 
 
 def matching_environments(ctx: Context, wanted: SiteFilter) -> list[Match]:
@@ -79,7 +88,7 @@ def _component_conditions(wanted: SiteFilter) -> Iterator[ColumnElement[bool]]:
             implied.update(_grouped(facets))
     for name, kind in LISTED.items():
         yield from (
-            _having(each, kind)
+            Environment.environment_id.in_(_holders_of(each, kind))
             for each in getattr(wanted, name)
             if (each.name, kind) not in implied or each.version or each.status
         )

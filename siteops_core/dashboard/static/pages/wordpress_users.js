@@ -64,7 +64,7 @@ export default async function wordpressUsersPage({ query: filters }) {
     );
   }
 
-  const search = searchBox("Search logins, names and emails", filters.q ?? "", (q) => {
+  const search = searchBox("Login, name or email", filters.q ?? "", (q) => {
     clearTimeout(typing);
     typing = setTimeout(() => holder.isConnected && attempt(() => show({ q })), TYPING_MS);
   });
