@@ -82,6 +82,7 @@ def test_a_site_without_its_configuration_is_never_left_with_restored_files_alon
     assert (contents(wordpress.path), tables(lab, wordpress)) == before
 
 
+@pytest.mark.only_on("current")
 def test_a_restore_changes_only_what_was_chosen_and_can_be_undone(small_wordpress, backups, lab, monkeypatch):
     wordpress, path = small_wordpress, small_wordpress.path
 
@@ -125,6 +126,7 @@ def test_a_restore_changes_only_what_was_chosen_and_can_be_undone(small_wordpres
     assert not wordpress.sql("SHOW TABLES LIKE 'siteops%'") and not list(path.glob(".siteops*"))
 
 
+@pytest.mark.only_on("current")
 def test_a_database_that_cannot_be_loaded_leaves_files_and_tables_alone(small_wordpress, backups, lab):
     wordpress, user = small_wordpress, small_wordpress.database.user
     backup = backups.take()

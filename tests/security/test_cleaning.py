@@ -150,6 +150,7 @@ def test_a_changed_plugin_is_restored_from_its_official_package(siteops, request
     assert (main.read_text(), flagged(siteops)) == (plugin_text("forms", "1.0"), [])
 
 
+@pytest.mark.only_on("current")
 def test_every_site_of_a_network_is_checked(siteops, worker, sshd, new_wordpress):
     network = new_wordpress(multisite=True)
     second = network.add_subsite("second")

@@ -77,6 +77,7 @@ def test_a_plugin_with_a_fatal_error_is_put_back_and_the_other_updates_stay(site
 
 
 @pytest.mark.one_database
+@pytest.mark.only_on("current")
 def test_core_and_a_single_file_plugin_are_put_back_alone(siteops, directory, site, live):
     plugins = live.path / "wp-content/plugins"
     (plugins / "solo.php").write_text(plugin_text("solo", "1.0"))

@@ -28,11 +28,12 @@ def is_in_process_list(text):
     return subprocess.run(["pgrep", "-f", text], capture_output=True).returncode == 0
 
 
+@pytest.mark.also_on("current")
 def test_a_dump_is_of_one_moment_blocks_no_order_and_shows_no_password(new_wordpress, sshd, tmp_path, monkeypatch):
     wordpress = new_wordpress(database_password=(password := secrets.token_hex()))
     # It is larger than every buffer on the way, so the dump is still reading it when the order comes.
     wordpress.sql("CREATE TABLE wp_a_log (id int PRIMARY KEY, line text); CREATE TABLE wp_z_orders (id int)")
-    wordpress.sql("INSERT wp_a_log SELECT seq, REPEAT('x', 10000) FROM seq_1_to_2000")
+    wordpress.sql("INSERT wp_a_log VALUES " + ",".join(f"({n + 1}, REPEAT('x', 10000))" for n in range(2000)))
     seen, usual = [], DumpWriter.write
 
     def take_an_order_first(writer, statement):

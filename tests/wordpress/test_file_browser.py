@@ -31,6 +31,7 @@ def browse(siteops, shop):
     return call
 
 
+@pytest.mark.also_on("poor")
 def test_files_with_awkward_names_are_listed_viewed_and_deleted(siteops, browse, home):
     (home / "uploads").mkdir()
     (home / "-rf $(touch x) 'q'.txt").write_text("héllo")

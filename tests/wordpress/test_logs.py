@@ -51,6 +51,7 @@ def test_the_end_of_a_huge_log_is_read_and_nothing_but_logs(siteops, shop, logs,
 
 
 @pytest.mark.one_database
+@pytest.mark.also_on("current", "poor")
 def test_wordpress_names_its_log_and_a_broken_site_still_shows_one(siteops, site, wordpress, tmp_path):
     config, route = wordpress.path / "wp-config.php", f"/sites/{site.site_id}/production/logs"
     debugging = f"<?php define('WP_DEBUG', true); define('WP_DEBUG_LOG', '{tmp_path}/own.txt');"
@@ -77,6 +78,7 @@ def test_an_archived_log_shows_a_thousand_lines_or_up_to_five_thousand(siteops, 
     assert [len(view["content"].splitlines()) for view in views] == [1000, 5000, 1000]
 
 
+@pytest.mark.also_on("poor")
 def test_each_line_is_archived_once_however_the_log_rotates(siteops, shop, logs):
     route, live = f"/site/{shop.site_id}/production/logs-archive", logs / "access.log"
     live.write_text("one\ntwo\n")

@@ -7,11 +7,15 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+import requests
 
 from siteops_core.sdk.connection import Cancelled, Step, StepFailed
 from siteops_core.worker.ssh import ConnectionPool, Login
+from tests.backups.quicksaves.sites import slim
+from tests.harness.backups import Backups
 from tests.lab.processes import find_program, is_running, wait_until
 from tests.lab.stacks import DEBIAN, POOR, write_php
+from tests.updates.update_server import UpdateServer
 
 
 @pytest.fixture
@@ -122,3 +126,33 @@ def test_a_php_without_mysqli_is_named_and_a_better_one_is_found_or_set(siteops,
     siteops.admin.put(connection, {"php_path": "/opt/gone/php"})
     assert "no php command that this login can run" in sync()
     assert "with no options" in str(siteops.admin.put(connection, {"php_path": "php -d x=1"}, expect=400))
+
+
+@pytest.mark.only_on("poor")
+def test_a_jailed_site_with_a_link_is_updated_restored_and_copied(siteops, request, sshd, new_wordpress):
+    live, staging = slim(new_wordpress(serve=True)), slim(new_wordpress(serve=True))
+    main = live.add_plugin("forms")
+    (link := live.path / "wp-content/plugins/forms/alias.txt").symlink_to("forms.php")
+    (live.path / "wp-content/shortcut").symlink_to("themes")
+    with UpdateServer() as directory:
+        siteops.configure(**directory.settings)
+        directory.serve_to(live)
+        request.getfixturevalue("worker")
+        backups = Backups(siteops, site := siteops.enrol(sshd, live.path, staging=staging.path))
+        before = backups.take()
+        directory.release_plugin("forms", "2.0")
+
+        job = siteops.admin.command("update-wp", site.site_id)
+
+        assert job["ok"] and "Version: 2.0" in main.read_text(), job
+        assert not (live.path / ".maintenance").exists()
+
+    said = backups.restore(before)
+
+    assert "Version: 1.0" in main.read_text() and (live.path / "wp-content/shortcut").is_symlink()
+    assert not link.is_symlink() and "alias.txt" in said, said
+
+    job = siteops.admin.command("production-to-staging", site.site_id)
+
+    assert job["ok"] and (staging.path / "wp-content/plugins/forms/forms.php").exists(), job
+    assert requests.get(staging.url).ok

@@ -5,6 +5,7 @@ from tests.hosting.staging.sites import add_post, error_of, option, succeeded
 pytestmark = pytest.mark.one_database
 
 
+@pytest.mark.only_on("current")
 def test_a_site_is_launched_and_moved_to_https(siteops, site, wordpress):
     old = wordpress.url
     wordpress.serve()

@@ -46,6 +46,7 @@ def built(values):
 
 
 @pytest.mark.slow
+@pytest.mark.also_on("current")
 def test_nested_values_are_read_the_same_whatever_the_character_sets_and_the_new_address(wordpress, tmp_path):
     chance, connection, config = random.Random(16), LocalConnection(wordpress.path), wordpress.path / "wp-config.php"
 
@@ -57,7 +58,8 @@ def test_nested_values_are_read_the_same_whatever_the_character_sets_and_the_new
         values = json.dumps([value(chance, letters) for _ in range(60)])
         new = f"https://{'n' * chance.randrange(1, 40)}.io"
         use(written_as)
-        wordpress.sql(f"CREATE OR REPLACE TABLE wp_values (id SERIAL, value LONGTEXT) CHARACTER SET {column}")
+        wordpress.sql("DROP TABLE IF EXISTS wp_values")
+        wordpress.sql(f"CREATE TABLE wp_values (id SERIAL, value LONGTEXT) CHARACTER SET {column}")
         insert = "mysqli_query($wpdb->dbh, $wpdb->prepare('INSERT wp_values (value) VALUES (%s)', $value));"
         wordpress.php(f"{built(values)} foreach ($values as $value) {insert}", plugins=False)
 

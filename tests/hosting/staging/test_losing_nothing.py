@@ -47,6 +47,7 @@ def report_of(job):
     return job["results"][0]["report"]
 
 
+@pytest.mark.only_on("current")
 def test_whatever_production_gains_stops_a_whole_push_and_is_spared_by_a_narrower_one(
     siteops, lab, worker, sshd, new_wordpress, monkeypatch
 ):
@@ -276,6 +277,7 @@ def test_visitors_get_the_new_site_at_once_or_the_job_says_that_they_do_not(site
     assert "visitors still get the old pages" in error
 
 
+@pytest.mark.only_on("current")
 def test_staging_says_so_runs_no_cron_and_calls_only_whom_it_may(siteops, worker, sshd, new_wordpress):
     live, staging = new_wordpress(), new_wordpress()
     site = siteops.enrol(sshd, live.path, staging=staging.path)

@@ -21,6 +21,7 @@ def zipped(files):
 
 
 @pytest.mark.one_database
+@pytest.mark.only_on("current")
 def test_a_zip_with_a_mysqldump_replaces_the_site_and_a_bad_one_changes_nothing(
     siteops, lab, worker, sshd, new_wordpress
 ):

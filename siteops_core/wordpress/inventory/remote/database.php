@@ -6,6 +6,8 @@ namespace SiteOps;
 function settings(): array
 {
     global $wpdb, $wp_version, $wp_local_package;
+    // MySQL would answer with sizes that are up to a day old.
+    $wpdb->query('SET @siteops = 1 /*!80003 , information_schema_stats_expiry = 0 */');
     $tables = $wpdb->get_results(
         'SELECT table_name, data_length + index_length, table_rows FROM information_schema.tables'
         . ' WHERE table_schema = DATABASE()',
