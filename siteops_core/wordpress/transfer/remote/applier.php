@@ -8,6 +8,7 @@ final class Applier
 {
     // Files that were written after they were last looked at. No backup has them, so they stay.
     public array $kept = [];
+    public array $notes = [];
     private string $stage;
     private int $asides = 0;
 
@@ -89,9 +90,12 @@ final class Applier
         if (($to_folder || $to_file) && !is_dir($needed) && !@mkdir($needed, 0755, true)) {
             return;
         }
-        if (function_exists('symlink') && !is_link($path) && !file_exists($path)) {
+        if (!is_link($path) && !file_exists($path)) {
             $this->note('unlink', $path);
-            @symlink($target, $path);
+            if (!function_exists('symlink') || !@symlink($target, $path)) {
+                $outcome = $to_folder || $to_file ? 'a copy takes its place' : 'it is left out';
+                $this->notes[] = 'This server lets us make no link from ' . encode_name($path) . ' to ' . encode_name($target) . ", so $outcome.";
+            }
         }
     }
 

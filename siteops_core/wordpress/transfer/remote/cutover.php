@@ -68,7 +68,7 @@ final class Cutover
         $this->has('unsaved') || $this->write('unsaved', $this->unsaved($is_new));
         $known = ['refusal', 'written_to', 'problems', 'kept', 'unsaved'];
         $found = array_filter(array_combine($known, array_map([$this, 'read'], $known)));
-        return ['is_new' => $is_new, 'notes' => $this->plan['notes']] + $found;
+        return ['is_new' => $is_new, 'notes' => [...$this->plan['notes'], ...($is_new ? $this->read('notes') ?? [] : [])]] + $found;
     }
 
     // Only for a change that had no tables.
@@ -128,15 +128,17 @@ final class Cutover
                 return;
             }
         }
-        $kept = [];
+        $kept = $notes = [];
         foreach ($steps as $stage => $batches) {
             $applier = new Applier($stage);
             foreach ($batches as $batch) {
                 $applier->apply(json_decode($batch, true));
             }
             $kept = [...$kept, ...$applier->kept];
+            $notes = [...$notes, ...array_slice($applier->notes, 0, 100)];
         }
         $this->write('kept', $kept);
+        $this->write('notes', $notes);
         $this->write('files-in-place', true);
         $this->plan['arriving'] && $this->swap();
     }
