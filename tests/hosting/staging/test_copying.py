@@ -142,7 +142,6 @@ def test_a_copy_spares_what_no_backup_holds_and_a_restore_leaves_staging_unable_
 
 
 @lab_story
-@pytest.mark.only_on("current")
 def test_a_network_is_copied_to_one_with_other_folders_and_never_onto_itself(siteops, worker, sshd, new_wordpress):
     source, target = new_wordpress(multisite=True), new_wordpress(multisite=True, prefix="net_")
     source.add_subsite("shop")

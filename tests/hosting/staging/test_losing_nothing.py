@@ -47,7 +47,6 @@ def report_of(job):
     return job["results"][0]["report"]
 
 
-@pytest.mark.only_on("current")
 def test_whatever_production_gains_stops_a_whole_push_and_is_spared_by_a_narrower_one(
     siteops, lab, worker, sshd, new_wordpress, monkeypatch
 ):
