@@ -68,7 +68,8 @@ def test_a_healthy_site_reports_everything_from_one_process(wordpress, tmp_path)
     wordpress.php(
         "update_option('permalink_structure', '/%postname%/'); update_option('woocommerce_cart_page_id', 2);"
         "(new WP_User(1))->add_role('editor'); (new WP_User(1))->add_cap('not_a_role');"
-        "$wpdb->query('CREATE TABLE wp_security_log ENGINE=MyISAM SELECT 1 UNION SELECT 2');"
+        "$wpdb->query('CREATE TABLE wp_security_log (id int) ENGINE=MyISAM');"
+        "$wpdb->query('INSERT wp_security_log VALUES (1), (2)');"
     )
     write(wordpress.path, {"wp-content/debug.log": "one\ntwo\n", ".cache/restic/index": "12345"})
     write(wordpress.path / "wp-content", {"mu-plugins/tweak.php": "<?php // Version: 3", "db-error.php": "<?php"})
