@@ -33,6 +33,11 @@ class SiteCommand:
     admin_only: bool
     never_waits: bool
 
+    @property
+    def has_own_trial(self) -> bool:
+        model = parameter_types(self.function).get("inputs")
+        return bool(model and "dry_run" in field_names(model))
+
     def start(self, ctx: Context, targets: Sequence[Environment], fields: Mapping[str, Any]) -> Job:
         if refused := out_of_scope(ctx.caller, scope_of(self.function.__module__)):
             raise refused

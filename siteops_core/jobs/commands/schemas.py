@@ -89,7 +89,7 @@ class CommandCall(Waitable):
     select: Selector | None = None
     """In place of `post_id`."""
     dry_run: Flag = False
-    """Only list the targets."""
+    """Only list the targets. With `post_id`, a copy to or from staging instead reports what it would replace."""
     environment: Text = ""
     """Production (the default), Staging or Both."""
     background: Flag = False

@@ -39,9 +39,9 @@ def run_named_command(ctx: Context, body: CommandCall) -> JobState | Queued | Dr
     """Run a named command, such as `sync-data`, on sites."""
     command = command_named(ctx, body.command)
     targets = command_targets(ctx, body)
-    if body.dry_run:
+    if body.dry_run and (body.select or not command.has_own_trial):
         return dry_run_of(targets)
-    job = command.start(ctx, targets, body.model_extra or {})
+    job = command.start(ctx, targets, (body.model_extra or {}) | ({"dry_run": True} if body.dry_run else {}))
     reply = answer(ctx, job, in_background=body.in_background or body.background or command.never_waits)
     if not (command.raw and isinstance(reply, JobState)):
         return reply

@@ -200,3 +200,14 @@ def test_a_killed_worker_leaves_the_undo_point_in_the_error(siteops):
             interrupt(ctx, ctx.db.get(Task, task_id), "its worker was killed")
 
     assert re.fullmatch("Interrupted: .* The undo point is backup 1a2b.", error_of(siteops.admin.finished(token)))
+
+
+@pytest.mark.one_database
+def test_a_dry_run_of_a_push_is_a_job_of_its_own_and_no_list_of_targets(siteops):
+    site = siteops.add_site(staging={})
+
+    reply = siteops.admin.command("staging-to-production", site.site_id, dry_run=True, background=True)
+
+    assert reply["status"] == "queued"
+    with siteops.installation.reading() as ctx:
+        assert '"dry_run": true' in json.dumps(ctx.db.scalars(select(Job.arguments)).one())
