@@ -1,7 +1,8 @@
-"""Usage: python -m benchmarks.api [--sites 3000] [--postgresql]
+"""Usage: python -m benchmarks.api [--sites 3000] [--postgresql] [--against COMMIT]
 
-The median time of sequential requests, with Basic authentication, to `siteops serve` over loopback. It is taken
-in five rounds, since a shared machine's speed swings. The targets are for 3,000 sites on SQLite.
+Serves one fleet from an earlier commit and from the checkout. Each request goes to one and then to the other, on a new
+connection over loopback, with Basic authentication. A shared machine's speed swings, so the figure that counts is the
+median of those pairs' ratios. The targets are for 3,000 sites on SQLite, against the first release.
 """
 
 import argparse
@@ -12,11 +13,10 @@ import random
 import statistics
 import tempfile
 import time
-import timeit
-from collections import defaultdict
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from benchmarks.earlier import side_by_side
 from benchmarks.fleet import COMMON_PLUGIN, components, reading, seed
 from siteops_core.app import App
 from siteops_core.base.migrating import prepare
@@ -25,32 +25,34 @@ from tests.harness.processes import Processes
 from tests.lab import Lab
 
 CLI_TOKEN = "the-token-of-the-benchmark"
-ROUNDS = 5
+FIRST_RELEASE = "3ebd5f4"
+LEAST_PAIRS, MOST_PAIRS, SECONDS = 21, 301, 3
 
 
 def requests_to_time(fleet):
-    """The label, who asks, the request, and the target in milliseconds at 3,000 sites."""
+    """The label, who asks, the request, and how many times as fast as the first release it should be."""
     plugin = {"plugins": [{"name": COMMON_PLUGIN}]}
     version = {"versions": [{"name": "1.2.0", "slug": COMMON_PLUGIN, "type": "plugins"}]}
     return [
-        ("GET /me", fleet.admin, "GET", "/me", None, 38 / 15),
-        ("GET /sites, administrator", fleet.admin, "GET", "/sites", None, 803 / 10),
-        ("GET /sites, customer with 5 sites", fleet.customer, "GET", "/sites", None, 39 / 10),
-        ("GET /sites/{id}", fleet.admin, "GET", f"/sites/{fleet.site_id}", None, 78 / 10),
-        ("GET /environments", fleet.admin, "GET", "/environments", None, 76 / 4),
-        ("POST /filters/sites, one plugin", fleet.admin, "POST", "/filters/sites", lambda: plugin, 414 / 30),
+        ("GET /me", fleet.admin, "GET", "/me", None, 1.7),
+        ("GET /sites, administrator", fleet.admin, "GET", "/sites", None, 1.5),
+        ("GET /sites, customer with 5 sites", fleet.customer, "GET", "/sites", None, 1.5),
+        ("GET /sites/{id}", fleet.admin, "GET", f"/sites/{fleet.site_id}", None, 1.5),
+        ("GET /environments", fleet.admin, "GET", "/environments", None, 2),
+        ("POST /filters/sites, one plugin", fleet.admin, "POST", "/filters/sites", lambda: plugin, 1.5),
         (
             "POST /filters/sites, plugin and version",
             fleet.admin,
             "POST",
             "/filters/sites",
             lambda: plugin | version,
-            631 / 60,
+            1,
         ),
-        ("GET /site-filters", fleet.admin, "GET", "/site-filters", None, 2045 / 50),
-        ("GET /activity-logs", fleet.admin, "GET", "/activity-logs", None, 48 / 6),
-        ("POST /cli/connect", fleet.admin, "POST", "/cli/connect", dict, 143),
-        ("POST /api sync-data", None, "POST", "/api", sync_posts(fleet).__next__, 37 / 4),
+        ("GET /site-filters", fleet.admin, "GET", "/site-filters", None, 1),
+        ("GET /activity-logs", fleet.admin, "GET", "/activity-logs", None, 2),
+        ("GET /sites, page 2", fleet.admin, "GET", "/sites?page=2&per_page=50", None, ""),
+        ("POST /cli/connect", fleet.admin, "POST", "/cli/connect", dict, 4),
+        ("POST /api sync-data", None, "POST", "/api", sync_posts(fleet).__next__, 2),
     ]
 
 
@@ -65,27 +67,41 @@ def sync_posts(fleet):
         yield {"command": "sync-data", "token": CLI_TOKEN, "site_id": fleet.site_id, "data": data}
 
 
+def headers_of(login):
+    basic = {"Authorization": "Basic " + base64.b64encode(":".join(login).encode()).decode()} if login else {}
+    return {"Content-Type": "application/json", **basic}
+
+
+def timed(client, method, path, sent, headers):
+    """The seconds that it took, and the size of the reply."""
+    started = time.perf_counter()
+    client.request(method, f"/v1{path}", sent, headers)
+    response = client.getresponse()
+    reply = response.read()
+    assert response.status == 200, reply
+    return time.perf_counter() - started, len(reply)
+
+
 def median_ms(port, login, method, path, body=None, *, seconds=2):
-    """With the size of the last reply."""
-    headers = {"Content-Type": "application/json"}
-    if login:
-        headers["Authorization"] = "Basic " + base64.b64encode(":".join(login).encode()).decode()
-    client, times = http.client.HTTPConnection("127.0.0.1", port), []
-    while len(times) < 8 or (sum(times) < seconds and len(times) < 300):
-        sent = body and json.dumps(body()).encode()
-        started = time.perf_counter()
-        client.request(method, f"/v1{path}", sent, headers)
-        response = client.getresponse()
-        reply = response.read()
-        times.append(time.perf_counter() - started)
-        assert response.status == 200, reply
-    client.close()
-    return statistics.median(times[3:]) * 1000, len(reply)
+    """On one connection, with the size of the last reply."""
+    times = []
+    with closing(http.client.HTTPConnection("127.0.0.1", port)) as client:
+        while len(times) < 8 or (sum(times) < seconds and len(times) < 300):
+            took, size = timed(client, method, path, body and json.dumps(body()).encode(), headers_of(login))
+            times.append(took)
+    return statistics.median(times[3:]) * 1000, size
 
 
-def reference_ms():
-    """A fixed loop, timed beside each request, shows how fast a shared machine is at that moment."""
-    return statistics.median(timeit.repeat("sum(i * i for i in range(100_000))", number=1, repeat=9)) * 1000
+def pairs_of(ports, login, method, path, body):
+    """The first few warm each service's processes up, and are left out. The two take turns at going first."""
+    pairs, warming = [], 8
+    while len(pairs) < LEAST_PAIRS + warming or (sum(map(sum, pairs)) < SECONDS and len(pairs) < MOST_PAIRS):
+        sent, took = body and json.dumps(body()).encode(), {}
+        for port in ports if len(pairs) % 2 else reversed(ports):
+            with closing(http.client.HTTPConnection("127.0.0.1", port)) as client:
+                took[port], _ = timed(client, method, path, sent, headers_of(login))
+        pairs.append([took[port] for port in ports])
+    return pairs[warming:]
 
 
 def largest_process_mb(parent):
@@ -117,20 +133,18 @@ def main():
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--sites", type=int, default=3000)
     parser.add_argument("--postgresql", action="store_true")
+    parser.add_argument("--against", default=FIRST_RELEASE)
     options = parser.parse_args()
-    with seeded(options.sites, options.postgresql) as (fleet, installation, processes):
-        installation.close()
-        service = processes.serve("--no-worker")
-        timed, medians, references = requests_to_time(fleet), defaultdict(list), []
-        for _ in range(ROUNDS):
-            for label, *request, _ in timed:
-                medians[label].append(median_ms(processes.port, *request, seconds=0.5))
-                references.append(reference_ms())
-        print(f"{'Request':<42}{'lowest':>8}{'highest':>8}{'target':>8}{'bytes':>12}")
-        for label, *_, target in timed:
-            (lowest, size), (highest, _) = min(medians[label]), max(medians[label])
-            print(f"{label:<42}{lowest:>8.1f}{highest:>8.1f}{target:>8.1f}{size:>12,}")
-        print(f"The reference loop: {min(references):.1f} to {max(references):.1f} ms")
+    with side_by_side(options.against, options.sites, options.postgresql) as (fleet, earlier, now):
+        for each in (earlier, now):
+            each.settings["CLI_TOKEN"] = CLI_TOKEN
+            service = each.serve("--no-worker")
+        print(f"{'Request':<42}{'earlier ms':>11}{'now ms':>9}{'ratio':>7}{'target':>8}")
+        for label, *request, target in requests_to_time(fleet):
+            pairs = pairs_of((earlier.port, now.port), *request)
+            before, after = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
+            ratio = statistics.median(then / since for then, since in pairs)
+            print(f"{label:<42}{before:>11.1f}{after:>9.1f}{ratio:>7.2f}{target:>8}", flush=True)
         print(f"Largest service process: {largest_process_mb(service.pid):.0f} MB")
 
 
