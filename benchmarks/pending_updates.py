@@ -7,12 +7,14 @@ three or four on each environment. One environment in twenty has rules of its ow
 import click
 from sqlalchemy import insert, select, update
 
-from benchmarks.api import ROUNDS, median_ms, seeded
+from benchmarks.api import median_ms, seeded
 from benchmarks.fleet import COMMON_PLUGIN
 from siteops_core.base.clock import now
 from siteops_core.sites.models import Environment
 from siteops_core.updates.models import Hold, Offer, Survey
 from siteops_core.wordpress.inventory.models import Component, Install
+
+ROUNDS = 5
 
 
 def offer_updates(installation):

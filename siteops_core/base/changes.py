@@ -68,7 +68,7 @@ def _change_of(row: Record, kind: Literal["created", "updated", "deleted"]) -> C
     state, change = inspect(row), Change(row.__tablename__, kind, row)
     for column in state.mapper.column_attrs:
         name, history = column.key, state.attrs[column.key].history
-        if name in ("created_at", "updated_at") or (kind == "updated" and not history.added):
+        if name in ("created_at", "updated_at", "revision", "sort_name") or (kind == "updated" and not history.added):
             continue
         old = None if kind == "created" else next(iter(history.non_added()), None)
         new = None if kind == "deleted" else state.dict.get(name)

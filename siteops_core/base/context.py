@@ -13,6 +13,7 @@ from siteops_core.base.caller import Caller
 from siteops_core.base.database import take_write_lock
 from siteops_core.base.errors import NotFound
 from siteops_core.base.events import Subscriber
+from siteops_core.base.paging import Page
 from siteops_core.base.tables import Record
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class Context:
         self.address = address
         self.db: Session = installation.database.new_session()
         self.may_call_out = False
+        self.page: Page | None = None
         self.db.info["context"] = self
         self._manager = TransactionManager()
         self._afterwards: list[Callable[[Context], object]] = []

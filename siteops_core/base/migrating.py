@@ -4,12 +4,9 @@ import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, inspect, select, text
 
 from siteops_core.base.database import Database, take_write_lock
 from siteops_core.base.errors import SetupError
@@ -17,11 +14,16 @@ from siteops_core.base.installation import Installation
 from siteops_core.base.settings import SettingsGroup
 from siteops_core.base.stored_values import generate_missing_secrets
 
+if TYPE_CHECKING:
+    from alembic.config import Config
+
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 ADVISORY_LOCK = 0x5173_0075
 
 
-def alembic_config(connection: Connection) -> Config:
+def alembic_config(connection: Connection) -> "Config":
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     config.set_main_option("file_template", "%%(rev)s_%%(slug)s")
@@ -32,21 +34,27 @@ def migrate(database: Database, revision: str = "head") -> None:
     with database.engine.connect() as connection:
         if _is_current(connection):
             return
+    from alembic import command  # Only now, since it would slow every command's start.
+
     with schema_lock(database) as connection:
         command.upgrade(alembic_config(connection), revision)
 
 
 def has_schema(database: Database) -> bool:
     with database.engine.connect() as connection:
-        return MigrationContext.configure(connection).get_current_revision() is not None
+        return _stored_revision(connection) is not None
+
+
+def _stored_revision(connection: Connection) -> str | None:
+    has_table = inspect(connection).has_table("alembic_version")
+    return connection.scalar(text("SELECT version_num FROM alembic_version")) if has_table else None
 
 
 def _is_current(connection: Connection) -> bool:
-    scripts = ScriptDirectory.from_config(alembic_config(connection))
-    stored = MigrationContext.configure(connection).get_current_revision()
-    if stored and stored not in {script.revision for script in scripts.walk_revisions()}:
+    revisions = [script.name[:4] for script in (MIGRATIONS / "versions").glob("[0-9]*.py")]
+    if (stored := _stored_revision(connection)) and stored not in revisions:
         raise SetupError(f"The database (schema {stored}) was written by a newer SiteOps. Upgrade this installation.")
-    return stored == scripts.get_current_head()
+    return stored == max(revisions)
 
 
 @contextmanager

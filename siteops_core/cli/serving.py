@@ -8,7 +8,6 @@ from siteops_core.base.installation import Installation
 from siteops_core.base.stored_values import StoredValue, api_url, store_value
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_app
-from siteops_core.cli.processes import run_service, run_worker, supervise
 from siteops_core.organization.sign_in.resets import FIRST_LIFETIME, password_link
 from siteops_core.organization.users.application_passwords import issue_application_password
 from siteops_core.organization.users.identity import NewUser, add_user
@@ -31,6 +30,8 @@ def init() -> None:
 @click.option("--no-worker", is_flag=True, help="Run the service alone.")
 def serve(host: str, port: int, no_worker: bool) -> None:
     """Migrate the database, then run the service and a worker."""
+    from siteops_core.cli.daemons.processes import run_service, run_worker, supervise
+
     app = open_app(is_daemon=True, creates=True)
     listener = _listen(host, port)
     _announce(app.installation, listener)
@@ -46,6 +47,8 @@ def serve(host: str, port: int, no_worker: bool) -> None:
 @click.option("--queue", default=DEFAULT_QUEUE, help="Work on the sites that are assigned to this queue.")
 def worker(queue: str) -> None:
     """Run a worker alone."""
+    from siteops_core.cli.daemons.processes import run_worker
+
     run_worker(open_app(is_daemon=True, joins=True).installation, queue.lower())
 
 

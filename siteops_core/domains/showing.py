@@ -4,6 +4,7 @@ from sqlalchemy import func, select
 
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
+from siteops_core.base.paging import on_page
 from siteops_core.domains.access import reachable_domains, reached_by_account
 from siteops_core.domains.mail.models import MailName, Purpose
 from siteops_core.domains.models import Domain, DomainLink
@@ -22,7 +23,7 @@ from siteops_core.sites.showing import customer_domains
 
 def listing(ctx: Context) -> list[DomainListing]:
     columns = (Domain.domain_id, Domain.name, Domain.remote_id, Domain.provider_id, Domain.status, Domain.expires_at)
-    rows = ctx.db.execute(select(*columns).where(reachable_domains(ctx.caller)).order_by(Domain.name))
+    rows = ctx.db.execute(on_page(ctx, select(*columns).where(reachable_domains(ctx.caller)).order_by(Domain.name)))
     return [DomainListing.model_validate(row) for row in rows]
 
 

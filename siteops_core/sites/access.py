@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Select, select, union_all
+from sqlalchemy import ColumnElement, Select, bindparam, select, union_all
 from sqlalchemy.orm import aliased, contains_eager
 
 from siteops_core.base.caller import Caller, Right, SomeSites
@@ -54,16 +54,23 @@ def reachable_environments(caller: Caller) -> Select[Environment]:
 
 def reach_site(ctx: Context, site: int | str, right: Right = Right.SITES, refusal: str = "permission_denied") -> Site:
     """By id or slug. An administrator also reaches an inactive site. An unknown one is refused as a foreign one is."""
-    wanted = select(Site).where(Site.site_id == site if isinstance(site, int) else Site.site == site.lower())
-    if found := ctx.db.scalar(wanted if ctx.caller.is_admin else wanted.where(reachable(ctx.caller, right))):
+    wanted = _one_site(ctx.caller, right, by_id=isinstance(site, int))
+    if found := ctx.db.scalar(wanted, {"site": site if isinstance(site, int) else site.lower()}):
         return found
     raise Forbidden("There is no such site, or you have no access to it.", code=refusal)
 
 
+@lru_cache(maxsize=256)
+def _one_site(caller: Caller, right: Right, *, by_id: bool) -> Select[Site]:
+    wanted = select(Site).where((Site.site_id if by_id else Site.site) == bindparam("site"))
+    return wanted if caller.is_admin else wanted.where(reachable(caller, right))
+
+
 def is_guest(ctx: Context, site_id: int) -> bool:
     """Of a site that the caller reaches: whether it is only through a share."""
-    own = select(Site.site_id).where(Site.site_id == site_id, reachable(ctx.caller, Right.OWN_SITES))
-    return not ctx.caller.is_admin and ctx.db.scalar(own) is None
+    if ctx.caller.has_all_sites:
+        return False
+    return ctx.db.scalar(_one_site(ctx.caller, Right.OWN_SITES, by_id=True), {"site": site_id}) is None
 
 
 def _right_on_site(lookup: Lookup) -> Right:

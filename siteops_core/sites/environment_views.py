@@ -16,7 +16,7 @@ from siteops_core.sites.versions import editable_site
 @endpoint("GET", "/environments", needs=Right.SITES, described_as=list[Target])
 def list_all_environments(ctx: Context, query: TargetsQuery) -> JsonItems:
     """Every environment that the caller reaches, by site name."""
-    return targets(ctx, Environment.environment_id != (query.source_environment_id or 0))
+    return targets(ctx, but=query.source_environment_id)
 
 
 @endpoint("GET", "/sites/{site_id}/environments", needs=Right.SITES)

@@ -1,45 +1,49 @@
-"""The lists that cover the whole fleet. They are sorted here: quicker than in SQLite, and alike under any collation."""
+"""The lists that cover the whole fleet."""
 
-from datetime import datetime, timedelta
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from operator import itemgetter
 
-from sqlalchemy import ColumnElement, CursorResult, Select, Text, bindparam, cast, select
+from sqlalchemy import BindParameter, Select, Text, bindparam, cast, select
 
 from siteops_core.base.caller import Caller
-from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.database import plain_rows
+from siteops_core.base.paging import on_page
 from siteops_core.base.sql_json import Expression, JsonFlag, JsonList, JsonTime, Nested, json_member, json_object
 from siteops_core.base.web.replies import JsonItems
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import PRODUCTION, Environment, Site
+from siteops_core.sites.rendered import BY_NAME, outdated_before, parts, stamps
 from siteops_core.sites.replies import EnvironmentListing
 from siteops_core.sites.selector import Selector, conditions_of, says_anything
 
-OUTDATED_AFTER = timedelta(hours=48)
-
-
-def outdated_before() -> datetime:
-    return now() - OUTDATED_AFTER
+_SITE_IDS: BindParameter[int] = bindparam("site_ids", expanding=True)
 
 
 def site_listings(ctx: Context, selector: Selector | None = None) -> JsonItems:
     """Each is a `SiteListing`. With a selector, of the sites that have an environment which it selects."""
-    listings = _listings_for(ctx.caller)
+    sites = _sites_of(ctx.caller)
     if selector and says_anything(selector):
         chosen = select(Environment.site_id).join(Site).where(*conditions_of(ctx, selector))
-        listings = listings.where(Site.site_id.in_(chosen.correlate(None)))
-    return by_name(ctx.db.connection().execute(listings, {"outdated_before": outdated_before()}))
+        sites = sites.where(Site.site_id.in_(chosen.correlate(None)))
+    return JsonItems(parts(ctx, _render_listings, on_page(ctx, sites)))
 
 
 @lru_cache(maxsize=64)
-def _listings_for(caller: Caller) -> Select[str, str]:
-    return _all_listings().where(reachable(caller))
+def _sites_of(caller: Caller) -> Select[int, int]:
+    return stamps(reachable(caller)).order_by(*BY_NAME)
+
+
+def _render_listings(ctx: Context, site_ids: Sequence[int]) -> dict[int, str]:
+    given = {"site_ids": site_ids, "outdated_before": outdated_before()}
+    return dict(plain_rows(ctx.db.connection().execute(_listings(), given)))
 
 
 @cache
-def _all_listings() -> Select[str, str]:
+def _listings() -> Select[int, str]:
     listing = json_object(
         site_id=Site.site_id,
         account_id=Site.account_id,
@@ -64,8 +68,8 @@ def _all_listings() -> Select[str, str]:
         updated_at=JsonTime(Site.updated_at),
         environments=_environments_of_site(),
     )
-    with_production = select(Site.name, cast(listing, Text)).join(Environment)
-    return with_production.where(Environment.environment == PRODUCTION).order_by(Site.site_id)
+    with_production = select(Site.site_id, cast(listing, Text)).join(Environment)
+    return with_production.where(Environment.environment == PRODUCTION, Site.site_id.in_(_SITE_IDS))
 
 
 def _environments_of_site() -> Expression:
@@ -83,13 +87,24 @@ def _environments_of_site() -> Expression:
     return Nested(select(JsonList(listing)).scalar_subquery())
 
 
-def targets(ctx: Context, *conditions: ColumnElement[bool]) -> JsonItems:
+def targets(ctx: Context, but: int | None = None) -> JsonItems:
     """Each is a `Target`."""
-    return by_name(ctx.db.connection().execute(_all_targets().where(reachable(ctx.caller), *conditions)))
+    if but or ctx.page:
+        chosen = _targets().where(reachable(ctx.caller), Environment.environment_id != (but or 0))
+        return in_order(ctx, chosen, Environment.environment_id)
+    return JsonItems(chain.from_iterable(parts(ctx, _render_targets, _sites_of(ctx.caller))))
+
+
+def _render_targets(ctx: Context, site_ids: Sequence[int]) -> dict[int, list[str]]:
+    chosen = _targets().where(Site.site_id.in_(site_ids)).order_by(Environment.environment_id)
+    rendered = defaultdict(list)
+    for site_id, text in plain_rows(ctx.db.connection().execute(chosen)):
+        rendered[site_id].append(text)
+    return rendered
 
 
 @cache
-def _all_targets() -> Select[str, str]:
+def _targets() -> Select[int, str]:
     target = json_object(
         site_id=Site.site_id,
         name=Site.name,
@@ -97,10 +112,10 @@ def _all_targets() -> Select[str, str]:
         environment_id=Environment.environment_id,
         home_url=Environment.home_url,
     )
-    return select(Site.name, cast(target, Text)).join(Environment).order_by(Environment.environment_id)
+    return select(Site.site_id, cast(target, Text)).join(Environment)
 
 
-def by_name(names_and_items: CursorResult[str, str]) -> JsonItems:
-    rows = plain_rows(names_and_items)
-    rows.sort(key=lambda row: row[0].lower())
+def in_order(ctx: Context, items: Select[int, str], then_by: Expression) -> JsonItems:
+    """The second column of a query that joins `Site`, by the sites' names."""
+    rows = plain_rows(ctx.db.connection().execute(on_page(ctx, items.order_by(*BY_NAME, then_by))))
     return JsonItems(map(itemgetter(1), rows))

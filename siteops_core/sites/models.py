@@ -1,10 +1,11 @@
+import secrets
 import unicodedata
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
 from siteops_core.base.caller import Right
 from siteops_core.base.errors import NotFound
@@ -21,8 +22,22 @@ class SiteStatus(StrEnum):
     INACTIVE = "inactive"
 
 
-class Site(Timestamped, Record):
+class Revised:
+    revision: Mapped[int] = mapped_column(
+        default=lambda: secrets.randbits(48), onupdate=lambda: secrets.randbits(48), server_default="0", sort_order=1
+    )
+    """Every INSERT and UPDATE draws it anew, which is how `sites.rendered` knows what has changed."""
+
+
+def _sort_name(name: str) -> str:
+    return name.lower()
+
+
+class Site(Timestamped, Revised, Record):
     __tablename__ = "sites"
+    __table_args__ = (
+        Index("ix_sites_in_order", "status", "sort_name", "site_id", "revision", "updated_at", "key_id", "customer_id"),
+    )
 
     site_id: Mapped[int] = mapped_column(primary_key=True)
     account_id: Mapped[int] = mapped_column(ForeignKey("accounts.account_id"), index=True)
@@ -30,6 +45,12 @@ class Site(Timestamped, Record):
     customer_id: Mapped[int | None] = mapped_column(ForeignKey("accounts.account_id", ondelete="SET NULL"), index=True)
     """Whose site it is."""
     name: Mapped[str]
+    sort_name: Mapped[str] = mapped_column(
+        Text().with_variant(Text(collation="C"), "postgresql"),
+        default=lambda context: _sort_name(context.get_current_parameters()["name"]),
+        server_default="",
+    )
+    """It orders sites alike in both databases, and from an index."""
     site: Mapped[str] = mapped_column(unique=True)
     """The slug."""
     status: Mapped[SiteStatus] = mapped_column(default=SiteStatus.ACTIVE)
@@ -49,6 +70,11 @@ class Site(Timestamped, Record):
         passive_deletes=True,
         order_by=lambda: [Environment.environment != PRODUCTION, Environment.environment_id],
     )
+
+    @validates("name")
+    def _keep_in_order(self, _: str, name: str) -> str:
+        self.sort_name = _sort_name(name)
+        return name
 
     def environment(self, name: str) -> "Environment | None":
         return next((each for each in self.environments if each.environment.lower() == name.strip().lower()), None)
@@ -99,9 +125,9 @@ class Share(Timestamped, Record):
     site_id: Mapped[int] = mapped_column(ForeignKey("sites.site_id", ondelete="CASCADE"), index=True)
 
 
-class Environment(Timestamped, Record):
+class Environment(Timestamped, Revised, Record):
     __tablename__ = "environments"
-    __table_args__ = (UniqueConstraint("site_id", "environment"),)
+    __table_args__ = (UniqueConstraint("site_id", "environment"), Index(None, "site_id", "revision"))
 
     environment_id: Mapped[int] = mapped_column(primary_key=True)
     site_id: Mapped[int] = mapped_column(ForeignKey("sites.site_id", ondelete="CASCADE"))

@@ -1,12 +1,13 @@
 """One site, or a few, as the caller may see them."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import Select, bindparam, func, select
 from sqlalchemy.orm import selectinload, undefer
 
-from siteops_core.base.caller import Right
+from siteops_core.base.caller import Caller, Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
 from siteops_core.base.queries import Query
@@ -14,9 +15,9 @@ from siteops_core.organization.accounts.access import holds
 from siteops_core.organization.accounts.models import Account
 from siteops_core.organization.configuration.key_formats import fingerprint
 from siteops_core.sites.access import is_guest, reachable
-from siteops_core.sites.listing import outdated_before
 from siteops_core.sites.models import PRODUCTION, Environment, Share, Site
 from siteops_core.sites.pages import PageLogin
+from siteops_core.sites.rendered import outdated_before
 from siteops_core.sites.replies import (
     AccountName,
     DomainName,
@@ -118,10 +119,16 @@ def accounts_reaching(ctx: Context, site: Site) -> list[AccountName]:
     return [AccountName.model_validate(row) for row in rows]
 
 
+@lru_cache(maxsize=64)
+def _account_for(caller: Caller) -> Select[*tuple[Any, ...]]:
+    is_full = holds(caller, Right.VIEW_BILLING, Account.account_id).label("is_full")
+    wanted = select(Account.account_id, Account.name, Account.plan, Account.defaults, is_full)
+    return wanted.where(Account.account_id == bindparam("id"))
+
+
 def _account(ctx: Context, site: Site) -> SiteAccount:
-    wanted = select(Account, holds(ctx.caller, Right.VIEW_BILLING, Account.account_id))
-    account, is_full = ctx.db.execute(wanted.where(Account.account_id == site.account_id)).one()
-    if is_full:
+    account = ctx.db.connection().execute(_account_for(ctx.caller), {"id": site.account_id}).one()
+    if account.is_full:
         return SiteAccount.model_validate(account)
     name = "" if is_guest(ctx, site.site_id) else account.name
     return SiteAccount.model_validate({"account_id": account.account_id, "name": name})

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from sqlalchemy import ColumnElement, func, select
 
 from siteops_core.base.context import Context
+from siteops_core.base.database import plain_rows
 from siteops_core.base.errors import Conflict
 from siteops_core.base.events import subscriber
 from siteops_core.organization.accounts.metrics import site_counts
@@ -67,7 +68,7 @@ def sites_reached_through(ctx: Context, account_id: int) -> list[SiteUsage]:
 @site_counts.answer
 def count_sites(ctx: Context) -> dict[int, int]:
     counts = select(Site.account_id, func.count()).where(reachable(ctx.caller), IS_HOSTED).group_by(Site.account_id)
-    return dict(ctx.db.execute(counts).all())
+    return dict(plain_rows(ctx.db.connection().execute(counts)))
 
 
 @subscriber

@@ -9,6 +9,7 @@ from sqlalchemy.orm import selectinload
 from siteops_core.backups.quicksaves.history import compare, find_quicksave
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
+from siteops_core.base.paging import on_page
 from siteops_core.updates.models import Outcome, UpdateLog
 from siteops_core.updates.schemas import FullLog, ListedLog
 from siteops_core.wordpress.components import ComponentType
@@ -27,7 +28,7 @@ def update_logs_of(
             plugins_changed=_count(log, ComponentType.PLUGIN),
             themes_changed=_count(log, ComponentType.THEME),
         )
-        for log in ctx.db.scalars(listed)
+        for log in ctx.db.scalars(on_page(ctx, listed))
     ]
 
 

@@ -8,6 +8,7 @@ from siteops_core.backups.quicksaves.models import Quicksave
 from siteops_core.backups.quicksaves.schemas import Comparison, Item, ListedQuicksave, Saved, Sighting
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
+from siteops_core.base.paging import on_page
 
 SHORTEST_HASH = 7
 
@@ -44,7 +45,7 @@ def quicksaves_of(
     listed = listed.where(Quicksave.environment_id == environment_id).order_by(Quicksave.quicksave_id.desc())
     listed = listed.where(Quicksave.created_at >= since) if since else listed
     listed = listed.where(Quicksave.created_at < until) if until else listed
-    return [ListedQuicksave.model_validate(row) for row in ctx.db.execute(listed)]
+    return [ListedQuicksave.model_validate(row) for row in ctx.db.execute(on_page(ctx, listed))]
 
 
 def saved(quicksave: Quicksave, kind: str) -> dict[str, Saved]:

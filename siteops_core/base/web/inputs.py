@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -82,10 +83,15 @@ def refuse_unstorable(value: object, path: tuple[object, ...] = ()) -> None:
 
 def client_address(request: Request, trusted_proxies: Sequence[str]) -> str | None:
     """The nearest address that is not one of our own proxies. What lies beyond it is the client's word only."""
+    hops = f"{request.environ.get('HTTP_X_FORWARDED_FOR', '')},{request.environ.get('REMOTE_ADDR', '')}"
+    return _nearest(hops, tuple(trusted_proxies))
+
+
+@lru_cache(maxsize=256)
+def _nearest(hops: str, trusted_proxies: Sequence[str]) -> str | None:
     networks = [ipaddress.ip_network(proxy, strict=False) for proxy in trusted_proxies]
-    hops = [*request.environ.get("HTTP_X_FORWARDED_FOR", "").split(","), request.remote_addr or ""]
     nearest = None
-    for hop in reversed(hops):
+    for hop in reversed(hops.split(",")):
         try:
             nearest = ipaddress.ip_address(hop.strip().partition("%")[0])
         except ValueError:

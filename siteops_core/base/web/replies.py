@@ -11,6 +11,7 @@ from pyramid.request import Request
 from pyramid.response import Response
 
 from siteops_core.base.errors import BadRequest, Problem, invalid_input
+from siteops_core.base.paging import Page
 from siteops_core.base.schemas import Input
 from siteops_core.sdk.errors import NotSupported, ProviderError, RateLimited
 
@@ -30,8 +31,9 @@ class Position(NamedTuple):
 
     def headers(self, request: Request, query: dict[str, Any]) -> dict[str, str]:
         last = max(1, self.pages)
+        path = request.path
         links = ", ".join(
-            f'<{request.path}?{urlencode({**query, "page": page}, doseq=True)}>; rel="{relation}"'
+            f'<{path}?{urlencode({**query, "page": page}, doseq=True)}>; rel="{relation}"'
             for relation, page in {"first": 1, "prev": self.page - 1, "next": self.page + 1, "last": last}.items()
             if 1 <= page <= last
         )
@@ -42,8 +44,16 @@ class JsonItems(list[str]):
     """A list reply whose items are JSON text already. Its endpoint gives their type in `described_as`."""
 
 
-def json_reply(body: bytes, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+class JsonText(list[bytes]):
+    """The pieces of a reply that is JSON already. Its endpoint gives its type in `described_as`."""
+
+
+def json_reply(body: bytes | JsonText, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     headerlist = [("Content-Type", "application/json"), ("Cache-Control", "no-store"), *(headers or {}).items()]
+    if isinstance(body, JsonText):  # Joining megabytes takes as long as sending them.
+        return Response(
+            app_iter=body, status=status, headerlist=[*headerlist, ("Content-Length", str(sum(map(len, body))))]
+        )
     return Response(body=body, status=status, headerlist=headerlist)
 
 
@@ -77,14 +87,21 @@ def provider_problem(error: ProviderError) -> Problem:
     return Problem(str(error), code="provider_error", status=502)
 
 
-def page_of(items: list[Any], request: Request, query: dict[str, Any]) -> tuple[list[Any], dict[str, str]]:
-    headers = {"X-Total-Count": str(len(items))}
+def page_asked_for(query: dict[str, Any]) -> Page | None:
     if "page" not in query and "per_page" not in query:
-        return items, headers
+        return None
     try:
         paging = Paging.model_validate(query)
     except ValidationError as error:
         raise invalid_input(error) from None
-    headers = Position(paging.page, math.ceil(len(items) / paging.per_page), len(items)).headers(request, query)
-    start = (paging.page - 1) * paging.per_page
-    return items[start : start + paging.per_page], headers
+    return Page(paging.page, paging.per_page)
+
+
+def page_of(
+    items: list[Any], page: Page | None, request: Request, query: dict[str, Any]
+) -> tuple[list[Any], dict[str, str]]:
+    if page is None:
+        return items, {"X-Total-Count": str(len(items))}
+    total = len(items) if page.total is None else page.total
+    headers = Position(page.number, math.ceil(total / page.size), total).headers(request, query)
+    return items[page.start : page.start + page.size] if page.total is None else items, headers

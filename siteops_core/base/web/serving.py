@@ -23,7 +23,7 @@ from siteops_core.base.web.idempotency import Once
 from siteops_core.base.web.inputs import client_address, read_body, read_query, refuse_unstorable
 from siteops_core.base.web.rate_limit import RateLimit
 from siteops_core.base.web.records import models_in, records_sent_back_to
-from siteops_core.base.web.replies import JsonItems, Paging, json_reply, page_of
+from siteops_core.base.web.replies import JsonItems, JsonText, Paging, json_reply, page_asked_for, page_of
 from siteops_core.base.web.versions import require_current, version_of
 
 LOCAL_COMMAND = "siteops.local_command"
@@ -82,9 +82,10 @@ class EndpointView:
                 return first_reply
             arguments, found = self._arguments(ctx, request, query, sent)
             version = self._version(ctx, request, found)
+            ctx.page = page_asked_for(query) if self._endpoint.paged else None
             is_logged = self._endpoint.logged and not getattr(arguments.get("body"), "dry_run", False)
             result = self._logged(ctx, request, arguments, found) if is_logged else self._endpoint.view(**arguments)
-            response = self._respond(request, result, query)
+            response = self._respond(ctx, request, result, query)
             if ctx.caller.limits.read_only and self._endpoint.reply:
                 response.body = without_secrets(response.body)
             if version:
@@ -201,13 +202,15 @@ class EndpointView:
     def _records(self) -> set[Shape]:
         return records_sent_back_to(self._endpoint, self._installation.declared.all(Endpoint))
 
-    def _respond(self, request: Request, result: Any, query: dict[str, Any]) -> Response:
+    def _respond(self, ctx: Context, request: Request, result: Any, query: dict[str, Any]) -> Response:
         if self._endpoint.reply is None:
             return result
+        if isinstance(result, JsonText):
+            return json_reply(result, self._endpoint.status)
         headers: dict[str, str] = {}
         is_written = isinstance(result, JsonItems)
         if self._endpoint.paged:
-            result, headers = page_of(result, request, query)
+            result, headers = page_of(result, ctx.page, request, query)
         elif hasattr(result, "position"):
             headers = result.position().headers(request, query)
         body = f"[{','.join(result)}]".encode() if is_written else self._endpoint.reply.dump_json(result, by_alias=True)

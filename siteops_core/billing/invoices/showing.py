@@ -9,6 +9,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Forbidden, NotFound
 from siteops_core.base.events import subscriber
+from siteops_core.base.paging import on_page
 from siteops_core.base.web.endpoints import Lookup, finder
 from siteops_core.billing.formats import Formats
 from siteops_core.billing.invoices.models import PAYABLE, CreditNote, Invoice, InvoiceLine, Status
@@ -109,7 +110,7 @@ def listed(ctx: Context, *conditions: ColumnElement[bool]) -> list[InvoiceListin
             total=each.total,
             currency=each.currency,
         )
-        for each in ctx.db.scalars(select(Invoice).where(*conditions).order_by(Invoice.number.desc()))
+        for each in ctx.db.scalars(on_page(ctx, select(Invoice).where(*conditions).order_by(Invoice.number.desc())))
     ]
 
 

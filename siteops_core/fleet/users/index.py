@@ -3,7 +3,7 @@
 import unicodedata
 from functools import cache
 
-from sqlalchemy import Select, Text, cast, delete, func, insert, or_, select
+from sqlalchemy import Select, Text, bindparam, cast, delete, func, insert, or_, select
 
 from siteops_core.base.context import Context
 from siteops_core.base.events import subscriber
@@ -12,7 +12,7 @@ from siteops_core.base.web.replies import JsonItems
 from siteops_core.fleet.users.models import SiteUser
 from siteops_core.fleet.users.schemas import UserQuery
 from siteops_core.sites.access import reachable
-from siteops_core.sites.listing import by_name
+from siteops_core.sites.listing import in_order
 from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.selector import conditions_of, says_anything
 from siteops_core.wordpress.inventory.ingest import UsersRead
@@ -21,6 +21,9 @@ from siteops_core.wordpress.inventory.schemas import WordPressUser
 SUPER_ADMIN = "super-admin"
 _WITHOUT_RIGHTS = {"", "subscriber", "customer"}
 _COLUMNS = ("wordpress_id", "login", "email", "name", "roles")
+_STORED = select(SiteUser.site_user_id, *(getattr(SiteUser, name) for name in _COLUMNS)).where(
+    SiteUser.environment_id == bindparam("id")
+)
 
 
 def folded(text: str) -> str:
@@ -33,8 +36,8 @@ def index_users(ctx: Context, read: UsersRead) -> None:
     users = read.privileged
     if users is None:
         users = [each for each in read.users if set(each.roles.replace(" ", "").split(",")) - _WITHOUT_RIGHTS]
-    db, own = ctx.db.connection(), SiteUser.environment_id == read.environment.environment_id
-    rows = db.execute(select(SiteUser.site_user_id, *(getattr(SiteUser, name) for name in _COLUMNS)).where(own))
+    db = ctx.db.connection()
+    rows = db.execute(_STORED, {"id": read.environment.environment_id})
     stored, wanted = {tuple(row[1:]): row.site_user_id for row in rows}, set(map(_values, users))
     if gone := [stored[key] for key in stored.keys() - wanted]:
         db.execute(delete(SiteUser).where(SiteUser.site_user_id.in_(gone)))
@@ -64,11 +67,11 @@ def search_users(ctx: Context, query: UserQuery) -> JsonItems:
         found = found.where(or_(*(roles.contains(f",{name},", autoescape=True) for name in names)))
     if says_anything(query):
         found = found.where(*conditions_of(ctx, query.model_copy(update={"environment": query.environment or "All"})))
-    return by_name(ctx.db.connection().execute(found))
+    return in_order(ctx, found, SiteUser.site_user_id)
 
 
 @cache
-def _all_users() -> Select[str, str]:
+def _all_users() -> Select[int, str]:
     user = json_object(
         site_id=Site.site_id,
         name=Site.name,
@@ -80,5 +83,4 @@ def _all_users() -> Select[str, str]:
         user_email=SiteUser.email,
         roles=SiteUser.roles,
     )
-    rows = select(Site.name, cast(user, Text)).select_from(SiteUser).join(Environment).join(Site)
-    return rows.order_by(SiteUser.site_user_id)
+    return select(Site.site_id, cast(user, Text)).select_from(SiteUser).join(Environment).join(Site)

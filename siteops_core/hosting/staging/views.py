@@ -16,7 +16,7 @@ from siteops_core.sites.replies import Target
 )
 def list_push_targets(ctx: Context, site: Site, environment: Environment) -> JsonItems:
     """The environments that this one can be pushed to: all others that the caller reaches."""
-    return targets(ctx, Environment.environment_id != environment.environment_id)
+    return targets(ctx, but=environment.environment_id)
 
 
 @endpoint("POST", "/sites/environments/push", needs=Right.SITES, writes=True, status=202)

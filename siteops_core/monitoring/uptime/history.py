@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, case, func, literal, or_, select
+from sqlalchemy import ColumnElement, case, literal, or_, select
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
+from siteops_core.base.paging import on_page
 from siteops_core.monitoring.uptime.alerts import LATE
 from siteops_core.monitoring.uptime.models import Monitor, Outage, State, UptimeDay
 from siteops_core.monitoring.uptime.schemas import (
@@ -20,6 +21,7 @@ from siteops_core.monitoring.uptime.schemas import (
 )
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import Environment, Site
+from siteops_core.sites.rendered import BY_NAME
 
 
 def fleet_status(ctx: Context, query: FleetQuery) -> list[MonitorRecord]:
@@ -40,7 +42,7 @@ def statuses(ctx: Context, *conditions: ColumnElement[bool]) -> list[MonitorReco
         *(Monitor.problem, Monitor.status_code, Monitor.response_ms, Monitor.certificate_expires_at),
     )
     joined = wanted.select_from(Site).join(Environment).outerjoin(Monitor).where(*conditions)
-    rows = ctx.db.execute(joined.order_by(func.lower(Site.name), Environment.environment_id))
+    rows = ctx.db.execute(on_page(ctx, joined.order_by(*BY_NAME, Environment.environment_id)))
     return [MonitorRecord.model_validate(row) for row in rows]
 
 

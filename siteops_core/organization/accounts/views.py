@@ -2,6 +2,7 @@ from sqlalchemy import func, select
 
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
+from siteops_core.base.paging import on_page
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.organization.accounts.access import holds
 from siteops_core.organization.accounts.members import add_account
@@ -14,7 +15,7 @@ from siteops_core.organization.accounts.schemas import AccountAdded, AccountList
 def list_accounts(ctx: Context) -> list[AccountListing]:
     """The caller's accounts, by name."""
     owner = select(Membership.user_id).where(Membership.account_id == Account.account_id)
-    rows = ctx.db.execute(
+    listed = (
         select(
             Account,
             owner.where(Membership.level == Level.OWNER).scalar_subquery(),
@@ -22,7 +23,8 @@ def list_accounts(ctx: Context) -> list[AccountListing]:
         )
         .where(holds(ctx.caller, Right.LOGIN, Account.account_id))
         .order_by(func.lower(Account.name), Account.account_id)
-    ).all()
+    )
+    rows = ctx.db.execute(on_page(ctx, listed)).all()
     metrics = account_metrics(ctx, [account.account_id for account, _, _ in rows])
     return [
         AccountListing(

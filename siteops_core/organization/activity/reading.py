@@ -4,9 +4,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, time
+from functools import lru_cache
+from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, case, false, func, or_, select, true
+from sqlalchemy import ColumnElement, Select, bindparam, case, false, func, or_, select, true
 
 from siteops_core.base.caller import UNLIMITED, Caller, Right
 from siteops_core.base.context import Context
@@ -21,35 +23,36 @@ from siteops_core.organization.users.models import User
 _STORED = [
     column for column in Activity.__table__.columns if column.name in ActivityItem.model_fields.keys() - {"account_id"}
 ]
+_COUNT = select(func.count()).select_from(Activity)
 
 
 def activity_page(ctx: Context, query: ActivityQuery) -> ActivityPage:
-    conditions = [readable(ctx), *_filters(ctx, query)]
-    total = ctx.db.scalar(select(func.count()).select_from(Activity).where(*conditions)) or 0
-    seen_through = case(
-        (holds(ctx.caller, Right.LOGIN, Activity.account_id), Activity.account_id), else_=Activity.payer_id
-    )
-    rows = ctx.db.execute(
+    # SQLite counts a table at once if there is no condition at all, and row by row under one that is always true.
+    conditions = [*(() if ctx.caller.is_admin else [readable(ctx)]), *_filters(ctx, query)]
+    db, place = ctx.db.connection(), {"start": (query.page - 1) * query.per_page, "size": query.per_page}
+    total = db.scalar(_COUNT.where(*conditions) if conditions else _COUNT) or 0
+    newest = _newest_for(ctx.caller)
+    rows = db.execute(newest.where(*conditions) if conditions else newest, place)
+    names = tuple(rows.keys())
+    items = [dict(zip(names, row, strict=True)) for row in rows.all()]
+    for each in items:
+        each["user_name"] = each["name"] or ("Deleted user" if each["user_id"] else "System")
+        each["avatar_url"] = avatar_url(each["email"]) if each["email"] else ""
+        each["context"], each["created_at_raw"] = each["context"] or {}, each["created_at"]
+    place = {"total": total, "page": query.page, "pages": math.ceil(total / query.per_page)}
+    return ActivityPage.model_validate({"items": items, **place})
+
+
+@lru_cache(maxsize=64)
+def _newest_for(caller: Caller) -> Select[*tuple[Any, ...]]:
+    seen_through = case((holds(caller, Right.LOGIN, Activity.account_id), Activity.account_id), else_=Activity.payer_id)
+    return (
         select(*_STORED, seen_through.label("account_id"), User.name, User.email)
         .outerjoin(User, User.user_id == Activity.user_id)
-        .where(*conditions)
         .order_by(Activity.activity_log_id.desc())
-        .offset((query.page - 1) * query.per_page)
-        .limit(query.per_page)
+        .offset(bindparam("start"))
+        .limit(bindparam("size"))
     )
-    items = [
-        ActivityItem.model_validate(
-            {
-                **row,
-                "user_name": row["name"] or ("Deleted user" if row["user_id"] else "System"),
-                "avatar_url": avatar_url(row["email"]) if row["email"] else "",
-                "context": row["context"] or {},
-                "created_at_raw": row["created_at"],
-            }
-        )
-        for row in rows.mappings()
-    ]
-    return ActivityPage(items=items, total=total, page=query.page, pages=math.ceil(total / query.per_page))
 
 
 def readable(ctx: Context, reader: Caller | None = None) -> ColumnElement[bool]:

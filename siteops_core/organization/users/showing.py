@@ -5,6 +5,7 @@ from sqlalchemy import ColumnElement, bindparam, func, select
 
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
+from siteops_core.base.paging import on_page
 from siteops_core.organization.accounts.access import LEVELS_WITH, STAFF_RIGHTS, STAFF_RIGHTS_ON_SITES
 from siteops_core.organization.accounts.models import Membership
 from siteops_core.organization.sign_in.models import Credentials
@@ -42,11 +43,12 @@ def me(ctx: Context) -> Me:
 
 
 def user_records(ctx: Context, *conditions: ColumnElement[bool]) -> list[UserRecord]:
+    rows = ctx.db.execute(on_page(ctx, _USERS.where(*conditions).order_by(func.lower(User.name), User.user_id))).all()
     accounts: defaultdict[int, list[int]] = defaultdict(list)
     memberships = select(Membership.user_id, Membership.account_id).join(User).order_by(Membership.account_id)
-    for user_id, account_id in ctx.db.execute(memberships.where(*conditions)):
+    listed = [User.user_id.in_([row.user_id for row in rows])] if ctx.page else conditions
+    for user_id, account_id in ctx.db.execute(memberships.where(*listed)):
         accounts[user_id].append(account_id)
-    rows = ctx.db.execute(_USERS.where(*conditions).order_by(func.lower(User.name), User.user_id))
     return [UserRecord.model_validate(_fields(row, accounts[row.user_id])) for row in rows]
 
 

@@ -3,6 +3,7 @@ from collections import defaultdict
 from sqlalchemy import ColumnElement, func, select
 
 from siteops_core.base.context import Context
+from siteops_core.base.paging import on_page
 from siteops_core.base.stored_values import public_url
 from siteops_core.security.site_audits.models import AuditFinding, SiteAudit
 from siteops_core.security.site_audits.schemas import FindingCounts, FindingRecord, FullAudit, ListedAudit
@@ -18,6 +19,9 @@ def reports_url(ctx: Context) -> str:
 def list_audits(ctx: Context, chosen: ColumnElement[bool]) -> list[ListedAudit]:
     """`chosen` may speak of `SiteAudit` and `Site`. Newest first."""
     audits = select(SiteAudit.site_audit_id).join(SiteAudit.site).where(chosen)
+    if ctx.page:
+        ids = ctx.db.scalars(on_page(ctx, audits.order_by(SiteAudit.site_audit_id.desc()))).all()
+        audits = audits.where(SiteAudit.site_audit_id.in_(ids))
     group = (AuditFinding.site_audit_id, AuditFinding.severity, AuditFinding.status)
     counted = select(*group, func.count()).where(AuditFinding.site_audit_id.in_(audits)).group_by(*group)
     counts: defaultdict[int, dict[str, int]] = defaultdict(lambda: dict.fromkeys(FindingCounts.__annotations__, 0))

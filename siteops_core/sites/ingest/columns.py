@@ -39,15 +39,11 @@ def read(ctx: Context, query: Select[*tuple[Any, ...]], *conditions: ColumnEleme
 
 
 class Secrets(dict[str, str]):
-    """Stored values with their plain text. Decrypting is most of the cost of a resync, and few values change."""
-
-    MOST = 200_000
+    """Stored values with their plain text."""
 
     def __init__(self, installation: Installation) -> None:
         self._cipher = installation.cipher
 
     def __missing__(self, stored: str) -> str:
-        if len(self) >= self.MOST:
-            self.clear()
         plain = self[stored] = stored and self._cipher.decrypt(stored).decode()
         return plain

@@ -1,5 +1,6 @@
 from typing import Any
 
+from pydantic_core import to_json
 from pyramid.request import Request
 from typing_extensions import TypedDict
 
@@ -10,12 +11,13 @@ from siteops_core.base.schemas import Input
 from siteops_core.base.settings import SettingsGroup
 from siteops_core.base.stored_values import api_url, public_url
 from siteops_core.base.web.endpoints import Trait, endpoint
+from siteops_core.base.web.replies import JsonText
 from siteops_core.organization.configuration.reading import global_defaults, shown_configuration
 from siteops_core.sites.ingest.account_rows import account_and_member_rows
 from siteops_core.sites.ingest.cli_token import cli_token, is_cli_token
 from siteops_core.sites.ingest.provider_rows import provider_rows
 from siteops_core.sites.ingest.rows import WorkerRow, domain_link_rows, domain_rows
-from siteops_core.sites.ingest.site_rows import share_rows, site_and_environment_rows
+from siteops_core.sites.ingest.site_rows import every_site_and_environment, share_rows
 
 
 class Handshake(Input):
@@ -39,23 +41,29 @@ class Everything(TypedDict):
     account_user: list[WorkerRow]
 
 
-@endpoint("POST", "/cli/connect", needs=Right.PUBLIC, takes_any_field=True, writes=False, traits=Trait.GRANTS)
-def connect_client(ctx: Context, request: Request, body: Handshake) -> Everything:
+@endpoint(
+    "POST",
+    "/cli/connect",
+    needs=Right.PUBLIC,
+    takes_any_field=True,
+    writes=False,
+    traits=Trait.GRANTS,
+    described_as=Everything,
+)
+def connect_client(ctx: Context, request: Request, body: Handshake) -> JsonText:
     """Everything that an ingest client keeps a copy of, for an administrator or the CLI token."""
     if not (ctx.caller.is_admin or is_cli_token(ctx, request, body.token)):
         message = "Send an administrator's credentials, or the CLI token."
         raise Forbidden(message, code="rest_forbidden", status=403 if ctx.caller.user_id else 401)
     ctx.caller = SYSTEM
-    sites, environments = site_and_environment_rows(ctx)
+    sites, environments = every_site_and_environment(ctx)
     accounts, members = account_and_member_rows(ctx)
-    return {
+    rest = {
         "token": cli_token(ctx),
         "api_url": api_url(ctx, "/api"),
         "gui_url": public_url(ctx),
         "configurations": shown_configuration(ctx),
         "defaults": global_defaults(ctx).model_dump(mode="json"),
-        "sites": sites,
-        "environments": environments,
         "accounts": accounts,
         "providers": provider_rows(ctx),
         "domains": domain_rows(ctx),
@@ -63,6 +71,7 @@ def connect_client(ctx: Context, request: Request, body: Handshake) -> Everythin
         "account_domain": domain_link_rows(ctx, None),
         "account_user": members,
     }
+    return JsonText([to_json(rest)[:-1], b',"sites":[', sites, b'],"environments":[', environments, b"]}"])
 
 
 @endpoint("GET", "/configs", needs=Right.ADMIN, traits=Trait.GRANTS)

@@ -1,6 +1,7 @@
 """The rows of sites, environments and shares."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -10,6 +11,7 @@ from siteops_core.base.context import Context
 from siteops_core.sites.ingest.columns import Row, Secrets, as_text, read, text_query
 from siteops_core.sites.ingest.rows import client_slugs, worker_row
 from siteops_core.sites.models import PRODUCTION, Environment, Share, Site
+from siteops_core.sites.rendered import parts, stamps
 from siteops_core.sites.schemas import BackupSettings
 from siteops_core.sites.showing import environment_records
 
@@ -40,10 +42,24 @@ _USUAL_BACKUPS = BackupSettings().model_dump()
 _NO_PRODUCTION: Row = {"subsites": "", "storage": "0", "visits": "0", "screenshot": False}
 
 
-def site_and_environment_rows(ctx: Context, site_id: int | None = None) -> tuple[list[Row], list[Row]]:
-    sites = read(ctx, _SITES, *([Site.site_id == site_id] if site_id else []))
-    environments = read(ctx, _ENVIRONMENTS, *([Environment.site_id == site_id] if site_id else []))
-    secrets, slugs = ctx.installation.part(Secrets), client_slugs(ctx)
+def every_site_and_environment(ctx: Context) -> tuple[bytes, bytes]:
+    """The rows of each as JSON, with commas between them."""
+    rendered = parts(ctx, _render, stamps().order_by(Site.site_id))
+    return b",".join([site for site, _ in rendered]), b",".join([own for _, own in rendered if own])
+
+
+def _render(ctx: Context, site_ids: Sequence[int]) -> dict[int, tuple[bytes, bytes]]:
+    sites, environments = site_and_environment_rows(ctx, site_ids)
+    own = defaultdict(list)
+    for row in environments:
+        own[row["site_id"]].append(row)
+    return {int(row["site_id"]): (to_json(row), to_json(own[row["site_id"]])[1:-1]) for row in sites}
+
+
+def site_and_environment_rows(ctx: Context, site_ids: Sequence[int]) -> tuple[list[Row], list[Row]]:
+    sites = read(ctx, _SITES, Site.site_id.in_(site_ids))
+    environments = read(ctx, _ENVIRONMENTS, Environment.site_id.in_(site_ids))
+    secrets, slugs = Secrets(ctx.installation), client_slugs(ctx)
     listings: defaultdict[str, list[Row]] = defaultdict(list)
     has_passwords: dict[str, bool] = {}
     for row in environments:
@@ -62,7 +78,7 @@ def site_and_environment_rows(ctx: Context, site_id: int | None = None) -> tuple
 
 def whole_site_row(ctx: Context, site: Site) -> Row:
     records = {str(each.environment_id): each for each in environment_records(ctx, site)}
-    [row], environments = site_and_environment_rows(ctx, site.site_id)
+    [row], environments = site_and_environment_rows(ctx, [site.site_id])
     for each in environments:
         if record := records.get(each["environment_id"]):
             each |= worker_row(**record.model_dump(include={"fathom", "themes", "plugins", "users", "details"}))

@@ -10,6 +10,7 @@ from sqlalchemy.orm import joinedload
 from siteops_core.base.caller import Caller
 from siteops_core.base.context import Context
 from siteops_core.base.markdown import as_html, as_markdown
+from siteops_core.base.paging import on_page
 from siteops_core.organization.users.identity import avatar_url
 from siteops_core.organization.users.models import User
 from siteops_core.sites.access import reachable
@@ -74,7 +75,8 @@ def read_entries(
     if about is None:
         about = true() if ctx.caller.is_admin else reachable(ctx.caller)
     newest = select(ProcessLog).where(chosen).order_by(ProcessLog.created_at.desc(), ProcessLog.process_log_id.desc())
-    ids = newest.with_only_columns(ProcessLog.process_log_id).limit(limit)
+    newest = newest.limit(limit) if limit else on_page(ctx, newest)
+    ids = newest.with_only_columns(ProcessLog.process_log_id)
     websites: defaultdict[int, list[Website]] = defaultdict(list)
     sites = select(LoggedSite.process_log_id, Site.site_id, Site.name).join(Site).order_by(Site.name)
     for row in ctx.db.execute(sites.where(LoggedSite.process_log_id.in_(ids), about)):
@@ -83,7 +85,7 @@ def read_entries(
     changed = select(LoggedFile).outerjoin(Site).order_by(LoggedFile.process_log_file_id)
     for file in ctx.db.scalars(changed.where(LoggedFile.process_log_id.in_(ids), LoggedFile.site_id.is_(None) | about)):
         files[file.process_log_id].append(ChangedFile.model_validate(file))
-    whole = newest.limit(limit).options(joinedload(ProcessLog.process), joinedload(ProcessLog.author))
+    whole = newest.options(joinedload(ProcessLog.process), joinedload(ProcessLog.author))
     return [_entry(log, websites[log.process_log_id], files[log.process_log_id]) for log in ctx.db.scalars(whole)]
 
 

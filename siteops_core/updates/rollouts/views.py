@@ -2,6 +2,7 @@ from sqlalchemy import select
 
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
+from siteops_core.base.paging import on_page
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.updates.rollouts import statuses
 from siteops_core.updates.rollouts.models import Rollout
@@ -20,7 +21,7 @@ def create_rollout(ctx: Context, body: NewRollout) -> RolloutRecord:
 def list_rollouts(ctx: Context) -> list[RolloutRecord]:
     """The caller's rollouts, or for an administrator all, newest first."""
     own = select(Rollout).where(visible(ctx.caller)).order_by(Rollout.rollout_id.desc())
-    return rollout_records(ctx, ctx.db.scalars(own).all())
+    return rollout_records(ctx, ctx.db.scalars(on_page(ctx, own)).all())
 
 
 @endpoint("GET", "/rollouts/{rollout_id}", needs=Right.SITES)

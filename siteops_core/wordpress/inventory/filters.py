@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, and_, func, or_, select
 
 from siteops_core.base.context import Context
+from siteops_core.base.database import plain_rows
 from siteops_core.base.errors import Invalid
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import PRODUCTION, Environment, Site
@@ -67,7 +68,7 @@ def matching_environments(ctx: Context, wanted: SiteFilter) -> list[Match]:
         query = query.where(*target_conditions(ctx, wanted.select))
     if wanted.backup_mode:
         query = query.where(Site.details["backup_settings"]["mode"].as_string() == wanted.backup_mode)
-    rows = ctx.db.connection().execute(query.order_by(Environment.environment_id)).all()
+    rows = plain_rows(ctx.db.connection().execute(query.order_by(Environment.environment_id)))
     return [{"site_id": site_id, "environment_id": environment_id} for site_id, environment_id in rows]
 
 

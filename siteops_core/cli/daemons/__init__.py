@@ -1,0 +1,1 @@
+"""What only `serve` and `worker` need. No other command waits for gunicorn and paramiko to load."""

@@ -1,0 +1,62 @@
+"""The lists of the whole fleet keep each site's part between requests."""
+
+from sqlalchemy import delete
+
+from siteops_core.organization.configuration.models import SshKey
+from siteops_core.sites import rendered
+
+
+def everything(siteops):
+    connect = siteops.admin.post("/cli/connect")
+    return siteops.admin.get("/sites"), siteops.admin.get("/environments"), connect["sites"], connect["environments"]
+
+
+def test_after_each_kind_of_change_they_are_what_a_new_process_would_give(siteops, clock):
+    siteops.cli("keys", "generate")
+    admin, customer = siteops.admin, siteops.account()
+    [key], site = admin.get("/keys"), siteops.add_site("shop", staging={})
+    other, path = siteops.add_site("blog"), f"/sites/{site.site_id}"
+
+    def delete_the_key():
+        with siteops.installation.writing() as ctx:
+            ctx.db.execute(delete(SshKey))
+
+    changes = [
+        lambda: siteops.sync(site, core="6.9", home_url="https://a-new-name.test", plugins=[], themes=[]),
+        lambda: admin.put(f"{path}/environments/{site.staging_id}", {"password": "new"}),
+        lambda: admin.delete(f"{path}/environments/{site.staging_id}"),
+        lambda: admin.post(f"{path}/environments", {"environment": "Staging", "address": "new.example.test"}),
+        lambda: admin.post("/labels/add", {"labels": ["gold"], "select": {"site_ids": [site.site_id]}}),
+        lambda: admin.post(path, {"details": {"key": key["key_id"]}}),
+        delete_the_key,
+        lambda: admin.put(f"{path}/accounts", {"customer_id": customer}),
+        lambda: admin.delete(f"/accounts/{customer}"),
+        lambda: clock(days=3),
+        lambda: admin.delete(f"/sites/{other.site_id}"),
+    ]
+    for number, change in enumerate(changes):
+        before = everything(siteops)
+        change()
+        kept = everything(siteops)
+        siteops.installation.part(rendered._kept).clear()
+
+        assert before != kept == everything(siteops), number
+
+
+def test_a_page_is_the_same_as_that_part_of_the_whole_list(siteops):
+    for slug in ("delta", "alpha", "echo", "bravo", "charlie"):
+        site = siteops.add_site(slug, name=f"{slug.title()}.test", staging={})
+        siteops.user(account=site.account_id)
+        siteops.admin.post("/process-logs", {"description": slug, "site_ids": [site.site_id]})
+        siteops.admin.post("/site-audits/request", {"site_id": site.site_id, "environment": "Production"})
+        siteops.sync(site, core="6.8", plugins=[], themes=[], users=[{"ID": 1, "user_login": slug, "roles": "editor"}])
+        siteops.admin.post("/rollouts", {"type": "core", "version": "7.0"})
+
+    for path in "sites environments accounts users uptime process-logs site-audits wordpress-users rollouts".split():  # noqa: SIM905
+        whole = siteops.admin.get(f"/{path}")
+        with siteops.statements() as statements:
+            page = siteops.admin.request("GET", f"/{path}?page=2&per_page=2")
+
+        assert len(page.json) == 2 and page.json == whole[2:4], path
+        assert page.headers["X-Total-Count"] == str(len(whole))
+        assert any("LIMIT" in each for each in statements), path
