@@ -16,7 +16,7 @@ from siteops_core.base.sql_json import Expression, JsonFlag, JsonList, JsonTime,
 from siteops_core.base.web.replies import JsonItems
 from siteops_core.sites.access import reachable
 from siteops_core.sites.models import PRODUCTION, Environment, Site
-from siteops_core.sites.rendered import BY_NAME, outdated_before, parts, stamps
+from siteops_core.sites.rendered import BY_NAME, IS_OUTDATED, parts, stamps
 from siteops_core.sites.replies import EnvironmentListing
 from siteops_core.sites.selector import Selector, conditions_of, says_anything
 
@@ -38,8 +38,7 @@ def _sites_of(caller: Caller) -> Select[int, int]:
 
 
 def _render_listings(ctx: Context, site_ids: Sequence[int]) -> dict[int, str]:
-    given = {"site_ids": site_ids, "outdated_before": outdated_before()}
-    return dict(plain_rows(ctx.db.connection().execute(_listings(), given)))
+    return dict(plain_rows(ctx.db.connection().execute(_listings(), {"site_ids": site_ids})))
 
 
 @cache
@@ -64,7 +63,7 @@ def _listings() -> Select[int, str]:
         labels=json_member(Site.details, "labels", "[]"),
         console_errors=json_member(Site.details, "console_errors", '""'),
         connection_errors=json_member(Site.details, "connection_errors", '""'),
-        outdated=JsonFlag(Site.updated_at < bindparam("outdated_before")),
+        outdated=JsonFlag(IS_OUTDATED),
         updated_at=JsonTime(Site.updated_at),
         environments=_environments_of_site(),
     )

@@ -30,6 +30,9 @@ def outdated_before() -> datetime:
     return now() - OUTDATED_AFTER
 
 
+IS_OUTDATED = Site.updated_at < bindparam("outdated_before", callable_=outdated_before)
+
+
 def stamps(*conditions: ColumnElement[bool]) -> Select[int, int]:
     return _stamps().where(*conditions)
 
@@ -38,7 +41,7 @@ def stamps(*conditions: ColumnElement[bool]) -> Select[int, int]:
 def _stamps() -> Select[int, int]:
     of_environments = select(func.sum(Environment.revision)).where(Environment.site_id == Site.site_id).correlate(Site)
     # These change with no UPDATE of ours: the first by the clock, and the others when what they refer to is deleted.
-    flags = (Site.updated_at < bindparam("outdated_before"), Site.key_id.is_(None), Site.customer_id.is_(None))
+    flags = (IS_OUTDATED, Site.key_id.is_(None), Site.customer_id.is_(None))
     stamp: ColumnElement[int] = Site.revision + cast(func.coalesce(of_environments.scalar_subquery(), 0), BigInteger)
     for place, flag in enumerate(flags):
         stamp += case((flag, 1 << place), else_=0)
@@ -51,7 +54,7 @@ def _kept(_: Installation) -> defaultdict[object, dict[int, tuple[int, Any]]]:
 
 def parts(ctx: Context, render: Render[Part], chosen: Select[int, int]) -> list[Part]:
     """`chosen` comes from `stamps`. They are read first, so a part is never older than its stamp."""
-    wanted = plain_rows(ctx.db.connection().execute(chosen, {"outdated_before": outdated_before()}))
+    wanted = plain_rows(ctx.db.connection().execute(chosen))
     kept = ctx.installation.part(_kept)[render]
     found = [own[1] if (own := kept.get(site_id)) and own[0] == stamp else None for site_id, stamp in wanted]
     missing = [place for place, part in enumerate(found) if part is None]

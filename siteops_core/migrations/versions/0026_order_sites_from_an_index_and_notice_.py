@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0090"
+revision = "0026"
 down_revision = "0025"
 
 INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
