@@ -53,7 +53,7 @@ def test_labelled_sites_get_a_plugin_and_a_fatal_one_is_left_on_none(siteops, di
         assert files_in(wordpress.path / "wp-content/plugins") == before
         assert "bomb" not in option(wordpress, "active_plugins") and requests.get(wordpress.url).ok
 
-    siteops.cli("plugin", "install", "forms", "--activate", "--label", "care")
+    siteops.cli("wp-plugin", "install", "forms", "--activate", "--label", "care")
 
     for wordpress in (first, second):
         assert requests.get(wordpress.url).headers["X-Forms"] == "on"
@@ -155,6 +155,8 @@ def test_bad_input_is_refused_before_there_is_a_job(siteops, directory, envato):
     for path, body, words in refusals:
         assert words in siteops.admin.post(path, body | {"environments": [site.environment_id]}, expect=400)["message"]
     assert siteops.admin.get("/running") == []
+    for command in (["wp-plugin", "deactivate"], ["wp-theme", "delete"]):
+        assert site.slug in siteops.cli(*command, "forms", "--plugin", "forms", "--dry-run").stdout
 
 
 def test_a_page_that_stops_crashing_is_not_taken_to_break_off():

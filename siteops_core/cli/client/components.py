@@ -12,19 +12,20 @@ _network = click.option("--network", is_flag=True, help="On a multisite network,
 _slug = click.argument("slug")
 
 
-@siteops.group()
+@siteops.group("wp-plugin")
 def plugin() -> None:
-    """Install, switch on and off, and delete plugins."""
+    """Install, switch on and off, and delete WordPress plugins."""
 
 
-@siteops.group()
+@siteops.group("wp-theme")
 def theme() -> None:
-    """Install, switch to and delete themes."""
+    """Install, switch to and delete WordPress themes."""
 
 
 def _change(verb: str, body: dict[str, Any], options: dict[str, Any]) -> None:
     group = click.get_current_context().parent
-    run_job(f"/components/{verb}", {"type": group and group.command.name, **body}, **options)
+    kind = "theme" if group and group.command is theme else "plugin"
+    run_job(f"/components/{verb}", {"type": kind, **body}, **options)
 
 
 @click.command()
