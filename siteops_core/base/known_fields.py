@@ -29,6 +29,8 @@ class FromClient:
     """Replies that may be sent back whole, although some of their fields cannot be changed."""
     in_path: frozenset[str] = frozenset()
     """Fields that repeated the path, and were taken out before."""
+    offered: frozenset[str] = frozenset()
+    """Fields that the route reads beside its model, which a slip may have meant."""
 
     def check(self, sent: Mapping[str, object], known: Collection[str], ignored: Collection[str] = ()) -> None:
         unknown = [name for name in sent if name not in known and name not in ignored]
@@ -38,7 +40,8 @@ class FromClient:
             and not each.possible.isdisjoint(known)
             for each in self.records
         ):
-            raise ValidationError.from_exception_data("Input", [_fault(name, known) for name in unknown[:MOST_NAMED]])
+            faults = [_fault(name, {*known, *self.offered}) for name in unknown[:MOST_NAMED]]
+            raise ValidationError.from_exception_data("Input", faults)
 
 
 def refuse_unknown(sent: Iterable[str], known: Collection[str] = ()) -> None:

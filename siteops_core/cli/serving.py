@@ -1,3 +1,4 @@
+import shutil
 import socket
 
 import click
@@ -8,6 +9,7 @@ from siteops_core.base.installation import Installation
 from siteops_core.base.stored_values import StoredValue, api_url, store_value
 from siteops_core.cli.groups import siteops
 from siteops_core.cli.opening import open_app
+from siteops_core.monitoring.captures.browser import why_no_browser
 from siteops_core.organization.sign_in.resets import FIRST_LIFETIME, password_link
 from siteops_core.organization.users.application_passwords import issue_application_password
 from siteops_core.organization.users.identity import NewUser, add_user
@@ -39,6 +41,7 @@ def serve(host: str, port: int, no_worker: bool) -> None:
     app.installation.close()
     children = {"service": lambda: run_service(app.installation, service, listener)}
     if not no_worker:
+        _say_what_is_missing(app.installation)
         children["worker"] = lambda: run_worker(app.installation, DEFAULT_QUEUE, closing=listener)
     supervise(children)
 
@@ -49,7 +52,21 @@ def worker(queue: str) -> None:
     """Run a worker alone."""
     from siteops_core.cli.daemons.processes import run_worker
 
-    run_worker(open_app(is_daemon=True, joins=True).installation, queue.lower())
+    installation = open_app(is_daemon=True, joins=True).installation
+    _say_what_is_missing(installation)
+    run_worker(installation, queue.lower())
+
+
+def _say_what_is_missing(installation: Installation) -> None:
+    """Otherwise it would show only in the night, when the first backup fails."""
+    needs = {"restic": "backups, restores and updates", "git": "quicksaves and updates"}
+    for program, purposes in needs.items():
+        if shutil.which(program) is None:
+            click.echo(
+                f"Missing: {program}, which {purposes} need. On Debian: sudo apt-get install {program}", err=True
+            )
+    if reason := why_no_browser(installation):
+        click.echo(f"Missing: {reason}", err=True)
 
 
 def _listen(host: str, port: int) -> socket.socket:

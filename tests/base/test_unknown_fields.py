@@ -23,11 +23,11 @@ def test_a_slip_starts_nothing_and_is_named_with_the_nearest_field(siteops):
     code = {"code": "true", "async": True, "environments": [site.environment_id]}
     slips = [
         ("/core-update-runs", {"site_ids": [site.site_id], "dry_run": True}, "site_ids: is not a known field"),
-        ("/run/code", code | {"dry_run": True}, "dry_run: "),
-        ("/run/code?dry_run=1", code, "dry_run: "),
+        ("/run/code", code | {"dryrun": True}, "dryrun: "),
+        ("/run/code?dryrun=1", code, "dryrun: "),
         ("/run/code", code | {"environments": [{"site_id": 1, "enviroment": "x"}]}, "Did you mean environment?"),
-        ("/filters/sites", {"labels": ["gold"]}, "labels: "),
-        ("/filters/sites", {"plugins": [{"name": "a", "version": "1"}]}, "plugins.0.version: "),
+        ("/filters/sites", {"label": ["gold"]}, "label: "),
+        ("/filters/sites", {"plugins": [{"name": "a", "versions": "1"}]}, "plugins.0.versions: "),
         ("/sites", {"site": {"name": "a.test"}, "dry_run": True}, "dry_run: "),
         ("/sites/bulk-tools", {"tool": "backup", "environments": code["environments"], "params": {"a": 1}}, "a: "),
         ("/sites/cli", {"command": "update-wp", "post_id": site.site_id, "value": "akismet"}, "value: "),

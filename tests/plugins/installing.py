@@ -14,27 +14,19 @@ def run(*command, cwd=None):
 
 
 def clean_environment(folder, *packages):
-    """A new environment with wheels of these packages, installed by pip. Only other libraries come from this one."""
+    """A new environment in which pip has installed these folders, as wheels, or URLs. Libraries come from this one."""
     wheels, libraries = folder / "wheels", folder / "libraries"
-    for package in packages:
+    wheels.mkdir()
+    for package in (each for each in packages if isinstance(each, Path)):
         run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", wheels, cwd=package)
     venv.create(folder / "venv", symlinks=True)
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        folder / "venv/bin/python",
-        "install",
-        "--no-index",
-        "--no-deps",
-        "--no-compile",
-        *wheels.iterdir(),
-    )
     libraries.mkdir()
     for each in Path(sysconfig.get_path("purelib")).iterdir():
         if "siteops" not in each.name:
             (libraries / each.name).symlink_to(each)
     [installed] = folder.glob("venv/lib/python*/site-packages")
     (installed / "libraries.pth").write_text(f"import site; site.addsitedir({str(libraries)!r})\n")
+    pip = (sys.executable, "-m", "pip", "--python", folder / "venv/bin/python", "install")
+    urls = (each for each in packages if isinstance(each, str))
+    run(*pip, "--no-index", "--no-deps", "--no-compile", "--no-build-isolation", *wheels.iterdir(), *urls)
     return folder / "venv/bin/siteops"

@@ -163,7 +163,8 @@ class EndpointView:
             lookup.value = str(named.get(name) or "").strip()
             lookup.found[found.kind] = found.find(ctx, lookup)
         given, own = {}, self._for_the_view(request, sent, query)
-        context = None if endpoint.takes_any_field else FromClient(self._records, frozenset(request.matchdict))
+        in_path = frozenset(request.matchdict)
+        context = None if endpoint.takes_any_field else FromClient(self._records, in_path, self._offered)
         for name, adapter in endpoint.inputs.items():
             try:
                 given[name] = adapter.validate_python(request.matchdict.get(name, own), context=context)
@@ -180,17 +181,20 @@ class EndpointView:
         if endpoint.takes_any_field:
             return sent
         named = sent if isinstance(sent, dict) else query
-        offered = {*endpoint.finds, *(Paging.model_fields if endpoint.paged else ())}
         repeated = {name for name, text in request.matchdict.items() if str(named.get(name)).lower() == text.lower()}
-        taken = {"_wpnonce", *offered, *repeated} - self._model_fields
+        taken = {"_wpnonce", *self._offered, *repeated} - self._model_fields
         rest = {name: value for name, value in named.items() if name not in taken}
         has_model = "body" in endpoint.inputs or "query" in endpoint.inputs
         if has_model and named is sent:
             return rest
-        refuse_unknown(rest, offered)
+        refuse_unknown(rest, self._offered)
         if sent and not has_model and named is not sent:
             raise Invalid("body", "must be an object")
         return sent
+
+    @cached_property
+    def _offered(self) -> frozenset[str]:
+        return frozenset([*self._endpoint.finds, *(Paging.model_fields if self._endpoint.paged else ())])
 
     @cached_property
     def _model_fields(self) -> set[str]:
