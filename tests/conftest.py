@@ -31,6 +31,7 @@ def pytest_addoption(parser):
 def pytest_configure():
     for name in [name for name in os.environ if name.startswith("SITEOPS_")]:
         del os.environ[name]
+    os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
     os.environ["SITEOPS_CONFIG"] = os.devnull
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Many tests start a new Python, which would compile all again.
     gc.set_threshold(100_000)  # As the `siteops` command does.

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import structlog
 from sqlalchemy import delete, select, update
 
 from siteops_core.backups.quicksaves.history import hashes_of
@@ -12,8 +13,9 @@ from siteops_core.base.clock import now
 from siteops_core.base.file_store import FileStore
 from siteops_core.base.installation import Installation
 from siteops_core.base.recurring import chore
-from siteops_core.jobs.work import Work
+from siteops_core.jobs.work import Failed, Work
 
+log = structlog.get_logger()
 GRACE = timedelta(days=30)
 """Dropping any rewrites the whole history, so a month's worth goes at a time."""
 
@@ -42,4 +44,7 @@ def share_local_histories(installation: Installation) -> None:
     """Those from before there was a bucket, which no other worker could read."""
     if installation.part(FileStore).bucket:
         for environment_id in local_repositories(installation):
-            Repository(installation, environment_id).share_once()
+            try:
+                Repository(installation, environment_id).share_once()
+            except Failed as error:
+                log.warning("quicksaves could not be uploaded", environment_id=environment_id, error=str(error))
