@@ -56,3 +56,14 @@ def test_the_guide_to_plugins_lists_every_hook_and_the_page_on_agents_every_tool
 
     assert set(hooks) == {name for name in vars(Hooks) if name.startswith("siteops_")}
     assert [name for name in tools if f"`{name}`" not in (ROOT / "docs/agents.md").read_text()] == []
+
+
+def test_the_messages_that_troubleshooting_explains_are_ours():
+    page = (ROOT / "docs/troubleshooting.md").read_text()
+    starting = page[page.index("## Starting") : page.index("## Reaching")]
+    source = "".join(path.read_text() for path in (ROOT / "siteops_core").rglob("*.py"))
+
+    messages = re.findall(r"^\| ([^|]+) \|", starting, re.M)[1:]
+
+    assert messages
+    assert [each for each in messages if each not in source] == []

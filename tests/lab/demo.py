@@ -12,6 +12,7 @@ from pathlib import Path
 from tests.lab import Lab, LabError
 from tests.lab.processes import HOST, start_tethered, stop_tethered, wait_until
 from tests.lab.wordpress import WordPress
+from tests.updates.update_server import FATAL, UpdateServer
 
 SITEOPS = Path(sys.executable).with_name("siteops")
 
@@ -32,9 +33,10 @@ def main(serve_options: list[str]) -> int:
     if status_of_service(host, options.port) is not None:
         raise LabError(f"Port {options.port} is in use. Choose another with --port.")
 
-    with Lab() as lab:
+    with Lab() as lab, UpdateServer() as directory:
         print("Starting an SSH server, MariaDB and three WordPress sites...", flush=True)
-        sites = {name: build_site(lab, name) for name in SITES}
+        sites = {name: build_site(lab, name, directory) for name in SITES}
+        directory.release_plugin("contact-form", "2.11", FATAL)  # For the tutorial's halted rollout.
         environment = demo_environment(lab)
         command = [SITEOPS, "serve", "--host", options.host, "--port", str(options.port), *others]
         service = start_tethered(command, signal.SIGTERM, env=environment)
@@ -50,8 +52,9 @@ def main(serve_options: list[str]) -> int:
             stop_tethered(service, signal.SIGTERM)
 
 
-def build_site(lab: Lab, name: str) -> WordPress:
+def build_site(lab: Lab, name: str, directory: UpdateServer) -> WordPress:
     site = lab.new_wordpress(serve=True)
+    directory.serve_to(site)
     site.php(f"update_option('blogname', '{name.title()}');", plugins=False)
     for slug, version, active in SITES[name]:
         site.add_plugin(slug, version=version, active=active)

@@ -1,0 +1,49 @@
+"""Follows the tutorial word for word, on the demo. Each line that it shows of a command's output must be there."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.harness.clients import eventually
+from tests.harness.processes import free_port
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def demo(labs, tmp_path):
+    """Its port, and what it printed as it started."""
+    port, log = free_port(), tmp_path / "demo.log"
+    command, offline = [sys.executable, "-m", "tests.lab.demo", "--port", str(port)], {"SITEOPS_OFFLINE": "1"}
+    with log.open("w") as file:
+        process = subprocess.Popen(command, cwd=ROOT, env=os.environ | offline, stdout=file, stderr=file)
+    try:
+        eventually(lambda: process.poll() is not None or "The demo is ready" in log.read_text(), 300)
+        assert process.poll() is None, log.read_text()
+        yield port, log.read_text()
+    finally:
+        process.send_signal(signal.SIGINT)
+        process.wait(60)
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+def test_the_tutorial_works(demo, tmp_path):
+    port, printed = demo
+    password = re.search(r"application_password: (\w+)", printed)[1]
+    page = (ROOT / "docs/tutorial.md").read_text().replace(":8000", f":{port}")
+    steps = re.findall(r"^\$ (siteops .*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
+    own = {"XDG_CONFIG_HOME": str(tmp_path), "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+
+    for command, shown in steps:
+        options = {"env": os.environ | own, "capture_output": True, "text": True, "start_new_session": True}
+        done = subprocess.run(command, shell=True, input=f"{password}\n", **options)
+
+        assert [line for line in shown.splitlines() if line not in done.stdout + done.stderr] == [], done
+        assert done.returncode == ("halted" in shown), done
+    assert len(steps) > 10
