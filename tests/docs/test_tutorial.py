@@ -1,4 +1,7 @@
-"""Follows the tutorial word for word, on the demo. Each line that it shows of a command's output must be there."""
+"""Follows the tutorial word for word, on the demo. Each line that it shows of a command's output must be there.
+
+With TUTORIAL_PICTURES=1 it also takes the tutorial's screenshots.
+"""
 
 import os
 import re
@@ -9,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.dashboard.browsing import Dashboard, chromium
 from tests.harness.clients import eventually
 from tests.harness.processes import free_port
 
@@ -47,3 +51,20 @@ def test_the_tutorial_works(demo, tmp_path):
         assert [line for line in shown.splitlines() if line not in done.stdout + done.stderr] == [], done
         assert done.returncode == ("halted" in shown), done
     assert len(steps) > 10
+    if os.environ.get("TUTORIAL_PICTURES"):
+        take_pictures(port, re.search(r"choose a password at (\S+)", printed)[1])
+
+
+def take_pictures(port, link):
+    with chromium() as browser:
+        dashboard = Dashboard(browser, f"http://127.0.0.1:{port}")
+        dashboard.page.set_viewport_size({"width": 1200, "height": 640})
+        dashboard.choose_password(link)
+        dashboard.settle()
+        for name, path in {
+            "sites": "/sites",
+            "backups": "/sites/1/production/backups",
+            "rollout": "/rollouts/1",
+        }.items():
+            dashboard.open(path)
+            dashboard.page.screenshot(path=ROOT / f"docs/images/tutorial-{name}.png")
