@@ -25,7 +25,7 @@ from tests.harness.trees import write
 FAULTS = ("worker killed", "SSH cut", "site's database crashes", "own database crashes")
 _SCRIPTS = {
     "undo point": r'"instead":\[\]',
-    "loading": r'^\{"prefix":"wp_"\}$',
+    "loading": r'^\{"prefix":"wp_","exact":',
     "rewriting": '"addresses".*"options"',
     "cutover": '"action":"run"',
     "rewriting files": r"^\[\]$",
