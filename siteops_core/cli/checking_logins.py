@@ -16,8 +16,8 @@ from siteops_core.sites.models import Environment
 AT_ONCE = 16
 
 
-def check_logins(installation: Installation, labels: Mapping[int, str]) -> None:
-    """`labels` names each environment by its id. A failure stays on the environment until a sync succeeds."""
+def check_logins(installation: Installation, labels: Mapping[int, str]) -> bool:
+    """Whether all work. `labels` names each environment by its id. A failure stays on it until a sync succeeds."""
     from siteops_core.worker.logins import Connector  # Only this needs paramiko.
 
     connector, stopped, failures = Connector(installation), threading.Event(), {}
@@ -44,3 +44,4 @@ def check_logins(installation: Installation, labels: Mapping[int, str]) -> None:
     for environment_id in sorted(failures):
         click.echo(printable(f"{labels[environment_id]}: {failures[environment_id]}"))
     click.echo(f"Logins that work: {len(labels) - len(failures):,}. That do not: {len(failures):,}.")
+    return not failures

@@ -13,6 +13,9 @@ from siteops_core.sites.onboarding.import_plan import Plan, carry_out
 from siteops_core.sites.onboarding.spreadsheets import plan_spreadsheet
 from siteops_core.sites.onboarding.tables import decoded
 
+LOGINS_FAILED = 3
+"""The exit status. 1 says that nothing was stored, and 2 is click's own."""
+
 
 @site.command("import")
 @click.argument("file", type=click.File("rb"))
@@ -41,8 +44,9 @@ def import_sites(file: BinaryIO, dry_run: bool, encoding: str, check: bool) -> N
     environments = len(plan.environments) + sum(len(each.new.environments) for each in plan.sites)
     counts = f"sites: {len(plan.sites):,}, environments: {environments:,}, accounts: {len(plan.accounts):,}"
     click.echo(f"{'Would add' if dry_run else 'Added'} {counts}. Here already: {plan.already_here:,}.")
-    if check and added and not is_reply:
-        check_logins(installation, added)
+    if check and added and not is_reply and not check_logins(installation, added):
+        click.echo("The sites were added all the same. Correct those logins, and then sync the sites.", err=True)
+        sys.exit(LOGINS_FAILED)
 
 
 def _print_sites(plan: Plan) -> None:

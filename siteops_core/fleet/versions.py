@@ -42,6 +42,12 @@ ENDS = {
         "8.2": "2024-01-16",
         "8.3": "2024-04-30",
         "8.4": "2032-04-30",
+        "9.0": "2024-10-15",
+        "9.1": "2025-01-21",
+        "9.2": "2025-04-15",
+        "9.3": "2025-07-22",
+        "9.4": "2025-10-21",
+        "9.5": "2026-01-20",
     },
     "MariaDB": {
         "10.2": "2022-05-23",
@@ -63,11 +69,12 @@ ENDS = {
         "11.6": "2025-02-13",
         "11.7": "2025-05-12",
         "11.8": "2028-06-04",
+        "12.0": "2025-11-07",
     },
     "WordPress": {"4.0": "2022-12-01", **{f"4.{minor}": "2025-07-31" for minor in range(1, 7)}},
 }
 """The last day of each maker's security fixes. A series older than the first of its list had ended by then too."""
-NEWEST_WORDPRESS = "6.9"
+NEWEST_WORDPRESS = "7.0"
 """Until a site runs a newer one."""
 
 

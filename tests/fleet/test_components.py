@@ -115,6 +115,26 @@ def test_on_a_network_themes_and_plugins_are_judged_by_all_its_sites(siteops, li
     assert requests.get(f"{network.url}/other/").headers["X-Forms"] == "on"
 
 
+def test_a_version_is_replaced_whole_or_not_at_all_and_an_unused_theme_is_deleted(siteops, live_site):
+    wordpress = live_site()
+    folder = wordpress.add_plugin("forms", version="2.0").parent
+    (folder / "only-in-two.php").write_text("<?php")
+    (theme := wordpress.path / "wp-content/themes/spare").mkdir()
+    (theme / "style.css").write_text("/*\nTheme Name: Spare\nVersion: 1\n*/")
+    (theme / "index.php").write_text("<?php")
+    before = files_in(folder)
+
+    fatal = change(siteops, "install", wordpress, zip=upload({"forms/forms.php": plugin_text("forms", "3.0", FATAL)}))
+    assert "was put back" in fatal["error"] and files_in(folder) == before
+    older = upload({"forms/forms.php": plugin_text("forms", "1.5", HOOKED)})
+    report = change(siteops, "install", wordpress, zip=older)["report"]
+
+    assert (report["version"], report["is_active"], len(files_in(folder))) == ("1.5", True, 1)
+    assert requests.get(wordpress.url).headers["X-Forms"] == "on"
+    assert change(siteops, "delete", wordpress, type="theme", slug="spare")["report"]["changed"]
+    assert not theme.exists() and "spare" not in listed(siteops, wordpress, "themes")
+
+
 def test_a_change_that_is_cancelled_halfway_is_put_back_by_itself(siteops, live_site):
     wordpress = live_site()
     stall = "add_action('activated_plugin', function () { touch(ABSPATH . 'stalled'); sleep(100); });"

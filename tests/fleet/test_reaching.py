@@ -42,6 +42,22 @@ def test_sites_are_reached_through_a_jump_host_whose_key_is_pinned(siteops, work
 
 
 @pytest.mark.one_database
+def test_a_site_is_added_through_a_jump_host(siteops, worker, new_sshd, wordpress):
+    jump, behind = new_sshd(config=FORWARDING), new_sshd()
+    login = {"address": jump.host, "port": jump.port, "username": jump.username, "password": jump.password}
+    host_id = siteops.admin.post("/jump-hosts", login)["jump_host_id"]
+    add = ["site", "add", "shop", "--ssh", behind.destination, "--path", wordpress.path]
+
+    assert "no jump host" in siteops.cli(*add, "--jump-host", host_id + 1, expect=1).output
+    added = json.loads(siteops.cli(*add, "--key", behind.private_key_file, "--jump-host", host_id, "--json").stdout)
+
+    [host] = siteops.admin.get("/jump-hosts")
+    assert host["environment_ids"] == [added["environment_id"]] and host["host_key_fingerprint"]
+    logins = jump.log.count("Accepted password")
+    assert siteops.admin.run("true", added["environment_id"])["ok"] and jump.log.count("Accepted password") > logins
+
+
+@pytest.mark.one_database
 def test_wp_cli_is_lent_for_one_run(siteops, worker, sshd, tmp_path):
     site, code = siteops.enrol(sshd, tmp_path), "wp option get 'a b'\necho c | xargs wp\nexit 3"
     assert "SITEOPS_WP_CLI_PHAR" in siteops.admin.run(code, site.environment_id)["results"][0]["error"]
@@ -64,7 +80,7 @@ def test_an_import_takes_labels_and_settings_and_names_the_logins_that_fail(site
         f"lost.test,{login},{tmp_path}/gone,care,,,,\n"
     )
 
-    said = siteops.cli("site", "import", file).output
+    said = siteops.cli("site", "import", file, expect=3).output
 
     assert "lost.test (Production): Failed at the folder step" in said and "work: 1. That do not: 1." in said
     [good] = siteops.admin.get("/sites?labels=care,shop")

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import requests
@@ -102,6 +103,34 @@ def test_our_own_changes_work_and_raise_no_alarm_while_another_s_does(siteops, l
         "[high] New administrator: stranger."
     ]
     assert siteops.admin.get("/fleet-versions")["database"][0]["product"] == "MariaDB"
+
+
+@pytest.mark.one_database
+def test_the_mailed_link_works_an_unsent_mail_fails_and_content_goes_to_whom_is_named(siteops, live_site):
+    wordpress = live_site()
+    outbox = wordpress.path / "outbox"
+    wordpress.add_plugin(
+        "mailer",
+        code="add_filter('pre_wp_mail', fn ($_, $mail) => is_file(ABSPATH . 'outbox')"
+        " && file_put_contents(ABSPATH . 'outbox', \"{$mail['to']} {$mail['message']}\"), 10, 2);",
+    )
+    for login in ("leaver", "heir"):
+        add_user(wordpress, login, f"{login}@client.test", "editor")
+
+    def do(deed, user, **fields):
+        job = siteops.admin.post(f"/wordpress-users/{deed}", {"user": user, "select": {"environment": "all"}, **fields})
+        return job["results"][0]
+
+    assert "could not mail" in do("reset-password", "heir", send_email=True)["error"]
+    outbox.touch()
+    assert do("add", "new@agency.test", role="editor", send_email=True)["ok"]
+    assert outbox.read_text().startswith("new@agency.test ")
+    assert 'name="pass1"' in requests.get(re.search(r"http\S+action=rp\S*", outbox.read_text())[0]).text
+
+    for nobody in ("nonesuch", "leaver"):
+        assert f"no other user {nobody}" in do("remove", "leaver", reassign_to=nobody)["error"]
+    assert do("remove", "leaver", reassign_to="HEIR@client.test")["ok"]
+    assert authors(wordpress) == {"By leaver": "heir", "By heir": "heir"}
 
 
 def test_a_search_takes_any_letter_case_and_keeps_to_the_caller_s_sites(siteops):

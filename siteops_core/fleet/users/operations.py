@@ -32,6 +32,7 @@ from siteops_core.wordpress.results import checked
 
 _REMOTE = Path(__file__).parent / "remote"
 _SHARED = [_REMOTE / "accounts.php"]
+NOT_MAILED = "not_mailed"
 _DONE = {
     Deed.ADD: ("Added the WordPress user {users} as {role}", Action.CREATED),
     Deed.REMOVE: ("Removed the WordPress user {users}", Action.DELETED),
@@ -52,7 +53,8 @@ class _Found(BaseModel):
         return [each.user_login for each in self.users] or [self.new_login]
 
 
-class _Notes(BaseModel):
+class _Changed(BaseModel):
+    mail_failed: bool
     notes: Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=100)]
 
 
@@ -76,8 +78,8 @@ def change_user(work: Work, order: UserOrder) -> UserReport:
         return UserReport(status="unchanged", users=found.users)
     backup_id = take_undo_point(work, salvage=True) if order.deed is Deed.REMOVE else None
     with _expecting(work, found.logins if found.role_can_take_over else []):
-        notes = _change(work, order.model_copy(update={"login": found.new_login}))
-        after = _find(work, order)
+        changed = _change(work, order.model_copy(update={"login": found.new_login}))
+        notes, after = changed.notes, _find(work, order)
         if (order.deed is Deed.REMOVE and after.users) or (order.role and not after.is_done):
             raise Failed("WordPress reported success, but the user is not as asked. A plugin may have stepped in.")
         said, action = _DONE[order.deed]
@@ -88,6 +90,9 @@ def change_user(work: Work, order: UserOrder) -> UserReport:
             with suppress(StepFailed):
                 sync_environment(work, None)
             notes += note_if_stale(work, began)
+    if changed.mail_failed:
+        said = "The change was made, but the site could not mail the link to choose a password."
+        raise Failed(f"{said} Mend its mail and reset the password again, or set one yourself.", code=NOT_MAILED)
     return UserReport(status="changed", users=found.users or after.users, backup_id=backup_id, notes=notes)
 
 
@@ -115,7 +120,7 @@ def _find(work: Work, order: UserOrder, *, check: bool = False) -> _Found:
         return _Found(users=[])
 
 
-def _change(work: Work, order: UserOrder) -> list[str]:
+def _change(work: Work, order: UserOrder) -> _Changed:
     """With the plugins, so that their hooks run. A site that one of them crashes must not keep a departed user."""
     notes = []
     try:
@@ -125,10 +130,11 @@ def _change(work: Work, order: UserOrder) -> list[str]:
             raise
         notes.append(f"The site's plugins had no part in this, as they fail: {failure.reason}")
         answer = run_php(work.connection, _REMOTE / "change.php", _arguments(order), includes=_SHARED)
-    notes += checked(_Notes, answer).notes
-    for note in notes:
+    changed = checked(_Changed, answer)
+    changed.notes[:0] = notes
+    for note in changed.notes:
         work.say(note)
-    return notes
+    return changed
 
 
 @contextmanager
@@ -162,7 +168,8 @@ def report_failures(ctx: Context, event: TaskEnding) -> None:
         return
     order = UserOrder.model_validate(job.arguments)
     if not task.ok:
-        record_failure(ctx, task, f"{order.deed} the WordPress user {order.user}")
+        deed = "mail" if task.error_code == NOT_MAILED else order.deed
+        record_failure(ctx, task, f"{deed} the WordPress user {order.user}")
     elif not job.remaining:
         results = ctx.db.scalars(select(Task.result).filter_by(job_id=job.job_id))
         if all(each and each["status"] == "absent" for each in results):

@@ -14,7 +14,8 @@ function main(array $order): array
     foreach ($users ?: ($order['deed'] === 'add' ? [null] : []) as $user) {
         array_push($notes, ...$step($user, $order, $users));
     }
-    return ['notes' => array_slice(array_values(array_unique($notes)), 0, 100)];
+    $unmailed = $order['send_email'] ? array_filter(accounts_of($order['user']), fn ($user) => !mail_link($user)) : [];
+    return ['notes' => array_slice(array_values(array_unique($notes)), 0, 100), 'mail_failed' => (bool) $unmailed];
 }
 
 // WordPress checks a password as the login form posts it, with slashes.
@@ -31,7 +32,7 @@ function add(?\WP_User $user, array $order): array
     $facts = ['user_login' => $order['login'], 'user_email' => $order['user'], 'display_name' => $order['name'], 'role' => $order['role']];
     $id = wp_insert_user(wp_slash($facts) + ['user_pass' => password_of($order)]);
     is_wp_error($id) && fail('refused', strip_tags($id->get_error_message()));
-    return mail_link(new \WP_User($id), $order);
+    return [];
 }
 
 function set_role(\WP_User $user, array $order, array $users): array
@@ -104,7 +105,7 @@ function reset_password(\WP_User $user, array $order): array
     if (get_userdata($user->ID)->user_pass === $user->user_pass) {
         fail('refused', "The password of $user->user_login did not change.");
     }
-    return [...sign_out($user), ...mail_link($user, $order)];
+    return sign_out($user);
 }
 
 function sign_out(\WP_User $user): array
@@ -116,13 +117,9 @@ function sign_out(\WP_User $user): array
     return $kept ? ["The application passwords of $user->user_login ($kept) still work."] : [];
 }
 
-function mail_link(\WP_User $user, array $order): array
+function mail_link(\WP_User $user): bool
 {
-    if (!$order['send_email']) {
-        return [];
-    }
     // WordPress makes the sender's address from this.
     $_SERVER['SERVER_NAME'] ??= (string) parse_url(home_url(), PHP_URL_HOST);
-    $is_sent = function_exists('retrieve_password') && retrieve_password($user->user_login) === true;
-    return $is_sent ? [] : ["The site could not mail $user->user_email a link to choose a password."];
+    return function_exists('retrieve_password') && retrieve_password($user->user_login) === true;
 }
