@@ -41,7 +41,18 @@ def load_server_commands() -> None:
     import_modules("siteops_core.cli", Path(__file__).parent)
 
 
-class Lazy(click.Group):
+class Unique(click.Group):
+    """click lets a second command of one name silently replace the first."""
+
+    group_class: type[click.Group] | type[type] | None = type
+
+    def add_command(self, cmd: click.Command, name: str | None = None) -> None:
+        if self.commands.get(name := name or cmd.name or "", cmd) is not cmd:
+            raise ValueError(f"{self.name} has two commands named {name}.")
+        super().add_command(cmd, name)
+
+
+class Lazy(Unique):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.commands:
             load_server_commands()

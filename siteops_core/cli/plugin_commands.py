@@ -1,6 +1,8 @@
+from itertools import chain
+
 import click
 
-from siteops_core.cli.groups import siteops
+from siteops_core.cli.groups import Unique, siteops
 from siteops_core.cli.opening import open_installation
 from siteops_core.plugins.fleet import Fleet
 from siteops_core.providers.registry import Registry
@@ -22,8 +24,10 @@ class OfPlugins(click.Group):
             for plugin in registry.implementing(HOOK):
                 with registry.skipping_on_failure(plugin):
                     answers = registry.call(plugin, HOOK, siteops=Fleet(installation, plugin.name))
-                    commands = [each for answer in answers for each in answer]
-                    groups[plugin.name] = click.Group(plugin.name, commands, help=f"From {plugin.distribution}.")
+                    group = Unique(plugin.name, help=f"From {plugin.distribution}.")
+                    for each in chain.from_iterable(answers):
+                        group.add_command(each)
+                    groups[plugin.name] = group
         return dict(command.meta[HOOK])
 
 

@@ -88,6 +88,19 @@ def test_an_agent_learns_what_is_wrong_and_changes_only_what_its_password_may(
         eventually(lambda: agent.ask("show_rollout", rollout_id=rollout["rollout_id"])["state"] == "completed", 120)
         assert "Version: 2.0" in (wordpress.path / "wp-content/plugins/forms/forms.php").read_text()
         assert "has been used" in agent.ask("apply_plan", plan_id=plan["plan_id"], refused=True)
+        shop = {"names": ["shop"]}
+
+        def carry_out(tool, **arguments):
+            job = agent.ask("apply_plan", plan_id=agent.ask(tool, sites=shop, **arguments)["plan_id"])["job"]
+            eventually(lambda: agent.ask("show_job", job=job)["state"] == "succeeded", 120)
+
+        typo = agent.ask("plan_plugin_or_theme", action="deactivate", slug="froms", sites=shop, refused=True)
+        assert "Did you mean forms?" in typo
+        carry_out("plan_plugin_or_theme", action="deactivate", slug="forms")
+        assert "forms" not in wordpress.php("echo json_encode(get_option('active_plugins'));")
+        carry_out("plan_wordpress_user", action="add", user="jo@agency.test", role="editor")
+        [account] = agent.ask("find_wordpress_users", search="JO@", sites=shop)["accounts"]
+        assert account["roles"] == "editor" and "<untrusted>jo</untrusted>" in agent.text
         assert "at least one field" in agent.ask("plan_shell_code", code="true", sites={}, refused=True)
         restored = agent.ask("apply_plan", plan_id=agent.ask("plan_restore", site="shop", scope="files")["plan_id"])
         eventually(lambda: agent.ask("show_job", job=restored["job"])["state"] == "succeeded", 120)

@@ -1,7 +1,10 @@
 import json
 
+import click
 import pytest
 
+from siteops_core.cli import main
+from siteops_core.cli.groups import load_server_commands
 from tests.harness.processes import free_port
 
 pytestmark = pytest.mark.one_database
@@ -69,3 +72,16 @@ def test_settings_come_from_a_file_and_a_wrong_one_is_named(siteops, tmp_path, m
     assert "SITEOPS_PUBLIC_URL: must be an address" in siteops.cli("tasks", "list", expect=1).output
     monkeypatch.setenv("SITEOPS_PUBLIC_URL", "https://example.test")
     siteops.cli("tasks", "list")
+
+
+def test_no_command_can_replace_another_of_its_name():
+    load_server_commands()
+    groups = [main]
+
+    for group in groups:
+        groups += [each for each in group.commands.values() if isinstance(each, click.Group)]
+        for name, first in list(group.commands.items()):
+            with pytest.raises(ValueError, match=f"two commands named {name}"):
+                group.command(name)(lambda: None)
+            assert group.commands[name] is first
+    assert "label" in [each.name for each in groups]

@@ -15,6 +15,13 @@ from siteops_core.cli.client.updates import releases_of
 
 PLAN_SECONDS = 1800
 WAIT_SECONDS = 20
+_USER_PLANS = {
+    "add": "Give this person an account.",
+    "remove": "Back up each site that has this user, give their content to another user, and delete their account.",
+    "set-role": "Replace this user's role.",
+    "reset-password": "Replace this user's password with a random one, and sign them out.",
+    "end-sessions": "Sign this user out.",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,40 @@ class Changes:
     def plan_sync(self, sites: Sites) -> Answer:
         """Plan to read anew what sites run."""
         return self._plan_job("Read what these run.", "/sites/bulk-tools", {"tool": "sync-data"}, sites)
+
+    def plan_plugin_or_theme(
+        self,
+        action: Literal["install", "activate", "deactivate", "delete"],
+        slug: str,
+        sites: Sites,
+        type: Literal["plugin", "theme"] = "plugin",
+        version: str | None = None,
+        activate: bool = False,
+    ) -> Answer:
+        """Plan to install from the WordPress directory, switch on or off, or delete. Deleting keeps a plugin's data.
+
+        `version` and `activate` are for installing.
+        """
+        body = {"type": type, "slug": slug, "version": version, "activate": activate or None}
+        said = f"{action.capitalize()} this {type}, on one site first. A site that it breaks is put back."
+        return self._plan_job(said, f"/components/{action}", body, sites)
+
+    def plan_wordpress_user(
+        self,
+        action: Literal["add", "remove", "set-role", "reset-password", "end-sessions"],
+        user: str,
+        sites: Sites,
+        role: str | None = None,
+        reassign_to: str | None = None,
+        send_email: bool = False,
+    ) -> Answer:
+        """Plan to change someone's WordPress accounts. Give their email as `user`, since logins differ between sites.
+
+        For someone who has left, set the sites' `environment` to All. `role` is for add and set-role, and `reassign_to`
+        names who gets a removed user's posts. New passwords are random, and `send_email` mails a link to choose one.
+        """
+        body = {"user": user, "role": role, "reassign_to": reassign_to, "send_email": send_email or None}
+        return self._plan_job(_USER_PLANS[action], f"/wordpress-users/{action}", body, sites)
 
     def plan_shell_code(self, code: str, sites: Sites) -> Answer:
         """Plan to run shell code in each site's folder. Nothing checks or undoes it, so prefer another tool."""

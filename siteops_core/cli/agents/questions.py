@@ -53,6 +53,18 @@ class Questions:
         )
         return facts | {kind: each_only(found[kind], "name version status") for kind in ("plugins", "themes")}
 
+    def find_wordpress_users(
+        self, search: str | None = None, role: str | None = None, sites: Sites | None = None, skip: Skip = 0
+    ) -> Answer:
+        """Where someone has a WordPress account, by part of a login, name or email, or who has a role.
+
+        It covers staging too, as of the last sync, and leaves out subscribers and customers.
+        """
+        select = sites.selector(self.api) if sites else {}
+        found = self.api.get("/wordpress-users", {"search": search, "role": role, **select})
+        shown = each_only(found[skip:], "site_id name environment user_login display_name user_email roles")
+        return {"total": len(found), "accounts": shown}
+
     def list_alerts(self, site: str | None = None, kind: str | None = None, skip: Skip = 0) -> Answer:
         """What is wrong now, the most urgent first: outages, failed backups, malware, expiring certificates."""
         found = self.api.get("/alerts", {"site_id": site and site_ids(self.api, [site])[0], "kind": kind})

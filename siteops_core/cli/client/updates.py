@@ -6,11 +6,11 @@ import click
 
 from siteops_core.cli.client.api import Api, Fields, Refused, open_api
 from siteops_core.cli.client.selecting import Selection, selected_ids, selecting
-from siteops_core.cli.groups import siteops
+from siteops_core.cli.groups import Unique, siteops
 from siteops_core.cli.terminal import json_option, print_json, print_table
 
 
-@siteops.group(cls=click.Group, invoke_without_command=True)
+@siteops.group(cls=Unique, invoke_without_command=True)
 @selecting
 @json_option
 def updates(selection: Selection, as_json: bool) -> None:

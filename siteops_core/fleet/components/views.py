@@ -66,10 +66,10 @@ def delete_component(ctx: Context, body: Deletion) -> Started:
 
 def _change(ctx: Context, body: ComponentChoice, verb: Verb, **options: bool) -> Started:
     targets = targets_of(ctx, body)
-    if body.dry_run:
-        return dry_run_of(targets)
     order = Order.model_validate({"verb": verb, "type": ComponentType(body.type), "slug": body.slug, **options})
     _require_known(ctx, order, targets)
+    if body.dry_run:
+        return dry_run_of(targets)
     return _start(ctx, order, targets, in_background=body.in_background)
 
 
