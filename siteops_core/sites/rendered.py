@@ -39,7 +39,9 @@ def stamps(*conditions: ColumnElement[bool]) -> Select[int, int]:
 
 @cache
 def _stamps() -> Select[int, int]:
-    of_environments = select(func.sum(Environment.revision)).where(Environment.site_id == Site.site_id).correlate(Site)
+    # One that has not changed since the upgrade has revision 0, and must count all the same.
+    summed = select(func.sum(Environment.revision + 8))
+    of_environments = summed.where(Environment.site_id == Site.site_id).correlate(Site)
     # These change with no UPDATE of ours: the first by the clock, and the others when what they refer to is deleted.
     flags = (IS_OUTDATED, Site.key_id.is_(None), Site.customer_id.is_(None))
     stamp: ColumnElement[int] = Site.revision + cast(func.coalesce(of_environments.scalar_subquery(), 0), BigInteger)

@@ -1,9 +1,10 @@
 """The lists of the whole fleet keep each site's part between requests."""
 
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 
 from siteops_core.organization.configuration.models import SshKey
 from siteops_core.sites import rendered
+from siteops_core.sites.models import Environment
 
 
 def everything(siteops):
@@ -41,6 +42,17 @@ def test_after_each_kind_of_change_they_are_what_a_new_process_would_give(siteop
         siteops.installation.part(rendered._kept).clear()
 
         assert before != kept == everything(siteops), number
+
+
+def test_an_environment_from_before_an_upgrade_leaves_the_lists_when_it_is_removed(siteops):
+    site = siteops.add_site("shop", staging={})
+    with siteops.installation.writing() as ctx:
+        ctx.db.execute(update(Environment).values(revision=0))  # As the migration leaves it.
+    assert len(siteops.admin.get("/environments")) == 2
+
+    siteops.admin.delete(f"/sites/{site.site_id}/environments/{site.staging_id}")
+
+    assert len(siteops.admin.get("/environments")) == 1
 
 
 def test_a_page_is_the_same_as_that_part_of_the_whole_list(siteops):
