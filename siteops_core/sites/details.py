@@ -9,6 +9,7 @@ from sqlalchemy.orm.attributes import set_committed_value
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, Invalid
 from siteops_core.base.mail import Mail
+from siteops_core.base.web.admission import require_may_grant
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.organization.configuration.models import SshKey
@@ -34,6 +35,8 @@ def merge_details(
     set_committed_value(row, "details", before)
     row.details = {**{key: before[key] for key in before.keys() - set(remove)}, **changes}
     if isinstance(row, Site) and row.details.get("labels") != before.get("labels"):
+        if labels_in(row.details.get("labels")).keys() != labels_in(before.get("labels")).keys():
+            require_may_grant(ctx.caller)  # Labels give sites to staff and to passwords.
         ctx.db.execute(delete(Label).filter_by(site_id=row.site_id))
         index_labels(ctx, [row])
     return before

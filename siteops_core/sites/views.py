@@ -4,6 +4,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
 from siteops_core.base.schemas import Done
+from siteops_core.base.web.admission import redacted
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.base.web.replies import JsonItems
 from siteops_core.sites import lifecycle, showing
@@ -43,7 +44,8 @@ def get_site(ctx: Context, site: Site, query: SiteQuery) -> FullSite | OneField:
         return full
     if query.field not in FullSite.model_fields:
         raise Invalid("field", f"must be one of {', '.join(FullSite.model_fields)}")
-    return OneField(data=full.model_dump(include={query.field})[query.field])
+    fields = full.model_dump(include={query.field})
+    return OneField(data=(redacted(fields) if ctx.caller.limits.read_only else fields)[query.field])
 
 
 @endpoint("GET", "/sites/{site_id}/details", needs=Right.SITES, versioned=editable_accounts)

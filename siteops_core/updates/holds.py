@@ -20,7 +20,11 @@ from siteops_core.updates.schemas import Component
 def place_hold(ctx: Context, by: Caller, component: Component, version: str, reason: str) -> list[Hold]:
     """An administrator's covers the fleet. Anyone else's covers each account whose sites they manage."""
     own = select(Account.account_id).where(has_right(by, Right.SITES, Account.account_id))
-    scopes: Sequence[int | None] = [None] if by.has_all_sites else ctx.db.scalars(own).all()
+    return hold_for(ctx, [None] if by.has_all_sites else ctx.db.scalars(own).all(), component, version, reason)
+
+
+def hold_for(ctx: Context, scopes: Sequence[int | None], component: Component, version: str, reason: str) -> list[Hold]:
+    """For each of these accounts. None stands for the fleet."""
     placed = {hold.account_id: hold for hold in holds_on(ctx, component) if hold.version == version}
     for account_id in scopes:
         if account_id not in placed:

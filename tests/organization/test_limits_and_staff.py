@@ -3,6 +3,11 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from sqlalchemy import select
+
+from siteops_core.updates.models import Update, UpdateLog
+from siteops_core.updates.rollouts.models import Rollout, Target, TargetStatus
+from siteops_core.updates.rollouts.statuses import count_failure
 
 
 @pytest.fixture
@@ -102,7 +107,8 @@ def test_staff_have_all_sites_or_some_and_a_role_can_be_taken_back(siteops, flee
 
     record = siteops.admin.put(path, {"sites": {"site_ids": [blog.site_id]}})
     assert slugs(member) == ["blog"]
-    member.get("/security-threats", expect=403)
+    assert member.get("/security-threats")["fleet_size"] == 1
+    member.get("/malware-findings", expect=403)
     member.get(f"/sites/{blog.site_id}/production/session-snapshots")
     assert siteops.admin.put(path, record)["sites"]["site_ids"] == [blog.site_id]
 
@@ -118,3 +124,68 @@ def test_an_administrator_is_made_and_unmade_only_by_another(siteops):
     siteops.admin.put(f"/users/{siteops.admin.user_id}", {"role": "staff"}, expect=403)
     assert siteops.admin.put(f"/users/{second}", {"role": "staff"})["role"] == "staff"
     assert "Made second staff" in [entry["description"] for entry in siteops.activity()]
+
+
+def test_a_read_only_password_gets_no_secret_by_asking_for_one_field(siteops, fleet):
+    path, reader = f"/sites/{fleet[0].site_id}", siteops.admin.limited(read_only=True)
+    siteops.admin.post(path, {"details": {"environment_vars": [{"key": "LICENCE", "value": "hunter2"}]}})
+
+    for field in siteops.admin.get(path):
+        assert "hunter2" not in reader.request("GET", f"{path}?field={field}").text, field
+    assert reader.get(f"{path}?field=site")["data"] == "shop"
+
+
+def test_a_limited_password_cannot_give_a_site_to_others_by_editing_it(siteops, fleet):
+    shop, blog = fleet
+    script, outsider = siteops.admin.limited(scopes=["sites"]), siteops.user(account=blog.account_id)
+    staff = siteops.staff(labels=["care plan"])
+
+    for change in ({"customer_id": blog.account_id}, {"shared_with": [blog.account_id]}):
+        refused = script.put("/sites/update", {"value": {"site_id": shop.site_id, **change}}, expect=403)
+        assert refused["code"] == "password_limited"
+    script.post(f"/sites/{blog.site_id}", {"details": {"labels": ["care plan"]}}, expect=403)
+
+    assert (slugs(outsider), slugs(staff)) == (["blog"], ["shop"])
+    as_it_is = {"site_id": shop.site_id, "customer_id": shop.account_id, "shared_with": []}
+    script.put("/sites/update", {"value": as_it_is | {"name": "renamed.test"}})
+
+
+def test_a_scheduled_script_keeps_to_the_limits_of_its_password(siteops, fleet, clock):
+    shop, blog = fleet
+    siteops.admin.post("/labels/add", {"labels": ["care plan"], "select": {"site_ids": [blog.site_id]}})
+    script = siteops.admin.limited(labels=["care plan"], expires_at="2090-06-01T00:00:00Z")
+    soon, late = ({"date": date, "time": "12:00", "timezone": "UTC"} for date in ("2090-01-01", "2090-07-01"))
+    for site in fleet:
+        body = {"environment_id": site.environment_id, "code": "true"}
+        script_id = script.post("/scripts/schedule", body | {"run_at": soon})["script_id"]
+    assert "expires" in script.post("/scripts/schedule", body | {"run_at": late}, expect=403)["message"]
+    script.post(f"/scripts/{script_id}", {"run_at": late}, expect=403)
+    siteops.admin.post("/labels/remove", {"labels": ["care plan"], "select": {"site_ids": [blog.site_id]}})
+
+    clock(datetime(2090, 1, 2, tzinfo=UTC))
+    siteops.run_recurring("start-scheduled-scripts")
+
+    [job] = siteops.admin.get("/running")
+    assert [task["site_id"] for task in siteops.admin.get(f"/my-jobs/{job['token']}/tasks")] == [shop.site_id]
+
+
+def test_whoever_has_only_some_sites_cannot_get_a_version_held_on_all(siteops, fleet):
+    shop, _ = fleet
+    siteops.sync(shop, core="6.8", plugins=[], themes=[])
+    callers = [siteops.staff(labels=["care plan"]), siteops.admin.limited(site_ids=[shop.site_id]), siteops.staff()]
+
+    for number, caller in enumerate(callers):
+        rollout_id = caller.post("/rollouts", {"type": "core", "version": f"7.{number}"})["rollout_id"]
+        caller.post(f"/rollouts/{rollout_id}/start")
+        with siteops.installation.writing() as ctx:
+            blank = dict.fromkeys(("hash_before", "hash_after", "core", "core_previous"), "")
+            log = UpdateLog(environment_id=shop.environment_id, task_id=number, plugin_count=0, theme_count=0, **blank)
+            blank = dict.fromkeys(("slug", "file", "version_before", "version"), "")
+            ctx.db.add(tried := Update(log=log, type="core", health_before={}, **blank))
+            ctx.db.flush()
+            target = ctx.db.scalars(select(Target).filter_by(rollout_id=rollout_id)).one()
+            target.status, target.update_id = TargetStatus.ROLLED_BACK, tried.update_id
+            count_failure(ctx, ctx.db.get_one(Rollout, rollout_id))
+
+    held = {each["version"]: each["account_id"] for each in siteops.admin.get("/update-holds")}
+    assert held == {"7.0": shop.account_id, "7.1": shop.account_id, "7.2": None}

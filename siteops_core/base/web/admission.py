@@ -1,6 +1,7 @@
 """Whether a caller's role, and the limits of their password, let them call an endpoint at all."""
 
 import re
+from datetime import datetime
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -14,6 +15,7 @@ SECRET_FIELD = re.compile(
     r"|^(auth|credentials|environment_vars|package_url|scheduled_scripts)$",
     re.IGNORECASE,
 )
+_CANNOT_GRANT = "has limits, so it cannot change who has access"
 
 
 def refusal(caller: Caller, endpoint: Endpoint) -> Forbidden | None:
@@ -28,7 +30,7 @@ def refusal(caller: Caller, endpoint: Endpoint) -> Forbidden | None:
     if limits is UNLIMITED:
         return None
     if Trait.GRANTS in endpoint.traits:
-        return _limited("has limits, so it cannot change who has access")
+        return _limited(_CANNOT_GRANT)
     if limits.read_only and not endpoint.only_reads:
         return _limited("is read-only")
     if limits.read_only and Trait.SECRET in endpoint.traits:
@@ -43,21 +45,35 @@ def out_of_scope(caller: Caller, scope: Scope) -> Forbidden | None:
     return _limited(f"lacks the scope {scope}")
 
 
+def require_may_grant(caller: Caller) -> None:
+    """`Trait.GRANTS`, for a route where only some bodies change who has access."""
+    if caller.limits is not UNLIMITED:
+        raise _limited(_CANNOT_GRANT)
+
+
+def require_valid_until(caller: Caller, moment: datetime) -> None:
+    if caller.limits.expires_at and caller.limits.expires_at <= moment:
+        raise _limited("expires before that time")
+
+
 def _limited(reason: str) -> Forbidden:
     return Forbidden(f"This application password {reason}.", code="password_limited")
 
 
 def without_secrets(reply: bytes) -> bytes:
-    """By the names of the fields, so that it also covers what an ingest client has put into `details`."""
+    return to_json(redacted(from_json(reply)))
 
-    def cleaned(value: Any) -> Any:
-        if isinstance(value, list):
-            return [cleaned(each) for each in value]
-        if not isinstance(value, dict):
-            return value
-        return {
-            name: type(each)() if isinstance(each, str | list | dict) and SECRET_FIELD.search(name) else cleaned(each)
-            for name, each in value.items()
-        }
 
-    return to_json(cleaned(from_json(reply)))
+def redacted(value: Any) -> Any:
+    """By the names of the fields, so that it also covers what an ingest client has put into `details`.
+
+    A view that sends a field under another name must call this first.
+    """
+    if isinstance(value, list):
+        return [redacted(each) for each in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        name: type(each)() if isinstance(each, str | list | dict) and SECRET_FIELD.search(name) else redacted(each)
+        for name, each in value.items()
+    }

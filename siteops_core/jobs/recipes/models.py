@@ -1,5 +1,6 @@
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -37,6 +38,8 @@ class ScheduledScript(Timestamped, Record):
     )
     user_id: Mapped[int] = mapped_column(ForeignKey("users.user_id", ondelete="CASCADE"), index=True)
     """Who last saved it, and so whose access it runs with."""
+    sites_limit: Mapped[dict[str, Any] | None]
+    """The sites that their password was limited to."""
     code: Mapped[str] = mapped_column(EncryptedText)
     run_at: Mapped[datetime]
     status: Mapped[ScriptStatus] = mapped_column(default=ScriptStatus.SCHEDULED)

@@ -24,6 +24,7 @@ from siteops_core.jobs.work import Work
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.organization.users.identity import avatar_url
+from siteops_core.organization.users.limits import within_sites
 from siteops_core.organization.users.models import User
 from siteops_core.sites.access import is_guest, reachable_environments
 from siteops_core.sites.models import Environment, Site
@@ -56,8 +57,8 @@ def start_due_scripts(installation: Installation) -> None:
 
 def _start(ctx: Context, script: ScheduledScript) -> None:
     author, target = script.author, script.environment
-    still_reached = reachable_environments(author.as_caller).where(Environment.environment_id == script.environment_id)
-    if ctx.db.scalar(still_reached):
+    reached = reachable_environments(within_sites(author.as_caller, script.sites_limit))
+    if ctx.db.scalar(reached.where(Environment.environment_id == script.environment_id)):
         script.status, ctx.caller = ScriptStatus.DONE, author.as_caller
         job = start_job(ctx, run_script, script.code, [target])
         said = f"Started a scheduled script on {target.label}"

@@ -43,6 +43,16 @@ def limits_from(stored: dict[str, Any] | None) -> Limits:
     return Limits(given.read_only, scopes, some_sites(stored), given.expires_at)
 
 
+def sites_limit_of(caller: Caller) -> dict[str, Any] | None:
+    """To store with work that goes on after the request, for `within_sites`."""
+    sites = caller.limits.sites
+    return {"site_ids": sorted(sites.site_ids), "labels": sorted(sites.labels)} if sites else None
+
+
+def within_sites(caller: Caller, stored: dict[str, Any] | None) -> Caller:
+    return caller.within(Limits(sites=some_sites(stored))) if stored else caller
+
+
 def checked_sites(ctx: Context, choice: SiteChoice) -> dict[str, Any]:
     reached = reached_site_ids(ctx, ctx.caller)
     listed = sorted(set(choice.site_ids or ()))

@@ -7,6 +7,7 @@ from sqlalchemy import delete, select
 
 from siteops_core.base.context import Context
 from siteops_core.base.database import upsert
+from siteops_core.base.web.admission import require_may_grant
 from siteops_core.organization.accounts.members import require_accounts
 from siteops_core.organization.accounts.models import Account
 from siteops_core.organization.activity.models import Action
@@ -25,11 +26,13 @@ def assign_accounts(ctx: Context, site: Site, sent: Mapping[str, Any]) -> None:
         require_accounts(ctx, field, account_id)
     require_accounts(ctx, "shared_with", *sent.get("shared_with", ()))
     if new != old:
+        require_may_grant(ctx.caller)
         site.account_id, site.customer_id = new["account_id"], new["customer_id"]
         record(ctx, site.subject, Action.UPDATED, f"Changed the accounts of {site.name}", old=old, new=new)
     if "shared_with" in sent:
-        _unshare_except(ctx, site, sent["shared_with"])
-        share(ctx, site, sent["shared_with"])
+        removed, added = _unshare_except(ctx, site, sent["shared_with"]), share(ctx, site, sent["shared_with"])
+        if removed or added:
+            require_may_grant(ctx.caller)
 
 
 def share(ctx: Context, site: Site, account_ids: Collection[int]) -> int:
@@ -43,10 +46,11 @@ def share(ctx: Context, site: Site, account_ids: Collection[int]) -> int:
     return len(added)
 
 
-def _unshare_except(ctx: Context, site: Site, account_ids: Collection[int]) -> None:
+def _unshare_except(ctx: Context, site: Site, account_ids: Collection[int]) -> int:
     others = delete(Share).where(Share.site_id == site.site_id, Share.account_id.not_in(account_ids))
     removed = ctx.db.scalars(others.returning(Share.account_id)).all()
     _record_each(ctx, site, removed, Action.UNSHARED, f"Stopped sharing {site.name} with")
+    return len(removed)
 
 
 def _record_each(ctx: Context, site: Site, account_ids: Collection[int], action: Action, did: str) -> None:

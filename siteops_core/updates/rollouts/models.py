@@ -1,5 +1,6 @@
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -49,6 +50,8 @@ class Rollout(Timestamped, Record):
     rollout_id: Mapped[int] = mapped_column(primary_key=True)
     user_id: Mapped[int | None] = mapped_column(index=True)
     """None for the system. As with a job it has no foreign key, so a deleted user's never becomes the system's."""
+    sites_limit: Mapped[dict[str, Any] | None]
+    """The sites that their password was limited to."""
     type: Mapped[ComponentType]
     slug: Mapped[str]
     version: Mapped[str | None]

@@ -8,6 +8,7 @@ from sqlalchemy import insert, select
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest
 from siteops_core.jobs.commands.targets import named_targets
+from siteops_core.organization.users.limits import sites_limit_of
 from siteops_core.sites.access import reachable_environments
 from siteops_core.sites.models import Environment
 from siteops_core.updates.holds import holds_on, why_held
@@ -30,6 +31,7 @@ def plan_rollout(
     waves = waves_of([each for each in order if each.environment_id not in reasons], new.waves)
     fields = new.model_dump(include={"type", "slug", "version", "soak_seconds", "max_failures", "include_switched_off"})
     rollout = Rollout(**fields, package_url=new.package_url or "", user_id=ctx.caller.user_id, origin=origin)
+    rollout.sites_limit = sites_limit_of(ctx.caller)
     ctx.db.add(rollout)
     ctx.db.flush()
     wave_of = {each.environment_id: number for number, wave in enumerate(waves, 1) for each in wave}

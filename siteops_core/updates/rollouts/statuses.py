@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 
-from siteops_core.base.caller import SYSTEM
+from siteops_core.base.caller import Caller
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.copying import SealingBackup
@@ -18,11 +18,12 @@ from siteops_core.monitoring.webhooks.emitting import emit
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import Subject, record
 from siteops_core.organization.users.identity import caller_of
+from siteops_core.organization.users.limits import within_sites
 from siteops_core.organization.users.models import User
 from siteops_core.organization.users.operator import alert_operator
 from siteops_core.sites.models import Environment, Site
 from siteops_core.updates.fixes import advisories_on, fixed_by
-from siteops_core.updates.holds import holds_on, place_hold, release_hold, why_held
+from siteops_core.updates.holds import hold_for, holds_on, place_hold, release_hold, why_held
 from siteops_core.updates.models import Offer, Update
 from siteops_core.updates.rollouts.models import Origin, Rollout, Status, Target, TargetStatus
 from siteops_core.updates.rollouts.reading import rollout_record
@@ -109,6 +110,17 @@ def count_failure(ctx: Context, rollout: Rollout) -> None:
         _halt(ctx, rollout)
 
 
+def _hold(ctx: Context, rollout: Rollout, version: str, owner: Caller) -> str:
+    """Returns where. Whoever can break a site could otherwise keep a security fix from sites that are not theirs."""
+    if owner.has_all_sites or not (owner.is_staff or owner.limits.sites):
+        place_hold(ctx, owner, rollout.release, version, _why_held(rollout))
+        return "the whole fleet" if owner.has_all_sites else "your sites"
+    accounts = select(func.coalesce(Site.customer_id, Site.account_id)).select_from(Site).join(Environment).join(Target)
+    own = ctx.db.scalars(accounts.where(Target.rollout_id == rollout.rollout_id).distinct()).all()
+    hold_for(ctx, own, rollout.release, version, _why_held(rollout))
+    return "the accounts of the rollout's sites"
+
+
 def _halt(ctx: Context, rollout: Rollout) -> None:
     owner, targets = caller_of(ctx, rollout.user_id), rollout_record(ctx, rollout).targets
     wrong = [each for each in targets if each.status in _WENT_WRONG]
@@ -116,8 +128,7 @@ def _halt(ctx: Context, rollout: Rollout) -> None:
     tried = select(Target.target_id).where(Target.rollout_id == rollout.rollout_id, Target.update_id.is_not(None))
     # A package that could not be had says nothing against the release, which may be an urgent one.
     if rollout.version and ctx.db.scalar(tried.where(Target.status.in_(_WENT_WRONG)).limit(1)):
-        place_hold(ctx, SYSTEM if owner.is_operator else owner, rollout.release, rollout.version, _why_held(rollout))
-        scope = "the whole fleet" if owner.is_operator else "your sites"
+        scope = _hold(ctx, rollout, rollout.version, within_sites(owner, rollout.sites_limit))
         paragraphs.append(f"The version is on hold for {scope}: no update installs it until the hold is released.")
     if fixes := _fixes(ctx, rollout):
         paragraphs.append(f"It is a security fix, and the other sites stay open to: {'; '.join(fixes[:10])}.")
