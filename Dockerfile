@@ -9,11 +9,11 @@ COPY . /source
 RUN /opt/siteops/bin/pip install --no-cache-dir --no-deps /source
 
 FROM $BASE
-# MariaDB is for restore drills, which load each dump into a server of their own.
+# MariaDB is for restore drills, which load each dump into a server of their own. Playwright needs libatomic1.
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        ca-certificates chromium fonts-dejavu-core fonts-wqy-microhei git mariadb-client-core mariadb-server-core \
-        python3 restic tini \
+        ca-certificates chromium fonts-dejavu-core fonts-wqy-microhei git libatomic1 mariadb-client-core \
+        mariadb-server-core python3 restic tini \
     && rm -r /var/lib/apt/lists/* \
     && useradd --system --uid 10001 --no-log-init --home-dir /var/lib/siteops siteops \
     && install --directory --owner siteops --mode 700 /var/lib/siteops
