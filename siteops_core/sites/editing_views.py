@@ -26,7 +26,7 @@ def update_sites(ctx: Context, request: Request, body: SiteEdits) -> SiteEdited 
             raise Invalid("If-Match", f"needs one version for each of the {len(body.value)} sites, in their order")
         for edit, version in zip(body.value, versions, strict=True):
             if site := ctx.db.get(Site, edit.site_id):
-                require_current(ctx, editable_site, {Site: site}, version)
+                require_current(ctx, editable_site, {Context: ctx, Site: site}, version)
     sites = [edit_site(ctx, edit) for edit in body.value]
     replies = [SiteEdited(response=f"Updated {site.name}.", site_id=site.site_id) for site in sites]
     return replies if body.is_list else replies[0]
