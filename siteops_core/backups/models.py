@@ -73,6 +73,8 @@ class Backup(Record):
     expired_at: Mapped[datetime | None]
     left_out: Mapped[list[str] | None]
     """The excluded paths that the site had."""
+    made_by: Mapped[str | None]
+    """The operation that took it."""
 
     repository: Mapped[Repository] = relationship(lazy="joined", innerjoin=True)
 

@@ -176,6 +176,8 @@ class BackupRecord(Reply):
     summary: Summary
     left_out: list[str]
     """The excluded files and folders that the site had."""
+    made_by: str | None = if_given()
+    """For an undo point, the operation that it was taken before."""
 
     @classmethod
     def of(cls, backup: Backup) -> Self:
@@ -186,6 +188,7 @@ class BackupRecord(Reply):
             parent=backup.parent,
             tags=[backup.reason, *([] if backup.is_complete else ["incomplete"])],
             left_out=backup.left_out or [],
+            made_by=backup.made_by if backup.reason == "undo" else None,
             summary=Summary(
                 total_files_processed=backup.file_count,
                 total_bytes_processed=backup.file_bytes + backup.database_bytes,

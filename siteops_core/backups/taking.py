@@ -124,6 +124,7 @@ def store(work: Work, environment: Environment, capture: Capture, reason: Reason
         backup.parent = parent.backup.backup_id if parent else None
         backup.reason, backup.is_complete, backup.created_at = reason, not capture.faults, began
         backup.bytes_moved, backup.bytes_added = capture.bytes_moved, stored.bytes_added
+        backup.made_by = work.task.job.operation
         ctx.db.add(backup)
         repository.label = environment.label
         if backup.is_complete:

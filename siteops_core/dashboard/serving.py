@@ -19,12 +19,13 @@ POLICY = {
     "style-src": "'self'",
     "img-src": "'self' data: blob:",
     "connect-src": "'self'",
+    "frame-src": "'self'",
     "base-uri": "'none'",
     "form-action": "'none'",
     "frame-ancestors": "'none'",
-    # The browser itself then refuses to parse any string as markup.
+    # The browser itself then refuses to parse a string as markup, except in widgets/rich_text.js.
     "require-trusted-types-for": "'script'",
-    "trusted-types": "'none'",
+    "trusted-types": "inert",
 }
 
 _STRIPE = "https://js.stripe.com https://*.js.stripe.com"
@@ -32,6 +33,19 @@ CARD_FORM_POLICY = {name: value for name, value in POLICY.items() if "trusted-ty
     "script-src": f"'self' {_STRIPE}",
     "frame-src": f"{_STRIPE} https://hooks.stripe.com",
     "connect-src": "'self' https://api.stripe.com",
+}
+
+
+PREVIEW_POLICY = {
+    "default-src": "'none'",
+    "script-src": "'self'",
+    "style-src": "'unsafe-inline'",
+    "img-src": "data:",
+    "base-uri": "'none'",
+    "form-action": "'none'",
+    "frame-ancestors": "'self'",
+    # It has no origin, so it reaches neither the session nor the page around it.
+    "sandbox": "allow-scripts",
 }
 
 
@@ -53,6 +67,11 @@ def show_card_form(request: Request) -> Response:
     return _page(request, "card_form.js", CARD_FORM_POLICY)
 
 
+def show_preview_frame(request: Request) -> Response:
+    """The frame in which a report is shown with its own styles."""
+    return _under(PREVIEW_POLICY, render("dashboard/preview.html", assets=assets_folder()))
+
+
 def _page(request: Request, script: str, policy: dict[str, str]) -> Response:
     with request.registry.installation.reading() as ctx:
         html = render(
@@ -64,6 +83,10 @@ def _page(request: Request, script: str, policy: dict[str, str]) -> Response:
             styles=sorted(file.name for file in (STATIC / "styles").iterdir()),
             script=script,
         )
+    return _under(policy, html)
+
+
+def _under(policy: dict[str, str], html: str) -> Response:
     response = Response(html)
     response.headers["Content-Security-Policy"] = "; ".join(f"{name} {value}" for name, value in policy.items())
     response.headers.update({"Cache-Control": "no-store", "Referrer-Policy": "same-origin"})

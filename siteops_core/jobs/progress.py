@@ -1,20 +1,22 @@
 """What is running, and how far it has come."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
+from typing import Annotated
 
+from pydantic import Field
 from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import undefer
 
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
-from siteops_core.base.schemas import Reply, UnixTime
+from siteops_core.base.schemas import Input, OptionalId, Reply, UnixTime
 from siteops_core.jobs.access import listed_jobs
 from siteops_core.jobs.models import Job, JobStatus, Lane, Task, TaskState
 from siteops_core.jobs.operations import operation
 from siteops_core.jobs.work import Work
+from siteops_core.organization.users.models import User
 
-LATELY = timedelta(hours=1)
 MOST_FINISHED = 100
 LISTEN_FOR = timedelta(minutes=10)
 
@@ -29,10 +31,24 @@ class RunningJob(Reply):
     """The one environment, or how many there are."""
     status: JobStatus
     failed: int
-    """How many targets have failed so far."""
+    """How many targets have failed so far. Those that were cancelled have not."""
+    started_by: str
+    """A user's name, or empty for the system."""
     percentage: int
     created_at: UnixTime
     completed_at: UnixTime | None
+
+
+class JobSummary(RunningJob):
+    code: str
+    """The shell code, if that is what it runs."""
+
+
+class JobPeriod(Input):
+    hours: Annotated[int, Field(ge=1, le=100_000)] = 1
+    """How long ago a job may have ended. At most 100 ended jobs are listed."""
+    before: OptionalId = None
+    """Only ended jobs with a lower `process_id`, to get the next 100."""
 
 
 class FleetRun(Reply):
@@ -68,12 +84,28 @@ class FleetRunDetail(FleetRun):
     pending_sites: list[str]
 
 
-def running_jobs(ctx: Context) -> list[RunningJob]:
+_HAS_FAILED = (Task.state == TaskState.DONE) & ~Task.ok & Task.error_code.is_distinct_from("cancelled")
+
+
+def running_jobs(ctx: Context, period: JobPeriod) -> list[RunningJob]:
     shown = select(Job).where(~exists().where(Task.job_id == Job.job_id, Task.lane == Lane.LOOKUP))
     shown = shown.where(listed_jobs(ctx))
-    ended = shown.where(Job.finished_at > now() - LATELY).order_by(Job.finished_at.desc()).limit(MOST_FINISHED)
-    jobs = {*ctx.db.scalars(shown.where(Job.finished_at.is_(None))), *ctx.db.scalars(ended)}
-    tally = select(Task.job_id, func.min(Task.label), func.count().filter(Task.state == TaskState.DONE, ~Task.ok))
+    ended = shown.where(Job.finished_at > now() - timedelta(hours=period.hours))
+    ended = ended.order_by(Job.job_id.desc()).limit(MOST_FINISHED)
+    if period.before:
+        return _described(ctx, ctx.db.scalars(ended.where(Job.job_id < period.before)).all())
+    return _described(ctx, {*ctx.db.scalars(shown.where(Job.finished_at.is_(None))), *ctx.db.scalars(ended)})
+
+
+def job_summary(ctx: Context, job: Job) -> JobSummary:
+    [described] = _described(ctx, [job])
+    return JobSummary(**dict(described), code=job.arguments or "" if job.operation == "run-code" else "")
+
+
+def _described(ctx: Context, jobs: Collection[Job]) -> list[RunningJob]:
+    starters = select(User.user_id, User.name).where(User.user_id.in_({job.user_id or 0 for job in jobs}))
+    names = {row.user_id: row.name for row in ctx.db.execute(starters)}
+    tally = select(Task.job_id, func.min(Task.label), func.count().filter(_HAS_FAILED))
     rows = ctx.db.execute(tally.where(Task.job_id.in_([job.job_id for job in jobs])).group_by(Task.job_id)).all()
     labels, failures = {job_id: label for job_id, label, _ in rows}, {job_id: failed for job_id, _, failed in rows}
     return [
@@ -84,6 +116,7 @@ def running_jobs(ctx: Context) -> list[RunningJob]:
             target=labels.get(job.job_id, "") if job.total == 1 else f"{job.total} environments",
             status=job.status,
             failed=failures.get(job.job_id, 0),
+            started_by=names.get(job.user_id, "Deleted user") if job.user_id else "",
             percentage=int(_percent(job.total - job.remaining, job.total)),
             created_at=job.created_at,
             completed_at=job.finished_at,
@@ -96,7 +129,7 @@ def fleet_runs(ctx: Context, chosen: ColumnElement[bool]) -> list[FleetRun]:
     counted = select(
         Task.job_id,
         func.count().filter(Task.state == TaskState.DONE),
-        func.count().filter(Task.state == TaskState.DONE, ~Task.ok),
+        func.count().filter(_HAS_FAILED),
         func.count().filter(Task.state == TaskState.RUNNING),
     )
     counts = {job_id: rest for job_id, *rest in ctx.db.execute(counted.join(Job).where(chosen).group_by(Task.job_id))}
@@ -153,7 +186,7 @@ def listen(work: Work, _: None) -> None:
     until, told = now() + LISTEN_FOR, set[str]()
     while now() < until:
         with work.reading() as ctx:
-            lines = [job.model_dump_json() for job in reversed(running_jobs(ctx))]
+            lines = [job.model_dump_json() for job in reversed(running_jobs(ctx, JobPeriod()))]
         for line in lines:
             if line not in told:
                 work.say(line)

@@ -8,7 +8,16 @@ from siteops_core.base.errors import NotFound
 from siteops_core.base.schemas import Count, Reply
 from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.jobs.models import Job, JobStatus, Task
-from siteops_core.jobs.progress import FleetRun, FleetRunDetail, RunningJob, fleet_runs, in_detail, listen, running_jobs
+from siteops_core.jobs.progress import (
+    FleetRun,
+    FleetRunDetail,
+    JobPeriod,
+    RunningJob,
+    fleet_runs,
+    in_detail,
+    listen,
+    running_jobs,
+)
 from siteops_core.jobs.schemas import Queued
 from siteops_core.jobs.starting import cancel_job, start_job
 
@@ -21,9 +30,9 @@ class Killed(Reply):
 
 
 @endpoint("GET", "/running", needs=Right.LOGIN, traits=Trait.BY_SITE)
-def list_running(ctx: Context) -> list[RunningJob]:
-    """The caller's jobs that run or ended within the hour, newest first. An administrator gets everyone's."""
-    return running_jobs(ctx)
+def list_running(ctx: Context, query: JobPeriod) -> list[RunningJob]:
+    """The caller's jobs that run or ended lately, newest first. An administrator gets everyone's."""
+    return running_jobs(ctx, query)
 
 
 @endpoint("GET", "/progress", needs=Right.ADMIN)

@@ -7,6 +7,7 @@ from siteops_core.base.errors import NotFound
 from siteops_core.base.web.endpoints import Lookup, Trait, endpoint, finder
 from siteops_core.jobs.access import own_jobs
 from siteops_core.jobs.models import Job
+from siteops_core.jobs.progress import JobSummary, job_summary
 from siteops_core.jobs.results import job_state, task_records
 from siteops_core.jobs.schemas import JobState, TaskChoice, TaskRecord
 from siteops_core.jobs.starting import cancel_job
@@ -52,6 +53,18 @@ def get_my_job(ctx: Context, job: Job) -> JobState:
 def list_my_jobs_tasks(ctx: Context, job: Job, query: TaskChoice) -> list[TaskRecord]:
     """Which of a job's environments are waiting, running and done."""
     return task_records(ctx, job, query.task_ids)
+
+
+@endpoint(
+    "GET",
+    "/my-jobs/{job_token}/summary",
+    needs=Right.LOGIN,
+    patterns={"job_token": TOKEN},
+    traits=Trait.SECRET | Trait.BY_SITE | Trait.ANY_SCOPE,
+)
+def summarise_my_job(ctx: Context, job: Job) -> JobSummary:
+    """What a job runs, who started it and when."""
+    return job_summary(ctx, job)
 
 
 @endpoint(

@@ -17,7 +17,7 @@ MOST_OUTPUT_PER_TASK = 2_000_000
 MOST_OUTPUT_PER_JOB = 32_000_000
 LEAST_OUTPUT_PER_TASK = 8_000
 
-Connect = Callable[[int, threading.Event], AbstractContextManager[SiteConnection]]
+Connect = Callable[[int | Environment, threading.Event], AbstractContextManager[SiteConnection]]
 
 
 class Failed(SiteError):
@@ -60,10 +60,10 @@ class Work:
     def connection(self) -> SiteConnection:
         return self.connect(self.environment.environment_id)
 
-    def connect(self, environment_id: int, *, cancellable: bool = True) -> SiteConnection:
-        """A line to any environment. One that is not `cancellable` is for cleaning up after a cancel."""
+    def connect(self, target: int | Environment, *, cancellable: bool = True) -> SiteConnection:
+        """A line to an environment, by id or not yet stored. One that is not `cancellable` cleans up after a cancel."""
         cancelled = self.cancelled if cancellable else threading.Event()
-        return self.on_exit.enter_context(self._connect(environment_id, cancelled))
+        return self.on_exit.enter_context(self._connect(target, cancelled))
 
     def reading(self) -> AbstractContextManager[Context]:
         return self.installation.reading(self.caller)

@@ -36,7 +36,13 @@ class Misconfigured(Problem):
 def driver_of(ctx: Context, row: Provider, kind: type[Kind], *, changes: Mapping[str, str] | None = None) -> Kind:
     """Check first that the caller may use the row, as `reach_provider` does. `changes` are credentials to try out."""
     driver = ctx.installation.part(Registry).driver_class(row.provider, kind)
-    return _build(ctx, driver, {**row.credentials, **(changes or {})}, connection=str(row.provider_id))
+    credentials = {**row.credentials, **(changes or {})}
+    return _build(ctx, driver, credentials, row.options or {}, connection=str(row.provider_id))
+
+
+def trial_driver(ctx: Context, driver: type[Kind], credentials: Mapping[str, str], options: Mapping[str, str]) -> Kind:
+    """For values that are not stored yet. It keeps no state."""
+    return _build(ctx, driver, credentials, options, connection=None)
 
 
 def operator_driver(ctx: Context, kind: type[Kind], *, slug: str = "", default: str = "") -> Kind:
@@ -55,7 +61,11 @@ def operator_driver(ctx: Context, kind: type[Kind], *, slug: str = "", default: 
     if not credentials and (required := _required(driver)):
         names = " and ".join(f"SITEOPS_PROVIDER_{driver.slug}_{each}".upper() for each in required)
         raise Unconfigured(f"{driver.slug} has no credentials. Set {names}, or add a shared provider for it.")
-    return _build(ctx, driver, credentials, connection=driver.slug)
+    row = shared_row(ctx, driver.slug)
+    options = dict(row.options or {}) if row else {}
+    if driver_values(ctx.installation, driver.slug, driver.Credentials.model_fields):
+        options = {}  # A secret from the settings is never sent to an address that a row names.
+    return _build(ctx, driver, credentials, options, connection=driver.slug)
 
 
 def find_operator_driver(ctx: Context, kind: type[Kind], *, slug: str = "", default: str = "") -> Kind | None:
@@ -89,10 +99,17 @@ def _operator_credentials(ctx: Context, driver: type[Driver]) -> dict[str, Any]:
     return {**(row.credentials if row else {}), **given}
 
 
-def _build(ctx: Context, driver: type[Kind], credentials: Mapping[str, Any], *, connection: str) -> Kind:
-    options = driver_values(ctx.installation, driver.slug, ("base_url", *driver.Options.model_fields))
+def _build(
+    ctx: Context,
+    driver: type[Kind],
+    credentials: Mapping[str, Any],
+    stored: Mapping[str, str],
+    *,
+    connection: str | None,
+) -> Kind:
+    options = dict(stored) | driver_values(ctx.installation, driver.slug, ("base_url", *driver.Options.model_fields))
     base_url = str(options.pop("base_url", ""))
-    state = StoredState(ctx, connection, [base_url, sorted(credentials.items())])
+    state = StoredState(ctx, connection, [base_url, sorted(credentials.items())]) if connection else None
 
     def count(error: ProviderError) -> None:
         ctx.installation.part(Counts).add("vendor_errors", provider=driver.slug, error=_kind_of(error))

@@ -21,6 +21,10 @@ class Provider(Timestamped, Record):
     provider: Mapped[str] = mapped_column(index=True)
     """The driver's slug."""
     credentials: Mapped[dict[str, str]] = mapped_column(EncryptedJson)
+    options: Mapped[dict[str, str] | None] = mapped_column(EncryptedJson)
+    """The driver's options and `base_url`, as an administrator gave them."""
+    checked_at: Mapped[datetime | None]
+    check_error: Mapped[str | None]
 
     @property
     def is_shared(self) -> bool:

@@ -9,10 +9,10 @@ from siteops_core.base.errors import Forbidden, Invalid
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.organization.users.models import User
-from siteops_core.providers.credentials import checked, from_pairs, masked
+from siteops_core.providers.credentials import checked, checked_options, from_pairs, masked
 from siteops_core.providers.models import SHARED, DriverState, Provider
 from siteops_core.providers.registry import Registry
-from siteops_core.providers.schemas import NewProvider, ProviderFields, ShownProvider
+from siteops_core.providers.schemas import Credential, NewProvider, ProviderFields, ShownProvider
 from siteops_core.sdk import Driver
 
 IMPORT_ABILITIES = ("sites", "environments", "login")
@@ -40,6 +40,7 @@ def add_provider(ctx: Context, new: NewProvider) -> Provider:
         name=new.name,
         provider=driver.slug,
         credentials=checked(driver, from_pairs(new.credentials, {})),
+        options=options_from(ctx, driver, new.options, {}) or None,
     )
     ctx.db.add(row)
     ctx.db.flush()
@@ -57,8 +58,19 @@ def change_provider(ctx: Context, row: Provider, sent: ProviderFields) -> None:
         row.user_id = _owner(ctx, sent.user_id)
     if sent.credentials is not None:
         row.credentials = checked(driver, from_pairs(sent.credentials, row.credentials))
+    if sent.options is not None:
+        row.options = options_from(ctx, driver, sent.options, row.options or {}) or None
+    if sent.credentials is not None or sent.options is not None:
+        row.checked_at = row.check_error = None
     record(ctx, row.subject, Action.UPDATED, f"Changed the provider {row.name}", fields=sorted(sent.sent()))
     ctx.publish(SavedProvider(row))
+
+
+def options_from(ctx: Context, driver: type[Driver], sent: list[Credential], stored: dict[str, str]) -> dict[str, str]:
+    options = from_pairs(sent, stored)
+    if options != stored and not ctx.caller.is_admin:
+        raise Forbidden("Only an administrator may set a provider's address or options.")
+    return checked_options(driver, options)
 
 
 def store_token(ctx: Context, row: Provider, token: str) -> None:
@@ -83,6 +95,9 @@ def shown(ctx: Context, row: Provider) -> ShownProvider:
         name=row.name,
         provider=row.provider,
         credentials=masked(driver, row.credentials),
+        options=masked(driver, row.options or {}),
+        checked_at=row.checked_at,
+        check_error=row.check_error or "",
         supports_import=driver is not None and driver.can(*IMPORT_ABILITIES),
         created_at=row.created_at,
         updated_at=row.updated_at,

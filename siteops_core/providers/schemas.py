@@ -18,6 +18,9 @@ class NewProvider(Input):
     provider: Name
     """The slug of an installed driver."""
     credentials: Credentials = []
+    options: Credentials = []
+    """The driver's options, and its address as `base_url`. Only an administrator may give any.
+    The operator's settings beat them."""
     user_id: Count | None = None
     """The owner; by default the caller. An administrator may name another, or 0 to share the row with everyone."""
 
@@ -27,14 +30,21 @@ class ProviderFields(Input):
     provider: Name | None = None
     credentials: Credentials | None = None
     """The whole set. A value sent back masked is kept."""
+    options: Credentials | None = None
+    """The whole set, from an administrator."""
     user_id: Count | None = None
 
 
-class AddProvider(Input):
+class Checkable(Input):
+    check: bool = False
+    """Ask the vendor first, and store nothing unless it accepts. A driver without `verify` is stored unchecked."""
+
+
+class AddProvider(Checkable):
     provider: NewProvider
 
 
-class ChangeProvider(Input):
+class ChangeProvider(Checkable):
     provider: ProviderFields
 
 
@@ -53,7 +63,12 @@ class ShownProvider(Reply):
     name: str
     provider: str
     credentials: list[ShownCredential]
+    options: list[ShownCredential]
     supports_import: bool
+    checked_at: TimeText | None
+    """When the vendor was last asked whether it accepts these credentials."""
+    check_error: str
+    """Why it did not."""
     created_at: TimeText
     updated_at: TimeText
 
@@ -75,6 +90,8 @@ class ProviderType(Reply):
     kinds: list[str]
     abilities: list[str]
     credentials: list[CredentialField]
+    options: list[CredentialField]
+    """What only an administrator may set."""
     distribution: str
 
 

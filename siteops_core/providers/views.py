@@ -8,7 +8,7 @@ from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.providers import rows
 from siteops_core.providers.access import owned, require_owner
-from siteops_core.providers.credentials import fields_of
+from siteops_core.providers.credentials import fields_of, option_fields
 from siteops_core.providers.drivers import driver_of
 from siteops_core.providers.models import Provider
 from siteops_core.providers.registry import Registry
@@ -21,6 +21,7 @@ from siteops_core.providers.schemas import (
     SessionToken,
     ShownProvider,
 )
+from siteops_core.providers.verifying import note_check, try_out, verify
 from siteops_core.sdk import Driver
 
 
@@ -34,6 +35,7 @@ def list_provider_types(ctx: Context) -> list[ProviderType]:
             kinds=each.driver.kinds(),
             abilities=each.driver.abilities(),
             credentials=fields_of(each.driver),
+            options=option_fields(each.driver),
             distribution=each.distribution,
         )
         for slug, each in sorted(ctx.installation.part(Registry).installed.items())
@@ -47,17 +49,24 @@ def list_providers(ctx: Context) -> list[ShownProvider]:
     return [rows.shown(ctx, row) for row in ctx.db.scalars(wanted)]
 
 
-@endpoint("POST", "/providers", needs=Right.LOGIN)
+@endpoint("POST", "/providers", needs=Right.LOGIN, calls_out=True)
 def create_provider(ctx: Context, body: AddProvider) -> ProviderAdded:
     """Store a connection to a vendor."""
-    return ProviderAdded(provider_id=rows.add_provider(ctx, body.provider).provider_id)
+    is_accepted = body.check and try_out(ctx, body.provider.provider, body.provider)
+    row = rows.add_provider(ctx, body.provider)
+    if is_accepted:
+        note_check(ctx, row)
+    return ProviderAdded(provider_id=row.provider_id)
 
 
-@endpoint("PUT", "/providers/{provider_id}", needs=Right.LOGIN)
+@endpoint("PUT", "/providers/{provider_id}", needs=Right.LOGIN, calls_out=True)
 def update_provider(ctx: Context, row: Provider, body: ChangeProvider) -> Done:
     """Change a provider's name, owner or credentials."""
     require_owner(ctx, row)
+    is_accepted = body.check and try_out(ctx, row.provider, body.provider, row)
     rows.change_provider(ctx, row, body.provider)
+    if is_accepted:
+        note_check(ctx, row)
     return Done()
 
 
@@ -72,7 +81,7 @@ def delete_provider(ctx: Context, row: Provider, body: ProviderRemoval) -> Done:
 @endpoint("GET", "/providers/{provider_id}/verify", needs=Right.LOGIN, calls_out=True)
 def verify_provider(ctx: Context, row: Provider) -> Done:
     """Ask the vendor whether it accepts the credentials."""
-    driver_of(ctx, row, Driver).verify()
+    verify(ctx, row)
     return Done()
 
 
@@ -82,4 +91,5 @@ def connect_provider(ctx: Context, row: Provider, body: SessionToken) -> Done:
     require_owner(ctx, row)
     driver_of(ctx, row, Driver, changes={"token": body.token.strip()}).verify()
     rows.store_token(ctx, row, body.token)
+    note_check(ctx, row)
     return Done()

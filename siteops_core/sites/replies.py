@@ -218,6 +218,12 @@ class SiteAdded(Said):
     errors: list[str] = Field(default_factory=list)
 
 
+class DeletedSite(Reply):
+    site_id: int
+    name: str
+    account_id: int
+
+
 class SiteChanged(Reply):
     site_id: int
     message: str

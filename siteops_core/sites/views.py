@@ -1,8 +1,11 @@
 from typing import Any
 
+from sqlalchemy import func, select
+
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
+from siteops_core.base.paging import on_page
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.admission import redacted
 from siteops_core.base.web.endpoints import endpoint
@@ -11,8 +14,9 @@ from siteops_core.sites import lifecycle, showing
 from siteops_core.sites.access import reach_site
 from siteops_core.sites.details import edit_site_details
 from siteops_core.sites.listing import site_listings
-from siteops_core.sites.models import STAGING, Site
+from siteops_core.sites.models import STAGING, Site, SiteStatus
 from siteops_core.sites.replies import (
+    DeletedSite,
     FullSite,
     OneField,
     SiteAdded,
@@ -83,6 +87,13 @@ def delete_site(ctx: Context, site: Site) -> SiteChanged:
     """Mark a site inactive. Its server and its backups are left as they are."""
     lifecycle.deactivate_site(ctx, site)
     return SiteChanged(site_id=site.site_id, message=f"Deleted {site.name}.")
+
+
+@endpoint("GET", "/deleted-sites", needs=Right.ADMIN)
+def list_deleted_sites(ctx: Context) -> list[DeletedSite]:
+    """The sites that were deleted and can be brought back, by name."""
+    deleted = select(Site).filter_by(status=SiteStatus.INACTIVE).order_by(func.lower(Site.name), Site.site_id)
+    return [DeletedSite.model_validate(site) for site in ctx.db.scalars(on_page(ctx, deleted))]
 
 
 @endpoint("POST", "/sites/{site_id}/reactivate", needs=Right.ADMIN)

@@ -27,9 +27,9 @@ class Connector:
         self.pool = ConnectionPool(installation.settings.allow_private_hosts)
 
     @contextmanager
-    def connect(self, environment_id: int, cancelled: threading.Event) -> Iterator[SiteConnection]:
+    def connect(self, target: int | Environment, cancelled: threading.Event) -> Iterator[SiteConnection]:
         with self._installation.reading() as ctx:
-            environment = ctx.db.get(Environment, environment_id)
+            environment = ctx.db.get(Environment, target) if isinstance(target, int) else target
             if environment is None:
                 raise SiteError("The environment no longer exists.")
             login, variables = login_for(ctx, environment), environment.site.environment_vars

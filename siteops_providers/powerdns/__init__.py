@@ -98,7 +98,10 @@ class PowerDns(Dns):
     def create_zone(self, name: str) -> str:
         hosts = [f"{host}." for host in self.own_nameservers()]
         if not hosts:
-            raise ProviderError("Set SITEOPS_PROVIDER_POWERDNS_NAMESERVERS first.", provider=self.slug)
+            raise ProviderError(
+                "It has no nameservers. Edit it under Providers, or set SITEOPS_PROVIDER_POWERDNS_NAMESERVERS.",
+                provider=self.slug,
+            )
         content = f"{hosts[0]} hostmaster.{name}. 1 43200 3600 1209600 180"
         soa = {"name": f"{name}.", "type": "SOA", "ttl": 3600, "records": [{"content": content, "disabled": False}]}
         zone = {"name": f"{name}.", "kind": "Native", "nameservers": hosts, "rrsets": [soa]}

@@ -170,6 +170,9 @@ class Agency(ExitStack):
         self.webhook = self.admin.post("/webhooks", hook)["webhook_id"]
         self.admin.post("/scheduled-reports", {"account_id": self.account, "recipient": "owner@example.test"})
         self.admin.post("/configurations", {"configurations": {"hosting_plans": [{"name": "Care", "price": 240}]}})
+        request = {"name": "cakes.example", "account_id": self.account, "notes": f"A shop {MARKUP}"}
+        self.admin.post("/site-requests", {"request": request})
+        self.admin.post("/newsletter", {"title": f"News {MARKUP}", "body": "Hello."})
         self.audit = self.admin.post("/site-audits", {"site_id": self.site.site_id})["site_audit_id"]
         self.admin.post(f"/site-audits/{self.audit}/findings", {"title": f"Found {MARKUP}", "severity": "high"})
 
@@ -231,4 +234,13 @@ class Agency(ExitStack):
             "/configuration": "$240.00 a year",
             "/recovery": "Export the key",
             "/profile": "This one",
+            "/sites?layout=cards": "No capture yet",
+            f"{site}/tools": "Show a maintenance page",
+            "/deleted-sites": "No site is deleted",
+            "/site-requests": f"A shop {MARKUP}",
+            "/newsletter": f"News {MARKUP}",
+            "/defaults": "For every new site",
+            "/handbook": "No processes yet",
+            "/patches": "No patches",
+            "/archive": "The archive is empty",
         }

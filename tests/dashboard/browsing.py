@@ -3,6 +3,7 @@
 import shutil
 from contextlib import contextmanager
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from tests.harness.browsers import PASSWORD
@@ -96,6 +97,12 @@ class Dashboard:
     def row(self, text):
         return self.main.get_by_role("row").filter(has_text=text)
 
+    def barriers(self, *rules):
+        """What axe-core finds serious or critical, by all of its rules or only these."""
+        if not self.page.evaluate("() => 'axe' in window"):
+            self.page.evaluate(Axe().axe_script)
+        return self.page.evaluate(_BARRIERS, rules)
+
     def expect_refusal(self, status):
         """Browsers log every reply of 400 or more, wanted or not."""
         assert f"status of {status}" in self.errors.pop()
@@ -104,4 +111,11 @@ class Dashboard:
 _GO = """path => {
     history.pushState(null, '', '#' + path);
     dispatchEvent(new HashChangeEvent('hashchange'));
+}"""
+
+_BARRIERS = """async rules => {
+    const options = { iframes: false, preload: false, resultTypes: ['violations'] };
+    const { violations } = await axe.run(rules.length ? { ...options, runOnly: rules } : options);
+    return violations.filter(each => ['serious', 'critical'].includes(each.impact))
+        .map(each => `${each.id}: ${each.nodes[0].html.slice(0, 150)} ${each.nodes[0].failureSummary}`);
 }"""

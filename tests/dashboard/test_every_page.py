@@ -1,4 +1,6 @@
+import os
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -13,22 +15,38 @@ TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll('.ta
     .some(each => each.scrollWidth > each.clientWidth)"""
 
 
-@pytest.mark.timeout(600)
-def test_every_page_shows_its_data_as_text_and_fits_a_phone(
+def take_pictures(dashboard, name):
+    """For a person to look at, if DASHBOARD_PICTURES names a folder."""
+    if folder := os.environ.get("DASHBOARD_PICTURES"):
+        for scheme in ("dark", "light"):
+            dashboard.page.emulate_media(color_scheme=scheme)
+            dashboard.page.screenshot(path=Path(folder, f"{name}-{scheme}.jpg"), full_page=True)
+
+
+@pytest.mark.timeout(900)
+def test_every_page_shows_its_data_as_text_fits_a_phone_and_has_no_barrier(
     siteops, visit, sshd, new_wordpress, powerdns, mailgun, add_domain
 ):
     with Agency(siteops, sshd, new_wordpress(serve=True), add_domain) as agency:
-        dashboard, fetched = visit(), set()
+        dashboard, fetched, faults = visit(), set(), []
         dashboard.page.on("request", lambda request: fetched.add(request.url))
         dashboard.sign_in_as(siteops.admin)
-        for path, text in agency.pages().items():
+        for number, (path, text) in enumerate(agency.pages().items()):
             dashboard.open(path)
             expect(dashboard.main, path).to_contain_text(text)
             assert dashboard.main.locator(".state.failed, img[src=x]").count() == 0, path
             for size in (NARROW, WIDE):
                 dashboard.page.set_viewport_size(size)
-                assert not dashboard.page.evaluate(TOO_WIDE), path
+                faults += [f"{path}: wider than {size['width']}"] * dashboard.page.evaluate(TOO_WIDE)
+                take_pictures(dashboard, f"{number:02}-{size['width']}")
+            # The themes share their markup, so they take turns.
+            dashboard.page.emulate_media(color_scheme="dark" if number % 2 else "light")
+            faults += [f"{path}: {each}" for each in dashboard.barriers()]
+        assert not faults, "\n".join(faults)
 
+        dashboard.open(f"/audits/{agency.audit}")
+        dashboard.press("Report")
+        expect(dashboard.dialog.frame_locator("iframe").locator("body")).to_contain_text(f"Found {MARKUP}")
         dashboard.open(f"{agency.path}/production/quicksaves")
         dashboard.main.get_by_text("plugins/contact-form/contact-form.php").click()
         expect(dashboard.main.locator(".diff .added").last).to_contain_text(MARKUP)

@@ -91,9 +91,19 @@ def test_a_recipe_is_watched_on_each_site_while_it_runs(siteops, visit, worker, 
     expect(good).to_contain_text("<b>in good</b>")
     expect(bad).to_contain_text("<b>in bad</b>")
     expect(dashboard.main.get_by_role("status")).to_have_text("Running")
+    expect(dashboard.main).to_contain_text("0 done, 2 running, 0 waiting")
+    expect(dashboard.main).to_contain_text(f"Shell code{code}")
+    expect(dashboard.main).to_contain_text("Started by admin")
     (tmp_path / "go").touch()
     expect(bad).to_contain_text("Exit 3")
     dashboard.page.get_by_label("Only failures").check()
     expect(good).to_be_hidden()
     dashboard.follow("Jobs")
     expect(dashboard.row("2 environments")).to_contain_text("1 failed")
+
+    (tmp_path / "go").unlink()
+    again = {"code": code, "select": {"environment": "Production"}, "async": True}
+    dashboard.open(f"/jobs/{siteops.admin.post('/run/code', again)['token']}")
+    dashboard.press("Cancel job")
+    expect(dashboard.main).to_contain_text("0 failed, 2 cancelled")
+    assert [job["failed"] for job in siteops.admin.get("/running")][:2] == [0, 1]

@@ -12,6 +12,9 @@ def test_an_owner_requests_an_audit_and_reads_what_was_found(siteops, visit):
     owner.submit("Request audit", {"Notes": "It redirects."})
     expect(owner.main).to_contain_text("Not published")
 
+    [requested] = siteops.admin.get("/site-audits")
+    assert siteops.admin.post(f"/site-audits/{requested['site_audit_id']}/publish", expect=409)["code"] == "not_begun"
+
     operator = visit(siteops.admin)
     operator.open("/audits")
     operator.follow("Security audit")
@@ -22,9 +25,24 @@ def test_an_owner_requests_an_audit_and_reads_what_was_found(siteops, visit):
     operator.submit("Save audit", {"Status": "Compromised"})
     expect(operator.main.locator(".page-header")).to_contain_text("Compromised")
 
+    owner.press("Report")
     with owner.page.expect_download() as download:
-        owner.press("Report")
+        owner.press("Download")
     assert "A hidden administrator" in download.value.path().read_text()
+
+    operator.choose("Audit actions", "Publish")
+    operator.submit("Publish")
+    expect(operator.main).to_contain_text("/reports/shop")
+    expect(operator.main).not_to_contain_text("is older")
+    assert siteops.mail()[-1]["Subject"] == "The security audit of shop.example.test is published"
+    operator.press("Add finding")
+    operator.submit("Save finding", {"Title": "A backdoor"})
+    operator.press("Bring it up to date")
+    expect(operator.main).not_to_contain_text("is older")
+    operator.choose("Audit actions", "Take the report down")
+    expect(operator.dialog).to_contain_text("never works again")
+    operator.submit("Take it down")
+    expect(operator.main).to_contain_text("Not published")
 
 
 def test_an_owner_previews_sends_and_schedules_a_report(siteops, visit):
@@ -33,9 +51,12 @@ def test_an_owner_previews_sends_and_schedules_a_report(siteops, visit):
     owner.open("/reports")
 
     owner.press("Preview")
-    with owner.page.expect_download() as download:
-        owner.submit("Download")
-    assert "shop.example.test" in download.value.path().read_text()
+    owner.submit("Show")
+    report = owner.dialog.frame_locator("iframe").locator("body")
+    expect(report).to_contain_text("shop.example.test")
+    expect(report).to_have_css("background-color", "rgb(244, 245, 247)")
+    assert report.evaluate("() => origin") == "null"
+    owner.press("Close")
     owner.press("Send now")
     owner.submit("Send report", {"To": "client@example.test"})
     expect(owner.page.get_by_role("status")).to_contain_text("on its way")

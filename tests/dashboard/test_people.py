@@ -65,9 +65,9 @@ def test_an_invited_customer_sees_only_what_their_level_allows(siteops, visit):
     customer = visit()
     customer.choose_password(link_in(siteops.mail()[-1]))
     menu = customer.page.get_by_role("navigation", name="Main").get_by_role("link")
-    everyones = ["Activity", "Accounts", "Providers", "Webhooks"]
-    of_sites = ["Sites", "Alerts", "Incidents", "Updates", "Rollouts", "WordPress users", "Audits", "Recipes", "Jobs"]
-    expect(menu).to_have_text(["Overview", *of_sites, *everyones])
+    settings = ["Providers", "Webhooks"]
+    of_sites = ["Sites", "Alerts", "Incidents", "Updates", "Rollouts", "WordPress users", "Recipes", "Jobs"]
+    expect(menu).to_have_text(["Overview", *of_sites, "Activity", "Audits", "Accounts", "Site requests", *settings])
     for path in [each.get_attribute("href")[1:] for each in menu.all()] + [f"/accounts/{own.account_id}"]:
         customer.open(path)
         assert "foreign" not in (text := customer.main.inner_text())
@@ -87,4 +87,4 @@ def test_an_invited_customer_sees_only_what_their_level_allows(siteops, visit):
     expect(operator.row("designer@example.test")).to_contain_text("Domains only")
     customer.page.goto(f"{customer.url}/?#/domains")
     expect(customer.row("own.example")).to_be_visible()
-    expect(menu).to_have_text(["Overview", "Domains", "Alerts", *everyones])
+    expect(menu).to_have_text(["Overview", "Domains", "Alerts", "Activity", "Accounts", *settings])

@@ -1,13 +1,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from siteops_core.providers.drivers import find_operator_driver
-from siteops_core.sdk import AnalyticsService
 from tests.fakes.kinsta import KEY, Kinsta
+from tests.harness.providers import pairs
 
-pytestmark = pytest.mark.one_database
 
-
+@pytest.mark.one_database
 def test_a_drivers_own_fields_connect_it_and_its_secret_survives_an_edit(siteops, visit):
     siteops.account("Agency")
     with Kinsta() as kinsta:
@@ -18,7 +16,7 @@ def test_a_drivers_own_fields_connect_it_and_its_secret_survives_an_edit(siteops
         dashboard.open("/providers")
 
         dashboard.press("Add provider")
-        dashboard.page.get_by_label("Driver").select_option("host_a")
+        dashboard.page.get_by_label("Vendor").select_option("host_a")
         expect(dashboard.page.get_by_label("API", exact=True)).to_have_attribute("type", "password")
         dashboard.submit("Save provider", {"Name": "Host", "API": KEY})
         dashboard.choose("Actions for Host", "Edit")
@@ -31,14 +29,24 @@ def test_a_drivers_own_fields_connect_it_and_its_secret_survives_an_edit(siteops
     assert [each["site"] for each in siteops.admin.get("/sites")] == ["acmeshop"]
 
 
-def test_what_an_administrator_connects_serves_the_installation(siteops, visit):
-    dashboard = visit(siteops.admin)
-    dashboard.open("/providers")
+def test_only_an_administrator_sets_an_address_and_a_connection_keeps_its_status(siteops):
+    def row(key):
+        return {
+            "name": "Host",
+            "provider": "host_a",
+            "credentials": pairs(api=key),
+            "options": pairs(base_url=host.url),
+        }
 
-    dashboard.press("Add provider")
-    dashboard.page.get_by_label("Driver").select_option("analytics")
-    dashboard.submit("Save provider", {"Name": "Statistics", "API key": "a-key"})
+    with Kinsta() as host:
+        siteops.user().post("/providers", {"provider": row(KEY), "check": True}, expect=403)
+        siteops.admin.post("/providers", {"provider": row("wrong"), "check": True}, expect=502)
+        assert siteops.admin.get("/providers") == []
+        path = f"/providers/{siteops.admin.post('/providers', {'provider': row('wrong')})['provider_id']}"
+        assert siteops.admin.get("/providers")[0]["checked_at"] is None
+        refusal = siteops.admin.get(f"{path}/verify", expect=502)["message"]
+        assert siteops.admin.get("/providers")[0]["check_error"] == refusal
+        siteops.admin.put(path, {"provider": {"credentials": pairs(api=KEY)}, "check": True})
 
-    expect(dashboard.row("Statistics")).to_be_visible()
-    with siteops.installation.reading() as ctx:
-        assert find_operator_driver(ctx, AnalyticsService) is not None
+    [shown] = siteops.admin.get("/providers")
+    assert shown["checked_at"] and (shown["check_error"], shown["options"]) == ("", pairs(base_url=host.url))

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -11,14 +13,25 @@ def test_the_first_site_is_added_logged_in_to_rolled_back_and_restored(siteops, 
     plugin = wordpress.add_plugin("forms", version="1.0")
     dashboard = visit(siteops.admin)
 
-    dashboard.press("Add key")
-    dashboard.submit("Store key", {"Title": "Servers", "Private key": sshd.private_key})
+    dashboard.press("Make a key")
+    dashboard.submit("Make key")
+    public_key = dashboard.dialog.locator("pre").inner_text()
+    dashboard.press("Close")
     expect(dashboard.main.locator("li.done")).to_contain_text("Store an SSH key")
     dashboard.press("Add site")
     login = {"SSH host": sshd.host, "Port": sshd.port, "SSH user": sshd.username}
-    dashboard.submit("Connect site", {"Domain": "shop.example", "WordPress folder": wordpress.path, **login})
+    dashboard.submit("Connect site", {"Domain": "shpo.example", "WordPress folder": wordpress.path / "no", **login})
+    expect(dashboard.dialog.get_by_label("SSH user")).to_have_accessible_error_message(re.compile("the login step"))
+    dashboard.expect_refusal(400)
+    sshd.authorize(public_key)
+    dashboard.submit("Connect site")
+    expect(dashboard.dialog.get_by_role("alert")).to_contain_text("the folder step")
+    dashboard.expect_refusal(400)
+    assert siteops.admin.get("/accounts") == siteops.admin.get("/sites") == [] == dashboard.barriers()
+    dashboard.submit("Connect site", {"Domain": "shop.example", "WordPress folder": wordpress.path})
     expect(dashboard.row("administrator")).to_be_visible()
     site = siteops.admin.get("/sites/shop")
+    assert site["account"]["name"] == "shop.example"
     assert site["environments"][0]["home_url"] == wordpress.url
 
     with dashboard.context.expect_page() as opened:
@@ -56,6 +69,8 @@ def test_the_first_site_is_added_logged_in_to_rolled_back_and_restored(siteops, 
     dashboard.submit("Restore")
     dashboard.finish_job()
     assert (wordpress.path / "wp-cron.php").read_bytes() == download.value.path().read_bytes()
+    dashboard.follow("Backups")
+    expect(dashboard.row("Undo point").first).to_contain_text("Before: Restore")
 
 
 def test_a_site_is_deleted_only_once_its_name_is_typed(siteops, visit):
@@ -69,3 +84,6 @@ def test_a_site_is_deleted_only_once_its_name_is_typed(siteops, visit):
     dashboard.submit("Delete site", {"Type shop.example.test to confirm": "shop.example.test"})
 
     expect(dashboard.main).to_contain_text("No sites yet")
+    dashboard.choose("More about the fleet", "Deleted sites")
+    dashboard.press("Bring shop.example.test back")
+    expect(dashboard.main).to_contain_text("Last good backup")

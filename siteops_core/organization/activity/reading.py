@@ -83,6 +83,9 @@ def _filters(ctx: Context, query: ActivityQuery) -> Iterator[ColumnElement[bool]
     for name in ("action", "entity_type", "entity_id", "user_id"):
         if (wanted := getattr(query, name)) not in (None, ""):
             yield getattr(Activity, name) == wanted
+    if query.search:
+        texts = (Activity.description, Activity.entity_name)
+        yield or_(*(each.icontains(query.search, autoescape=True) for each in texts))
     if query.date_from:
         yield Activity.created_at >= datetime.combine(query.date_from, time.min, ZoneInfo(query.timezone))
     if query.date_to and query.date_to < date.max:

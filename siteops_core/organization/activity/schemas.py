@@ -27,6 +27,8 @@ class ActivityQuery(Input):
     user_id: Annotated[Count | None, BlankIsNone] = None
     """0 for what the system did by itself."""
     account_id: OptionalId = None
+    search: Line = ""
+    """Text in the description or the subject's name."""
     date_from: Day = None
     date_to: Day = None
     timezone: TimeZone = "UTC"

@@ -11,6 +11,10 @@ class NewKey(Input):
     passphrase: Secret = ""
 
 
+class KeyToMake(Input):
+    title: Name
+
+
 class KeyChange(Input):
     title: Name | None = None
     key: Secret | None = None

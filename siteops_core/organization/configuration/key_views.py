@@ -6,8 +6,8 @@ from siteops_core.base.errors import NotFound
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
 from siteops_core.organization.configuration import keyring
-from siteops_core.organization.configuration.key_formats import read_key
-from siteops_core.organization.configuration.key_schemas import KeyChange, KeyDeleted, KeyRecord, NewKey
+from siteops_core.organization.configuration.key_formats import generate_key, read_key
+from siteops_core.organization.configuration.key_schemas import KeyChange, KeyDeleted, KeyRecord, KeyToMake, NewKey
 from siteops_core.organization.configuration.models import SshKey
 
 
@@ -29,6 +29,12 @@ def list_keys(ctx: Context) -> list[KeyRecord]:
 def create_key(ctx: Context, body: NewKey) -> KeyRecord:
     """Store a private key. The first one becomes the main key."""
     return KeyRecord.model_validate(keyring.add_key(ctx, body.title, read_key(body.key, body.passphrase)))
+
+
+@endpoint("POST", "/generated-keys", needs=Right.ADMIN)
+def make_key(ctx: Context, body: KeyToMake) -> KeyRecord:
+    """Make and store an ed25519 key. Put its `public_key` on your servers."""
+    return KeyRecord.model_validate(keyring.add_key(ctx, body.title, generate_key()))
 
 
 @endpoint("PUT", "/keys/{key_id}", needs=Right.ADMIN)

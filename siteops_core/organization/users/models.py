@@ -69,3 +69,4 @@ class Preferences(Record):
     email_subscriber: Mapped[bool] = mapped_column(default=False)
     legacy_ui: Mapped[bool] = mapped_column(default=False)
     pins: Mapped[list[Any]] = mapped_column(default=list)
+    views: Mapped[dict[str, Any] | None]

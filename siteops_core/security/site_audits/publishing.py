@@ -7,15 +7,19 @@ from pyramid.request import Request
 from pyramid.response import Response
 from sqlalchemy import select
 
+from siteops_core.base.clock import now
 from siteops_core.base.context import Context
-from siteops_core.base.errors import NotFound
+from siteops_core.base.errors import Conflict, NotFound
+from siteops_core.base.mail import Button, Mail, send_mail
 from siteops_core.base.templates import render
 from siteops_core.base.web.replies import html_page
+from siteops_core.organization.accounts.models import Level, Membership
 from siteops_core.organization.activity.models import Action
 from siteops_core.organization.activity.recording import record
 from siteops_core.organization.configuration.reading import configuration
+from siteops_core.organization.users.models import User
 from siteops_core.security.site_audits.blocks import Section
-from siteops_core.security.site_audits.models import SiteAudit
+from siteops_core.security.site_audits.models import AuditStatus, SiteAudit
 from siteops_core.security.site_audits.reading import full_audit, reports_url
 from siteops_core.security.site_audits.schemas import FullAudit, Published
 
@@ -36,11 +40,31 @@ def report_page(html: str) -> Response:
 
 def publish(ctx: Context, audit: SiteAudit) -> Published:
     """Publishing again brings the copy up to date, at the same address."""
-    ctx.locked(audit)
+    if ctx.locked(audit).status is AuditStatus.REQUESTED:
+        raise Conflict("Nobody has begun this audit, so there is no report to publish yet.", code="not_begun")
+    is_new, audit.updated_at = audit.report_path is None, now()
     path = audit.report_path or f"{_slug(f'{audit.site.name[:60]} {audit.report_type}')}-{secrets.token_hex(16)}.html"
     audit.report_path, audit.published_html = path, report_html(ctx, audit)
     _record(ctx, audit, Action.SHARED, "Published")
+    if is_new:
+        _tell_owner(ctx, audit, reports_url(ctx) + path)
     return Published(report_path=path, report_url=reports_url(ctx) + path)
+
+
+def with_staleness(ctx: Context, audit: SiteAudit) -> FullAudit:
+    shown = full_audit(ctx, audit)
+    shown.report_is_stale = audit.report_path is not None and audit.published_html != report_html(ctx, audit)
+    return shown
+
+
+def _tell_owner(ctx: Context, audit: SiteAudit, url: str) -> None:
+    site = audit.site
+    owning = select(User.email).join(Membership).where(Membership.level == Level.OWNER)
+    owning = owning.where(Membership.account_id == (site.customer_id or site.account_id))
+    said = ["Anyone with this link can read it, without signing in."]
+    subject = f"The {audit.report_type.words} of {site.name} is published"
+    for email in ctx.db.scalars(owning.where(User.user_id != ctx.caller.user_id)).all():
+        send_mail(ctx, [email], Mail(subject, said, button=Button("Read the report", url)))
 
 
 def unpublish(ctx: Context, audit: SiteAudit) -> None:

@@ -128,6 +128,8 @@ class ListedAudit(Reply):
 class FullAudit(Parts, ListedAudit):
     findings: list[FindingRecord]
     """Worst first."""
+    report_is_stale: bool = False
+    """The published copy differs from the report as it is now."""
 
 
 class AuditId(Reply):

@@ -96,14 +96,14 @@ def cancel_audit(ctx: Context, audit: SiteAudit) -> AuditCancelled:
 @endpoint("GET", AUDIT, needs=Right.SITES, versioned=editable_audit)
 def show_audit(ctx: Context, audit: SiteAudit) -> FullAudit:
     """An audit, with its findings."""
-    return full_audit(ctx, audit)
+    return publishing.with_staleness(ctx, audit)
 
 
 @endpoint("PUT", AUDIT, needs=Right.STAFF, versioned=editable_audit)
 def change_audit(ctx: Context, audit: SiteAudit, body: AuditChange) -> FullAudit:
     """Change the fields that are sent."""
     editing.change_audit(ctx, audit, body)
-    return full_audit(ctx, audit)
+    return publishing.with_staleness(ctx, audit)
 
 
 @endpoint("DELETE", AUDIT, needs=Right.STAFF)

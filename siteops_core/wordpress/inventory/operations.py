@@ -71,7 +71,8 @@ def sync_environment(work: Work, _: None) -> None:
 def what_was_found(data: dict[str, Any]) -> str:
     if "plugins" not in data:
         return "WordPress not found"
-    counts = ", ".join(f"{len(data.get(kind, ()))} {kind}" for kind in ("plugins", "themes", "users"))
+    found = {kind: len(data.get(f"{kind}s", ())) for kind in ("plugin", "theme", "user")}
+    counts = ", ".join(f"{count} {kind}{'s' * (count != 1)}" for kind, count in found.items())
     php = data["details"].get("php_version", "?")
     return f"WordPress {data.get('core', '?')} on PHP {php} at {data.get('home_url', '?')}: {counts}."
 

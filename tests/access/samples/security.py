@@ -4,10 +4,16 @@ from siteops_core.base.caller import Right
 from tests.access import OWNER_ONLY, Sample, record
 
 
+@record("requested_audit", Right.SITES)
+def requested_audit(tenant, report_type="debug_report"):
+    asked = {"site_id": tenant.site.site_id, "environment": "staging", "notes": tenant.mark(Right.SITES)}
+    return tenant.owner.post("/site-audits/request", asked | {"report_type": report_type})["site_audit_id"]
+
+
 @record("site_audit_id", Right.SITES)
 def site_audit(tenant):
-    asked = {"site_id": tenant.site.site_id, "environment": "staging", "notes": tenant.mark(Right.SITES)}
-    audit_id = tenant.owner.post("/site-audits/request", asked)["site_audit_id"]
+    audit_id = requested_audit(tenant, "security_audit")
+    tenant.siteops.admin.put(f"/site-audits/{audit_id}", {"status": "in_progress"})
     tenant.owner.post(f"/site-audits/{audit_id}/publish")
     return audit_id
 
@@ -18,5 +24,5 @@ SAMPLES = {
     ),
     "POST /security-patches/check": Sample({"components": [{"slug": "forms", "version": "1.0"}]}),
     "POST /site-audits/request": Sample({"site_id": "{site_id}", "environment_id": "{environment_id}"}),
-    "POST /site-audits/{site_audit_id}/cancel": Sample(needs=OWNER_ONLY),
+    "POST /site-audits/{site_audit_id}/cancel": Sample(path={"site_audit_id": "{requested_audit}"}, needs=OWNER_ONLY),
 }

@@ -29,6 +29,8 @@ def ended_job(tenant):
 
 _FILTER = {"name": "common+plugins", "versions": "1.0+common+plugins", "statuses": "active+common+plugins"}
 SAMPLES = {
+    "POST /me/views": Sample({"name": "Shops", "filters": {"label": "shop"}}),
+    "DELETE /me/views": Sample({"name": "Shops"}),
     "GET /openapi.json": Sample(),
     "GET /reference": Sample(),
     "POST /api": Sample({"command": "site-get-raw", "site_id": "{site_id}", "token": ""}, answers=404),

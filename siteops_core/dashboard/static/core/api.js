@@ -1,3 +1,5 @@
+import { inPlainWords } from "./wording.js";
+
 export const API_ROOT = document.documentElement.dataset.apiRoot;
 
 const versions = new WeakMap();
@@ -6,8 +8,21 @@ let signedOut = () => {};
 
 export class ApiError extends Error {
   constructor(message, status = 0, code = "", reply = {}) {
-    super(message);
+    super(inPlainWords(message));
     Object.assign(this, { status, code, reply });
+    const named = reply.errors?.join?.("; ") === message
+      ? reply.errors.map((each) => each.match(/^([\w.-]+): (.*)/s))
+      : [];
+    /** Pairs of a field's path and what is wrong with it. */
+    this.faults = named.every(Boolean) ? named.map((each) => each.slice(1)) : [];
+  }
+}
+
+/** For a form's own checks. It is shown by the field of this name. */
+export class FieldError extends Error {
+  constructor(name, reason) {
+    super(reason);
+    this.faults = [[name, reason]];
   }
 }
 
@@ -25,7 +40,12 @@ export function queryText(values = {}) {
   return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 
-/** The raw response, or an `ApiError` in the service's own words. */
+/**
+ * The raw response, or an `ApiError`.
+ * @param {string} method
+ * @param {string} path
+ * @param {{ query?: object, body?: object, signal?: AbortSignal, version?: string }} [options]
+ */
 export async function request(method, path, { query, body, signal, version } = {}) {
   const headers = {
     ...(version && { "If-Match": version }),

@@ -3,6 +3,7 @@ import { queryText } from "./api.js";
 import { fill, h } from "./dom.js";
 import { BRAND, may } from "./session.js";
 
+export const REFRESH_MS = 30_000;
 const PATIENCE_MS = 500;
 const TYPING_PAUSE_MS = 400;
 
@@ -52,12 +53,17 @@ function writeAddress() {
 }
 
 /** Draw the page again from fresh data. The old one stays until the new one is ready. */
-export async function reload() {
+export function reload() {
+  return redraw(false);
+}
+
+async function redraw(isUnasked) {
   writeAddress();
   visit.abort();
   const { signal } = visit = new AbortController();
-  main.ariaBusy = true;
+  if (!isUnasked) main.ariaBusy = true;
   const content = await draw(signal).catch((error) => failed(error, reload));
+  while (isUnasked && isInUse() && !signal.aborted) await new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
   if (signal.aborted) return;
   const focused = main.contains(document.activeElement) ? document.activeElement : null;
   fill(main, content);
@@ -68,14 +74,19 @@ export async function reload() {
   if (focused) (twinOf(focused) ?? main).focus({ preventScroll: true });
 }
 
-/** For pages that follow work under way. It waits while a dialog or a menu is open, or a click is half done. */
+/** For pages that follow work under way. It waits while the page is hidden or in use. */
 export function reloadSoon(signal, milliseconds = 3000) {
   setTimeout(() => {
     if (signal.aborted) return;
-    if (document.hidden || document.querySelector("dialog[open], .menu:popover-open, main :active")) {
-      reloadSoon(signal, milliseconds);
-    } else reload();
+    if (document.hidden || isInUse()) reloadSoon(signal, Math.min(milliseconds, 3000));
+    else redraw(true);
   }, milliseconds);
+}
+
+/** Whether drawing the page again would take something from under its reader's hands. */
+function isInUse() {
+  const held = "dialog[open], .menu:popover-open, main :is(:active, input:focus, input:checked, details[open])";
+  return document.querySelector(held) !== null;
 }
 
 async function arrive() {
@@ -97,6 +108,7 @@ async function draw(signal) {
   if (!may(route.needs)) {
     return empty("This page is not open to you", "Your account's owner can give you access.", home);
   }
+  if (route.live) reloadSoon(signal, REFRESH_MS);
   const page = await import(`../pages/${route.page}.js`).catch(() => {
     throw new Error("This page could not be loaded. If the service was upgraded, reload the browser's tab.");
   });

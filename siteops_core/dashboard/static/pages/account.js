@@ -8,6 +8,7 @@ import { card, columns, link, pageHeader } from "../widgets/layout.js";
 import { empty } from "../widgets/states.js";
 import { table } from "../widgets/table.js";
 import { planCard } from "./billing/plan.js";
+import { defaultsCard } from "./defaults.js";
 import { LEVELS, membersCard } from "./members.js";
 import { eraseAccount, exportAccount, exportsCard } from "./offboarding.js";
 
@@ -31,6 +32,12 @@ export default async function accountPage({ accountId }) {
     columns(
       level !== "domains-only" && sitesCard(overview.sites),
       level !== "sites-only" && domainsCard(overview.domains),
+    ),
+    level.startsWith("full") &&
+    await defaultsCard(
+      "Defaults for its new sites",
+      account.defaults,
+      (body) => api.put(`/accounts/${accountId}/defaults`, body),
     ),
     may("admin") && await exportsCard(account),
   ];

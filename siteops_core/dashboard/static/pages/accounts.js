@@ -27,7 +27,7 @@ export default async function accountsPage() {
   ];
 }
 
-function addAccount() {
+export function addAccount() {
   formDialog({
     title: "Add an account",
     fields: [{ name: "name", label: "Name", required: true }],

@@ -37,7 +37,7 @@ export default async function domainsPage() {
   ];
 }
 
-async function addDomain() {
+export async function addDomain() {
   const owner = may("admin")
     ? {
       name: "account_id",

@@ -3,7 +3,7 @@ import { h } from "../core/dom.js";
 import { button } from "../widgets/buttons.js";
 import { card, pageHeader, titled } from "../widgets/layout.js";
 import { addSite } from "./fleet/add_site.js";
-import { addKey } from "./keys.js";
+import { addKey, makeKey } from "./keys.js";
 
 export async function firstSteps() {
   const hasKey = (await api.get("/keys")).length > 0;
@@ -13,8 +13,8 @@ export async function firstSteps() {
     step(
       hasKey,
       "Store an SSH key",
-      "One that your servers accept. Skip this if you log in with passwords.",
-      !hasKey && button("Add key", addKey),
+      "Make one, or add one that your servers accept. Skip this if you log in with passwords.",
+      !hasKey && [button("Make a key", makeKey), button("Add key", addKey)],
     ),
     step(
       false,

@@ -1,15 +1,18 @@
 import { api } from "../core/api.js";
-import { words } from "../core/format.js";
+import { h } from "../core/dom.js";
+import { ago } from "../core/format.js";
 import { jobConsole } from "../widgets/job_console.js";
-import { pageHeader } from "../widgets/layout.js";
+import { card, pageHeader } from "../widgets/layout.js";
+import { jobName } from "./job_names.js";
 import { environmentLabel } from "./site/paths.js";
 
 export default async function jobPage({ token, signal }) {
-  const [environments, recent] = await Promise.all([api.get("/environments"), api.get("/running")]);
+  const [environments, job] = await Promise.all([api.get("/environments"), api.get(`/my-jobs/${token}/summary`)]);
   const labels = new Map(environments.map((each) => [each.environment_id, environmentLabel(each)]));
-  const job = recent.find((each) => each.token === token);
+  const about = [job.target && `On ${job.target}. `, `Started by ${job.started_by} `, ago(job.created_at), "."];
   return [
-    pageHeader(words(job?.command ?? "job"), { parent: ["Jobs", "#/jobs"], about: job?.target }),
+    pageHeader(jobName(job.command), { parent: ["Jobs", "#/jobs"], about }),
+    job.code !== "" && card("Shell code", h("pre.output", { tabIndex: 0 }, job.code)),
     jobConsole(token, { labelOf: (id) => labels.get(id) ?? "Output", signal }),
   ];
 }

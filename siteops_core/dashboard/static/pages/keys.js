@@ -15,11 +15,15 @@ export default async function keysPage() {
     { label: "Added", cell: (key) => ago(key.created_at), kind: "muted" },
     actionsColumn(actions),
   ];
-  const none = empty("No SSH keys yet", "Store a private key that your servers accept.");
+  const none = empty("No SSH keys yet", "Make one here, or add a private key that your servers accept.");
   return [
     pageHeader("SSH keys", {
       about: "A site that names no key uses the main one.",
-      actions: [button("Jump hosts", () => go("/jump-hosts")), addButton("Add key", addKey)],
+      actions: [
+        button("Jump hosts", () => go("/jump-hosts")),
+        button("Add key", addKey),
+        addButton("Make a key", makeKey),
+      ],
     }),
     card(null, table(columns, await api.get("/keys"), none)),
   ];
@@ -69,5 +73,23 @@ export function addKey() {
     ],
     submit: "Store key",
     onSubmit: (values) => api.post("/keys", values),
+  });
+}
+
+export function makeKey() {
+  formDialog({
+    title: "Make an SSH key",
+    intro: "Its private half never leaves SiteOps.",
+    fields: [{ name: "title", label: "Title", value: "SiteOps", required: true }],
+    submit: "Make key",
+    onSubmit: (values) => api.post("/generated-keys", values),
+    after: async (key) => {
+      await reload();
+      showSecret(
+        key.title,
+        "Add this line to authorized_keys on your servers, or to the SSH keys at your host.",
+        key.public_key,
+      );
+    },
   });
 }

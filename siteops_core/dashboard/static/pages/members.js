@@ -1,7 +1,7 @@
 import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { reload } from "../core/router.js";
-import { may } from "../core/session.js";
+import { may, refreshMe, session } from "../core/session.js";
 import { iconButton, smallButton } from "../widgets/buttons.js";
 import { confirmDanger, formDialog } from "../widgets/dialogs.js";
 import { badge, card, titled } from "../widgets/layout.js";
@@ -45,7 +45,24 @@ export function membersCard({ account, users, invites }, manages) {
       title: `Level of ${member.email}`,
       fields: [{ name: "level", label: "Level", options: Object.entries(LEVELS), value: member.level, hint }],
       submit: "Save",
-      onSubmit: (values) => api.put(`${path}/users/${member.user_id}/level`, values),
+      onSubmit: (values) => values.level === "full-billing" ? null : setLevel(member, values.level),
+      after: (saved) => saved ? reload() : handOver(member),
+    });
+  }
+
+  const setLevel = (member, level) => api.put(`${path}/users/${member.user_id}/level`, { level });
+
+  function handOver(member) {
+    const owner = users.find((each) => each.level === "full-billing");
+    const loser = owner?.user_id === session.me.user_id ? "You" : owner?.email;
+    confirmDanger({
+      title: `Make ${member.email} the owner of ${account.name}?`,
+      intro: `They will pay for it and manage its members. ${
+        loser ? `${loser} will keep full access, and no longer be the owner.` : ""
+      }`,
+      submit: "Hand over",
+      onSubmit: () => setLevel(member, "full-billing"),
+      after: () => refreshMe().then(reload),
     });
   }
 

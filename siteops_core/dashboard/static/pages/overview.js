@@ -1,7 +1,7 @@
 import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { ago, count, number } from "../core/format.js";
-import { href, reloadSoon } from "../core/router.js";
+import { href } from "../core/router.js";
 import { may } from "../core/session.js";
 import { smallButton } from "../widgets/buttons.js";
 import { badge, card, figures, link, notice, pageHeader, titled } from "../widgets/layout.js";
@@ -14,11 +14,11 @@ import { environmentLabel } from "./site/paths.js";
 const SHOWN = 5;
 const UNCHECKED = "There are no current advisories, so vulnerable sites may be missing here.";
 
-export default async function overviewPage({ signal }) {
+export default async function overviewPage() {
   const { concerns: open, ...totals } = await api.get("/attention");
   const concerns = open.filter((each) => each.state === "raised");
   const setAside = open.length - concerns.length;
-  reloadSoon(signal, 30_000);
+
   if (may("admin") && !totals.sites && !concerns.length) return firstSteps();
   const { lacking } = may("admin") ? await api.get("/recovery") : { lacking: [] };
   const groups = [...Map.groupBy(concerns, (each) => each.kind)].map(([kind, ofKind]) => group(kind, ofKind));

@@ -1,4 +1,4 @@
-import { api } from "../core/api.js";
+import { api, FieldError } from "../core/api.js";
 import { count, someOf } from "../core/format.js";
 import { go } from "../core/router.js";
 import { formDialog } from "../widgets/dialogs.js";
@@ -40,13 +40,17 @@ export function planRollout(targets, release = {}) {
       { name: "include_switched_off", label: "Also where automatic updates are off", type: "checkbox" },
     ],
     submit: "Make plan",
-    onSubmit: ({ waves, soak, ...rest }) =>
-      api.post("/rollouts", {
+    onSubmit: ({ waves, soak, ...rest }) => {
+      if (!rest.version && !rest.package_url) {
+        throw new FieldError("version", "Give a version, or the address of a zip.");
+      }
+      return api.post("/rollouts", {
         ...Object.fromEntries(Object.entries(rest).filter(([, value]) => value)),
         waves: listOf(waves),
         soak_seconds: soak * 60,
         environments: targets?.map((target) => target.environment_id),
-      }),
+      });
+    },
     after: (rollout) => go(`/rollouts/${rollout.rollout_id}`),
   });
 }

@@ -1,10 +1,12 @@
 import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { go } from "../core/router.js";
+import { may } from "../core/session.js";
 import { button } from "../widgets/buttons.js";
 import { formDialog } from "../widgets/dialogs.js";
-import { field, optionsOf } from "../widgets/fields.js";
+import { field } from "../widgets/fields.js";
 import { toast } from "../widgets/toasts.js";
+import { accountOptions, inAccount } from "./account_choice.js";
 
 export async function importSites(provider) {
   const path = `/providers/${provider.provider_id}`;
@@ -19,7 +21,12 @@ export async function importSites(provider) {
     title: `Import sites from ${provider.name}`,
     intro: "Each comes with its SSH logins. Those that are here already are skipped.",
     fields: [
-      { name: "account_id", label: "Into the account", options: optionsOf(accounts, "account_id"), required: true },
+      {
+        name: "account_id",
+        label: "Into the account",
+        options: accountOptions(accounts),
+        hint: may("admin") && `A new one is named ${provider.name}.`,
+      },
       choices,
       h("div", button("Select all", chooseAll, { kind: "text" })),
     ],
@@ -27,7 +34,11 @@ export async function importSites(provider) {
     onSubmit: (values) => {
       const chosen = sites.filter((_, index) => values[index]);
       if (!chosen.length) throw new Error("Choose at least one site.");
-      return api.post(`${path}/import`, { account_id: values.account_id, sites: chosen });
+      return inAccount(
+        values.account_id,
+        provider.name,
+        (account_id) => api.post(`${path}/import`, { account_id, sites: chosen }),
+      );
     },
     after: ({ message, failed }) => {
       toast(message);
@@ -35,6 +46,30 @@ export async function importSites(provider) {
         toast(`${sites.find((site) => site.remote_id === id)?.name ?? id}: ${error}`, "bad");
       }
       go("/sites");
+    },
+  });
+}
+
+export async function orderSite({ name: vendor, provider, provider_id }) {
+  formDialog({
+    title: `Create a site at ${vendor}`,
+    intro: "The host makes a new WordPress, and may charge for it.",
+    fields: [
+      { name: "name", label: "Name", required: true, minLength: 5, maxLength: 32, half: true },
+      { name: "domain", label: "Domain (optional)", half: true },
+      { name: "datacenter", label: "Data centre", required: true, hint: "As the host names it.", half: true },
+      { name: "account_id", label: "Account", options: accountOptions(await api.get("/accounts")), half: true },
+    ],
+    submit: "Create site",
+    onSubmit: (values) =>
+      inAccount(
+        values.account_id,
+        values.name,
+        (account_id) => api.post(`/providers/${provider}/new-site`, { site: { ...values, account_id, provider_id } }),
+      ),
+    after: ({ message, requested }) => {
+      toast(message);
+      go(requested ? "/site-requests" : "/jobs");
     },
   });
 }

@@ -1,7 +1,7 @@
 import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { ago, count, dateAndTime, number } from "../core/format.js";
-import { reload } from "../core/router.js";
+import { go, reload } from "../core/router.js";
 import { button, copyButton, smallButton } from "../widgets/buttons.js";
 import { confirmDanger, dialog } from "../widgets/dialogs.js";
 import { watchJob } from "../widgets/job_console.js";
@@ -45,7 +45,10 @@ export default async function recoveryPage() {
     ),
   ];
   return [
-    pageHeader("Recovery", { about: "With the location and the key, siteops recover rebuilds this installation." }),
+    pageHeader("Recovery", {
+      about: "With the location and the key, siteops recover rebuilds this installation.",
+      actions: button("Archive", () => go("/archive")),
+    }),
     state.error && notice("bad", `The last backup of SiteOps's database failed: ${state.error}`),
     older > 0 &&
     notice("warn", `${count(older, "older repository has", "older repositories have")} yet to get the key.`),

@@ -1,4 +1,4 @@
-import { api, basedOn, saveAs } from "../core/api.js";
+import { api, basedOn } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { ago, day, someOf, words } from "../core/format.js";
 import { may } from "../core/session.js";
@@ -6,6 +6,7 @@ import { addButton, button, iconButton } from "../widgets/buttons.js";
 import { confirmDanger, formDialog } from "../widgets/dialogs.js";
 import { card, pageHeader, titled } from "../widgets/layout.js";
 import { lastDays } from "../widgets/periods.js";
+import { showPreview } from "../widgets/preview.js";
 import { empty } from "../widgets/states.js";
 import { actionsColumn, table } from "../widgets/table.js";
 import { toast } from "../widgets/toasts.js";
@@ -48,6 +49,7 @@ async function subjectField(withAccounts) {
     ...accounts.map(({ account_id, name }) => [JSON.stringify({ account_id }), `All sites of ${name}`]),
     ...sites.map(({ site_id: id, name }) => [JSON.stringify({ site_ids: [id] }), name]),
   ];
+  if (!options.length) throw new Error("There is no site to report on yet.");
   return { name: "subject", label: "On", options, required: true };
 }
 
@@ -69,12 +71,11 @@ async function oneReport(action, { fields = [], ...options }) {
   });
 }
 
-/** It is saved and not shown, because this page's policy lets no markup in. */
 function preview() {
   return oneReport("preview", {
     title: "Preview a report",
-    submit: "Download",
-    after: ({ html }) => saveAs("report.html", new Blob([html], { type: "text/html" })),
+    submit: "Show",
+    after: ({ html }) => showPreview("The report", html, "report.html"),
   });
 }
 

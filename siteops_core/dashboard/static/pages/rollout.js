@@ -33,13 +33,24 @@ export default async function rolloutPage({ rolloutId, signal }) {
   return [
     pageHeader(releaseName(rollout), { parent: ["Rollouts", "#/rollouts"], about, actions: controls(rollout) }),
     rollout.status === "halted" &&
-    notice("bad", "Too many sites failed. If the fault lies with them and not with the release, skip them and go on."),
+    notice("bad", whyHalted(targets, held)),
     targets.every((target) => target.status === "skipped") && notice("warn", rollout.summary),
     isSoaking && notice("info", ["This wave's sites are checked again ", ago(rollout.soak_until), "."]),
     h("div.waves", waves.map(([wave, members]) => waveCard(wave, members, wave === rollout.wave))),
     held.length > 0 && holdsCard(held),
     card("Sites", targetsTable(targets)),
   ];
+}
+
+/** A release that broke a site is held. One that could not even be fetched is not. */
+function whyHalted(targets, held) {
+  const wrong = targets.filter((target) => ["failed", "rolled_back"].includes(target.status));
+  const [commonest] = [...Map.groupBy(wrong, (target) => target.reason)].sort(([, a], [, b]) => b.length - a.length);
+  const isUntried = !held.length && wrong.every((target) => target.status === "failed");
+  const advice = isUntried
+    ? "If the version or the zip's address is wrong, stop this rollout and plan another. If the cause has passed, resume."
+    : "If the fault lies with the sites and not with the release, skip them and go on.";
+  return `It halted after ${count(wrong.length, "site")} failed. ${commonest?.[0] ?? ""} ${advice}`;
 }
 
 function waveCard(wave, targets, isCurrent) {

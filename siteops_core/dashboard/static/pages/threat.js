@@ -8,6 +8,7 @@ import { picker } from "../widgets/fields.js";
 import { badge, card, externalLink, link, padded, statusBadge } from "../widgets/layout.js";
 import { empty } from "../widgets/states.js";
 import { table } from "../widgets/table.js";
+import { changeComponent } from "./fleet/components.js";
 import { planRollout } from "./plan_rollout.js";
 import { environmentLabel, sitePath } from "./site/paths.js";
 
@@ -66,6 +67,10 @@ export function threatDetails(threat) {
 
 function fixButton({ type, slug, patch, findings, affected_sites: sites }) {
   const fixed = findings.flatMap((each) => each.patched_versions).sort(compareNaturally).at(-1);
+  if (!patch && !fixed) {
+    const switchOff = () => changeComponent("deactivate", sites, { chosen: { type, slug }, isFixed: true });
+    return [badge("No fix yet", "warn"), type === "plugin" && button("Deactivate it", switchOff)];
+  }
   const release = patch ? { version: patch.patched_version, package_url: patch.download_url } : { version: fixed };
   const plan = () => planRollout(sites, { type, slug: type === "core" ? "" : slug, ...release });
   return ["plugin", "theme", "core"].includes(type) && button("Roll out a fix", plan, { kind: "primary" });

@@ -1,10 +1,13 @@
 import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { ago, count, number, words } from "../core/format.js";
-import { here } from "../core/router.js";
+import { go, here } from "../core/router.js";
+import { may } from "../core/session.js";
+import { button } from "../widgets/buttons.js";
 import { card, chooser, masterDetail, notice, pageHeader, statusBadge, titled } from "../widgets/layout.js";
 import { empty } from "../widgets/states.js";
 import { table } from "../widgets/table.js";
+import { fetchFeed, uploadFeed } from "./feed.js";
 import { threatDetails } from "./threat.js";
 
 const REASONS = { unknown_version: "Its version cannot be read", unrated_advisory: "Nobody has rated its flaw yet" };
@@ -31,7 +34,14 @@ export default async function threatsPage({ query }) {
     )
     : empty("No threats found so far");
   return [
-    pageHeader("Threats", { about: "Critical and high flaws in what your sites have installed." }),
+    pageHeader("Threats", {
+      about: "Critical and high flaws in what your sites have installed.",
+      actions: may("admin") && [
+        button("Patches", () => go("/patches")),
+        button("Upload a feed", uploadFeed),
+        button("Fetch advisories", fetchFeed),
+      ],
+    }),
     feedWarning(advisories),
     chosen
       ? masterDetail(card(count(threats.length, "threat"), chooser("Threats", entries)), threatDetails(chosen))

@@ -23,5 +23,9 @@ export function changeReport({ dry_run: isDryRun, tables, written, removed, left
 function listed(title, { count: total, first }) {
   const more = total > first.length ? [`and ${number(total - first.length)} more`] : [];
   return total > 0 &&
-    h("details", h("summary", `${title} (${number(total)})`), h("pre.output", [...first, ...more].join("\n")));
+    h(
+      "details",
+      h("summary", `${title} (${number(total)})`),
+      h("pre.output", { tabIndex: 0 }, [...first, ...more].join("\n")),
+    );
 }

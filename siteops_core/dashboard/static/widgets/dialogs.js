@@ -1,3 +1,4 @@
+import { FieldError } from "../core/api.js";
 import { h, uniqueId } from "../core/dom.js";
 import { reload } from "../core/router.js";
 import { button, copyButton, iconButton } from "./buttons.js";
@@ -23,6 +24,7 @@ export function dialog(title, content, { wide } = {}) {
 /**
  * A form in a dialog. On success it closes, says `done`, and calls `after` with what `onSubmit` returned. By default
  * that draws the page again.
+ * @param {Record<string, any>} options
  */
 export function formDialog({ title, intro, wide, done, after = reload, onSubmit, ...options }) {
   const content = form({
@@ -38,7 +40,10 @@ export function formDialog({ title, intro, wide, done, after = reload, onSubmit,
   const element = dialog(title, [intro && h("p", intro), content], { wide });
 }
 
-/** The title and intro name what will be lost. With `typeToConfirm`, that text has to be typed first. */
+/**
+ * The title and intro name what will be lost. With `typeToConfirm`, that text has to be typed first.
+ * @param {Record<string, any>} options
+ */
 export function confirmDanger({ typeToConfirm, onSubmit, fields = [], ...options }) {
   const proof = typeToConfirm && { name: "proof", label: `Type ${typeToConfirm} to confirm`, required: true };
   formDialog({
@@ -46,7 +51,7 @@ export function confirmDanger({ typeToConfirm, onSubmit, fields = [], ...options
     danger: true,
     fields: [...fields, proof],
     onSubmit: ({ proof: typed, ...values }) => {
-      if (proof && typed.trim() !== typeToConfirm) throw new Error(`That is not ${typeToConfirm}.`);
+      if (proof && typed.trim() !== typeToConfirm) throw new FieldError("proof", `That is not ${typeToConfirm}.`);
       return onSubmit(values);
     },
   });

@@ -20,6 +20,7 @@ export function searchBox(label, value, onInput) {
 /**
  * A labelled control. With `options` it is a select, and with `rows` a text area for code. `half` lets two share a
  * line. All else becomes a property of the control.
+ * @param {Record<string, any>} description
  */
 export function field({ label, hint, options, half, ...properties }) {
   const id = uniqueId();

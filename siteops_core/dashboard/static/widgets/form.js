@@ -1,9 +1,10 @@
 import { h } from "../core/dom.js";
 import { field } from "./fields.js";
+import { clearFaults, showFaults } from "./faults.js";
 
 /**
  * `fields` holds descriptions for `field`, or elements. `onSubmit` gets the values by name; if it throws, the message
- * is shown and what was typed stays.
+ * is shown, by its field if it names one, and what was typed stays.
  */
 export function form({ fields = [], submit, danger, onSubmit, beside }) {
   const error = h("p.notice.bad", { role: "alert", hidden: true });
@@ -16,15 +17,20 @@ export function form({ fields = [], submit, danger, onSubmit, beside }) {
     if (send.ariaBusy) return;
     send.ariaBusy = true;
     error.hidden = true;
+    clearFaults(element);
     try {
       await onSubmit(valuesOf(element));
     } catch (failure) {
-      error.textContent = failure.message;
-      error.hidden = false;
+      error.textContent = showFaults(element, failure);
+      error.hidden = !error.textContent;
       error.scrollIntoView({ block: "nearest" });
     }
     send.ariaBusy = null;
   };
+  element.addEventListener("input", ({ target }) => {
+    error.hidden = true;
+    clearFaults(target.closest(".field") ?? element);
+  });
   element.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element.requestSubmit();
   };

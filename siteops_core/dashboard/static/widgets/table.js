@@ -9,6 +9,9 @@ import { empty } from "./states.js";
 /**
  * A column is `{label, cell, kind}`. Its kind holds CSS classes: `number`, `fit`, `name`, `actions`, `extra` for what
  * a phone leaves out, or `long` for what it puts on a line of its own. Long lists come a batch at a time.
+ * @template Row
+ * @param {(false | { label?: string, kind?: string, cell: (row: Row) => unknown })[]} columns
+ * @param {Row[]} rows
  */
 export function table(columns, rows, whenEmpty = empty("Nothing here yet"), batchSize = 100) {
   if (!rows.length) return whenEmpty;

@@ -4,10 +4,10 @@ const SPARE_ROWS = 6;
 
 /** A scrolling list of equally tall rows, of which only those in view exist. The keyboard moves between them. */
 export function virtualList({ rowHeight, drawRow }) {
-  const canvas = h("div.canvas", { role: "rowgroup" });
+  const canvas = h("div.canvas");
   const element = h(
     "div.viewport",
-    { role: "presentation", tabIndex: -1, onscroll: measure, onkeydown: moveFocus },
+    { role: "rowgroup", tabIndex: -1, onscroll: measure, onkeydown: moveFocus },
     canvas,
   );
   const drawn = new Map();
@@ -66,5 +66,10 @@ export function virtualList({ rowHeight, drawRow }) {
   }
 
   new ResizeObserver(measure).observe(element);
-  return { element, show, rowsInView: () => [...drawn].map(([index, row]) => [items[index], row]) };
+  function redraw() {
+    discard((index) => !drawn.get(index).contains(document.activeElement));
+    update();
+  }
+
+  return { element, show, redraw, rowsInView: () => [...drawn].map(([index, row]) => [items[index], row]) };
 }

@@ -1,14 +1,13 @@
 import { api } from "../../core/api.js";
 import { ago, duration, someOf, toDate } from "../../core/format.js";
-import { reloadSoon } from "../../core/router.js";
 import { badge, card, link, pageHeader, titled } from "../../widgets/layout.js";
 import { empty } from "../../widgets/states.js";
 import { table } from "../../widgets/table.js";
 import { environmentLabel } from "../site/paths.js";
 
-export default async function incidentsPage({ signal }) {
+export default async function incidentsPage() {
   const incidents = await api.get("/incidents");
-  reloadSoon(signal, 30_000);
+
   const columns = [
     { label: "Incident", cell: (each) => titled(link(struck(each), `#/incidents/${each.incident_id}`), causeOf(each)) },
     { label: "Began", cell: (each) => ago(each.started_at), kind: "extra muted" },

@@ -1,10 +1,11 @@
-import { api, basedOn, download } from "../../core/api.js";
+import { api, basedOn, request } from "../../core/api.js";
 import { dateAndTime, words } from "../../core/format.js";
 import { go, href, reload } from "../../core/router.js";
 import { may, session } from "../../core/session.js";
-import { button, menu } from "../../widgets/buttons.js";
+import { button, menu, smallButton } from "../../widgets/buttons.js";
 import { confirmDanger, formDialog } from "../../widgets/dialogs.js";
-import { card, externalLink, facts, link, pageHeader, statusBadge } from "../../widgets/layout.js";
+import { card, externalLink, facts, link, notice, pageHeader, statusBadge } from "../../widgets/layout.js";
+import { showPreview } from "../../widgets/preview.js";
 import { sitePath } from "../site/paths.js";
 import { siteOf, titleOf } from "./audits.js";
 import { findingsCard } from "./findings.js";
@@ -21,6 +22,12 @@ export default async function auditPage({ auditId }) {
       about: statusBadge(audit.status),
       actions: actions(audit, path, mayPublish),
     }),
+    audit.report_is_stale &&
+    notice(
+      "warn",
+      "The public report is older than what you see here.",
+      mayPublish && smallButton("Bring it up to date", () => api.post(`${path}/publish`).then(reload)),
+    ),
     card(
       null,
       facts({
@@ -46,18 +53,33 @@ function actions(audit, path, mayPublish) {
   const publish = () =>
     formDialog({
       title: `Publish ${name}?`,
-      intro: "Anyone with the link can then read the report as it is now, without signing in.",
+      intro:
+        "Anyone with the link can then read the report as it is now, without signing in. The site's owner is mailed the link.",
       submit: "Publish",
       onSubmit: () => api.post(`${path}/publish`),
     });
+  const takeDown = () =>
+    confirmDanger({
+      title: "Take the report down?",
+      intro: "Its address never works again, for anyone who has it. Publishing later gives it another.",
+      submit: "Take it down",
+      onSubmit: () => api.delete(`${path}/publish`),
+    });
+  const read = async () =>
+    showPreview(
+      titleOf(audit),
+      await (await request("GET", `${path}/html`)).text(),
+      `audit-${audit.site_audit_id}.html`,
+    );
   const isOwnRequest = audit.status === "requested" && audit.user_id === session.me.user_id;
   return [
-    button("Report", () => download(`${path}/html`, `audit-${audit.site_audit_id}.html`), { icon: "download" }),
+    button("Report", read),
     menu("Audit actions", [
       may("all_sites") && { label: "Edit", action: () => edit(audit, path) },
-      mayPublish && { label: audit.report_url ? "Publish again" : "Publish", action: publish },
+      mayPublish && audit.status !== "requested" &&
+      { label: audit.report_url ? "Publish again" : "Publish", action: publish },
       mayPublish && audit.report_url &&
-      { label: "Take the report down", action: () => api.delete(`${path}/publish`).then(reload) },
+      { label: "Take the report down", action: takeDown, danger: true },
       isOwnRequest && erase("Withdraw request", "The operator is told.", () => api.post(`${path}/cancel`)),
       may("all_sites") && erase("Delete audit", "Its findings and public report go with it.", () => api.delete(path)),
     ]),

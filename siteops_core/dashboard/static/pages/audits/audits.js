@@ -49,10 +49,12 @@ export function siteOf({ site_name: name, environment }) {
 
 async function begin(label) {
   const path = may("all_sites") ? "/site-audits" : "/site-audits/request";
+  const sites = await api.get("/sites");
+  if (!sites.length) throw new Error("There is no site to audit yet.");
   formDialog({
     title: label,
     fields: [
-      { name: "site_id", label: "Site", options: optionsOf(await api.get("/sites"), "site_id"), required: true },
+      { name: "site_id", label: "Site", options: optionsOf(sites, "site_id"), required: true },
       { name: "report_type", label: "Kind", options: KINDS.map((each) => [each, words(each)]) },
       { name: "notes", label: "Notes", rows: 4, hint: "They are not part of the report." },
     ],

@@ -1,7 +1,9 @@
-import { api } from "../../core/api.js";
+import { api, basedOn } from "../../core/api.js";
 import { go, href } from "../../core/router.js";
+import { may } from "../../core/session.js";
 import { menu } from "../../widgets/buttons.js";
-import { confirmDanger } from "../../widgets/dialogs.js";
+import { confirmDanger, formDialog } from "../../widgets/dialogs.js";
+import { optionsOf, several } from "../../widgets/fields.js";
 import { pageHeader, tabs } from "../../widgets/layout.js";
 import { empty, shortly } from "../../widgets/states.js";
 import { toast } from "../../widgets/toasts.js";
@@ -25,12 +27,41 @@ export default async function domainPage({ domainId, tab = "dns" }) {
     pageHeader(domain.name, {
       parent: ["Domains", "#/domains"],
       about: domain.accounts.map((account) => account.name).join(", "),
-      actions: menu("Domain actions", [{ label: "Delete domain", action: () => remove(domain), danger: true }]),
+      actions: menu("Domain actions", [
+        may("admin") && { label: "Move to other accounts", action: () => move(domain) },
+        Boolean(domain.remote_id) && { label: "Delete its DNS zone", action: () => removeZone(domain), danger: true },
+        { label: "Delete domain", action: () => remove(domain), danger: true },
+      ]),
     }),
     !domain.confirmed && confirmationNotice(domain),
     tabs("Domain", links),
     await shortly(async () => (await import(`./${tab}.js`)).default(domain)),
   ];
+}
+
+async function move(domain) {
+  const accounts = several(
+    "Accounts",
+    optionsOf(await api.get("/accounts"), "account_id"),
+    domain.accounts.map((each) => each.account_id),
+    "Their members manage it.",
+  );
+  formDialog({
+    title: `Accounts of ${domain.name}`,
+    fields: [accounts.element],
+    submit: "Save accounts",
+    onSubmit: () => basedOn(domain).put(`/domains/${domain.domain_id}/account`, { account_ids: accounts.chosen() }),
+  });
+}
+
+function removeZone({ name, domain_id: id }) {
+  confirmDanger({
+    title: `Delete the DNS zone of ${name}?`,
+    intro: "Its names stop answering there. Its history keeps a copy, from which it can be restored.",
+    typeToConfirm: name,
+    submit: "Delete zone",
+    onSubmit: () => api.delete(`/domain/${id}/dns-zone`),
+  });
 }
 
 function remove(domain) {

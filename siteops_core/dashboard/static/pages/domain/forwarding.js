@@ -70,7 +70,7 @@ export default async function forwardingTab(domain) {
   ];
 }
 
-function mailTable(events) {
+export function mailTable(events) {
   const columns = [
     { label: "To", cell: (event) => titled(event.recipient, event.message?.headers?.subject) },
     { label: "Outcome", cell: (event) => statusBadge(event.event ?? "unknown") },

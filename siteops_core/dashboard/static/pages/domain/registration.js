@@ -67,8 +67,42 @@ export default function registrationTab(domain) {
       smallButton("Transfer code", showCode),
       change,
     ),
-    contacts.length > 0 && card("Contacts", facts(Object.fromEntries(contacts))),
+    contacts.length > 0 &&
+      card(
+        "Contacts",
+        facts(Object.fromEntries(contacts)),
+        smallButton("Change a contact", () => changeContact(path, registration.contacts)),
+      ),
   );
+}
+
+const CONTACT = {
+  first_name: "First name",
+  last_name: "Last name",
+  org_name: "Organisation",
+  email: "Email",
+  phone: "Phone",
+  address1: "Street",
+  address2: "Second line",
+  city: "City",
+  state: "State or region",
+  postal_code: "Postcode",
+  country: "Country",
+};
+
+function changeContact(path, contacts) {
+  const roles = Object.keys(contacts);
+  const onchange = ({ target }) =>
+    Object.keys(CONTACT).forEach((name) => target.form.elements[name].value = contacts[target.value][name] ?? "");
+  formDialog({
+    title: "Change a contact",
+    fields: [
+      { name: "role", label: "Contact", options: roles.map((role) => [role, words(role)]), half: true, onchange },
+      ...Object.entries(CONTACT).map(([name, label]) => ({ name, label, value: contacts[roles[0]][name], half: true })),
+    ],
+    submit: "Save contact",
+    onSubmit: ({ role, ...contact }) => api.post(`${path}/contacts`, { contacts: { [role]: contact } }),
+  });
 }
 
 function renewal({ domain_id: id, name, auto_renew: isOn }) {

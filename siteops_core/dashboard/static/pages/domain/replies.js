@@ -4,7 +4,7 @@ import { toast } from "../../widgets/toasts.js";
 /** The service's words for a provider that is not set up name settings and drivers, which are no use on a screen. */
 export function plainly(error) {
   if (error.code !== "provider_not_configured") throw error;
-  throw noProvider(/\bdns|powerdns|cloudflare/i.test(error.message) ? "DNS" : "mail");
+  throw noProvider(/\bdns|powerdns|cloudflare/i.test(error.reply.message) ? "DNS" : "mail");
 }
 
 /** Without a provider, the sending routes answer 200 with `errors`. */

@@ -1,13 +1,16 @@
 import { api } from "../../core/api.js";
 import { h } from "../../core/dom.js";
+import { words } from "../../core/format.js";
 import { reload } from "../../core/router.js";
-import { button, smallButton } from "../../widgets/buttons.js";
-import { confirmDanger, formDialog } from "../../widgets/dialogs.js";
+import { button, menu, smallButton } from "../../widgets/buttons.js";
+import { confirmDanger, dialog, formDialog } from "../../widgets/dialogs.js";
 import { badge, card, link, notice } from "../../widgets/layout.js";
 import { empty } from "../../widgets/states.js";
-import { table } from "../../widgets/table.js";
-import { mailReply, showWarnings } from "./replies.js";
+import { actionsColumn, table } from "../../widgets/table.js";
+import { toast } from "../../widgets/toasts.js";
+import { mailTable } from "./forwarding.js";
 import { neededRecords } from "./needed_records.js";
+import { mailReply, showWarnings } from "./replies.js";
 
 const STATES = { active: ["Verified", "good"], disabled: ["Disabled by the provider", "bad"] };
 
@@ -40,6 +43,17 @@ export default async function sendingTab(domain) {
       "Sites that send through it",
       table(columns, sites, empty("No site sends through it yet", "Each sends by its own means until you add it.")),
       smallButton("Add a site", () => deploy(domain, path)),
+      menu("Its mail", [
+        {
+          label: "Recent mail",
+          action: async () =>
+            dialog("Recent mail", mailTable((await mailReply(api.get(`${path}/events`))).items), { wide: true }),
+        },
+        ...["bounces", "complaints", "unsubscribes"].map((kind) => ({
+          label: words(kind),
+          action: () => showBlocked(`${path}/suppressions/${kind}`, kind),
+        })),
+      ]),
     ),
     card(
       h("span.row", sender.name, badge(...STATES[sender.state] ?? ["Not verified", "warn"])),
@@ -48,6 +62,21 @@ export default async function sendingTab(domain) {
       smallButton("Remove", remove),
     ),
   ];
+}
+
+async function showBlocked(path, kind) {
+  const allow = async ({ address }) => {
+    toast((await mailReply(api.delete(path, { address }))).message);
+    element.close();
+  };
+  const columns = [
+    { label: "Gets no more mail", cell: (each) => each.address },
+    actionsColumn((each) => smallButton("Allow", () => allow(each), `Allow ${each.address}`)),
+  ];
+  const element = dialog(
+    words(kind),
+    table(columns, (await mailReply(api.get(path))).items, empty("No address is blocked")),
+  );
 }
 
 function setUp(domain, path) {

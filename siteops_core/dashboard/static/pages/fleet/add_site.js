@@ -3,30 +3,21 @@ import { go } from "../../core/router.js";
 import { attempt } from "../../widgets/buttons.js";
 import { formDialog } from "../../widgets/dialogs.js";
 import { optionsOf } from "../../widgets/fields.js";
-import { connectionFields } from "../site/connection.js";
+import { inAccount } from "../account_choice.js";
+import { checkedConnection, connectionFields, UNCHECKED } from "../site/connection.js";
 import { sitePath } from "../site/paths.js";
 
 export async function addSite() {
   const [accounts, keys] = await Promise.all([api.get("/accounts"), api.get("/keys")]);
-  let newAccount;
 
-  /** A new account is made once, however often the rest of the form is refused. */
-  async function accountId(chosen, name) {
-    return chosen || (newAccount ??= await api.post("/accounts", { name })).account_id;
-  }
-
-  async function onSubmit({ name, site, account, key, ...connection }) {
-    const owner = await accountId(account, name);
-    const environments = [{ environment: "Production", ...connection }];
-    return api.post("/sites", {
+  async function onSubmit({ name, site, account, key, ...values }) {
+    const connection = await checkedConnection(values, { name, site, key, account_id: account });
+    const fields = { name, site, key, provider: "ssh", environments: [{ environment: "Production", ...connection }] };
+    return inAccount(
+      account,
       name,
-      site,
-      key,
-      environments,
-      provider: "ssh",
-      account_id: owner,
-      customer_id: owner,
-    });
+      (owner) => api.post("/sites", { ...fields, account_id: owner, customer_id: owner }),
+    );
   }
 
   formDialog({
@@ -55,6 +46,7 @@ export async function addSite() {
         options: [["", "A new one"], ...optionsOf(accounts, "account_id")],
         half: true,
       },
+      UNCHECKED,
     ],
     submit: "Connect site",
     onSubmit,

@@ -28,7 +28,7 @@ async function sourceFields(source, type) {
   return [{ name: "item_id", label: "Purchase", options, required: true, hint }];
 }
 
-function base64Of(file) {
+export function base64Of(file) {
   if (file.size > MOST_UPLOADED) throw new Error("The zip is larger than 64 MB. Install it by its address.");
   if (!file.size) throw new Error("The file is empty.");
   return new Promise((resolve, reject) => {

@@ -1,6 +1,7 @@
 import { api } from "../../core/api.js";
 import { fill, h, uniqueId } from "../../core/dom.js";
 import { compareNaturally } from "../../core/format.js";
+import { vendorOf } from "../../core/wording.js";
 import { attempt, button } from "../../widgets/buttons.js";
 import { optionsOf, picker, searchBox } from "../../widgets/fields.js";
 import { CONCERNS } from "../concerns.js";
@@ -29,7 +30,7 @@ export function filterBar(filters, rows, accounts, change) {
     series,
     ifAny("label", "Label", [...labels].sort(([a], [b]) => compareNaturally(a, b)), 1),
     ifAny("account", "Account", optionsOf(accounts, "account_id")),
-    ifAny("provider", "Provider", inUse("provider")),
+    ifAny("provider", "Provider", inUse("provider").map((slug) => [slug, vendorOf(slug)])),
     ifAny("address", "Server", inUse("address")),
     choice("core", "WordPress version", [["", "Any WordPress"], ...versionsOf("core", "WordPress")]),
     choice("php", "PHP version", [["", "Any PHP"], ...versionsOf("php_version", "PHP")]),

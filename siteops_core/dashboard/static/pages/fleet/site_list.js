@@ -23,7 +23,7 @@ function name(row) {
   return [h("a.clip", { href: address }, row.name), row.environment !== "Production" && badge(row.environment), labels];
 }
 
-function health({ alerts, core, isMonitored, isChecked }) {
+export function health({ alerts, core, isMonitored, isChecked }) {
   if (!core && !alerts.length) return h("span.health", "Not read yet");
   if (!alerts.length && !isChecked) {
     return h("span.health", { title: "The uptime monitor has no current answer for it." }, "Not checked");
@@ -46,7 +46,8 @@ export function siteList({ selected, onSelect, onSort }) {
   });
   const none = empty("No site matches", "Loosen the search or the filters.");
   const head = h("div.headings", { role: "row" }, h("div", { role: "columnheader" }, all), headings);
-  const element = h("div", { role: "table", ariaLabel: "Sites" }, head, none, list.element);
+  const grid = h("div", { role: "table", ariaLabel: "Sites" }, head, list.element);
+  const element = h("div.rows", grid, none);
   let rows = [], order, lastClicked;
 
   function drawRow(row, index) {
@@ -82,11 +83,11 @@ export function siteList({ selected, onSelect, onSort }) {
     COLUMNS.forEach(({ field }, index) => {
       headings[index].ariaSort = { [field]: "ascending", [`-${field}`]: "descending" }[sort] ?? null;
     });
-    element.ariaRowCount = rows.length + 1;
+    grid.ariaRowCount = rows.length + 1;
     none.hidden = rows.length > 0;
     list.show(rows);
     markAll();
   }
 
-  return { element, show, clearSelection: () => choose([...selected], false) };
+  return { element, show, redraw: list.redraw, clearSelection: () => choose([...selected], false) };
 }

@@ -2,6 +2,7 @@ import { api } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { reload } from "../../core/router.js";
 import { refreshMe, session } from "../../core/session.js";
+import { smallButton } from "../../widgets/buttons.js";
 import { currentPasswordField } from "../../widgets/fields.js";
 import { form } from "../../widgets/form.js";
 import { card, columns, notice, padded, pageHeader } from "../../widgets/layout.js";
@@ -16,7 +17,7 @@ export default async function profilePage() {
   return [
     pageHeader("Profile", { about: `Signed in as ${me.username}` }),
     !me.email_confirmed && notice("warn", `Confirm ${me.email} by the link that was mailed to it.`),
-    columns(h("div.stack", detailsCard(me), twoFactorCard(me)), h("div.stack", passwords, logins)),
+    columns(h("div.stack", detailsCard(me), twoFactorCard(me), newsletterCard(me)), h("div.stack", passwords, logins)),
   ];
 }
 
@@ -41,4 +42,14 @@ function detailsCard(me) {
     await reload();
   }
   return card("Details", padded(form({ fields, submit: "Save profile", onSubmit })));
+}
+
+function newsletterCard({ roles }) {
+  const isOn = roles.includes("email_subscriber");
+  const turn = () => api.post("/me/email-subscriber", { enabled: !isOn }).then(reload);
+  return card(
+    "Newsletter",
+    padded(h("p.muted", isOn ? "You get it by mail." : "You do not get it.")),
+    smallButton(isOn ? "Unsubscribe" : "Subscribe", turn),
+  );
 }

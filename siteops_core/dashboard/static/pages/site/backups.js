@@ -7,6 +7,7 @@ import { listOf } from "../../widgets/form.js";
 import { badge, card, link, notice, statusBadge, toolbar } from "../../widgets/layout.js";
 import { empty } from "../../widgets/states.js";
 import { actionsColumn, table } from "../../widgets/table.js";
+import { jobName } from "../job_names.js";
 import { backupBrowser } from "./backup_browser.js";
 import { restore, restoreElsewhere } from "./restoring.js";
 import { snapshotsCard } from "./snapshots.js";
@@ -58,6 +59,7 @@ function backupsTable(place, backups) {
       "span.row",
       link(dateAndTime(backup.time), place.href("backups", { backup: backup.short_id })),
       backup.tags.map((tag) => TAGS[tag] && badge(...TAGS[tag])),
+      backup.made_by && h("small", `Before: ${jobName(backup.made_by)}`),
     );
   const columns = [
     { label: "Taken", cell: taken },

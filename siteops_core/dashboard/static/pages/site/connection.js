@@ -1,3 +1,5 @@
+import { api } from "../../core/api.js";
+
 /** The fields of an SSH login, empty or as an environment has them. */
 export function connectionFields(
   { address, port = 22, username, password, home_directory: folder, php_path: php } = {},
@@ -29,4 +31,17 @@ export function connectionFields(
       hint: "Only if the site needs another than the login's own, such as /usr/bin/php8.3.",
     },
   ];
+}
+
+export const UNCHECKED = {
+  name: "unchecked",
+  label: "Save it without checking",
+  type: "checkbox",
+  hint: "For a folder that has no WordPress yet, or a server that is down.",
+};
+
+/** Throws, naming the step that failed, unless the login in a form's values works. Returns the values to store. */
+export async function checkedConnection({ unchecked, ...values }, context) {
+  if (!unchecked) await api.post("/connection-checks", { ...values, ...context });
+  return values;
 }

@@ -17,7 +17,10 @@ const seconds = (value) => value === null ? NOTHING : `${number(value)} s`;
 export default async function performanceTab(place, { query }) {
   const path = `${place.path}/performance-monitor`;
   const [period, choices] = choosePeriod(PERIODS, query, "day");
-  const samples = await api.get(path, { hours: period.hours });
+  const samples = await api.get(path, { hours: period.hours }).catch((error) => {
+    if (error.code !== "no_data") throw error;
+    return {};
+  });
   const isOn = Boolean(place.environment.details.performance_monitor_enabled);
   const turn = () => api.post(path, { enabled: !isOn }).then(reload);
   const controls = toolbar(

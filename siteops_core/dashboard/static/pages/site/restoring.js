@@ -72,11 +72,19 @@ function confirmElsewhere(place, backup, target, isEmpty) {
     intro: isEmpty
       ? "Give an empty database on its server. The login goes into the restored wp-config.php."
       : "It keeps its address and its wp-config.php, and is backed up first, as an undo point.",
-    fields: isEmpty ? [...login, address] : [{ name: "scope", label: "What to restore", options: SCOPES }, TABLES],
+    fields: [
+      ...isEmpty ? [...login, address] : [{ name: "scope", label: "What to restore", options: SCOPES }, TABLES],
+      {
+        name: "force",
+        label: `Even if its database is ${isEmpty ? "not empty" : "too damaged to save, or has newer data"}`,
+        type: "checkbox",
+      },
+    ],
     typeToConfirm: target.name,
     submit: "Restore",
-    onSubmit: ({ scope, tables, home_url: url, ...database }) =>
+    onSubmit: ({ scope, tables, home_url: url, force, ...database }) =>
       send(place, backup, {
+        force,
         target_environment_id: target.environment_id,
         ...isEmpty ? { database, home_url: url || null } : { scope, tables: chosenTables(scope, tables) },
       }),

@@ -1,21 +1,23 @@
 import { api, basedOn } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { go, href } from "../../core/router.js";
+import { go, href, reload } from "../../core/router.js";
 import { may } from "../../core/session.js";
+import { vendorOf } from "../../core/wording.js";
 import { button, iconButton, smallButton } from "../../widgets/buttons.js";
 import { confirmDanger, formDialog } from "../../widgets/dialogs.js";
 import { optionsOf } from "../../widgets/fields.js";
 import { card, columns, facts, link, padded, titled } from "../../widgets/layout.js";
 import { actionsColumn, table } from "../../widgets/table.js";
-import { connectionFields } from "./connection.js";
+import { checkedConnection, connectionFields, UNCHECKED } from "./connection.js";
 import { sitePath } from "./paths.js";
+import { belongingCard } from "./sharing.js";
 
-export default function settingsTab(place) {
+export default async function settingsTab(place) {
   const { site } = place;
   const identity = facts({
     "Name": site.name,
     "Short name": site.site,
-    "Host": site.provider,
+    "Host": vendorOf(site.provider),
     "Worker queue": may("admin") && site.queue,
   });
   const leaving = "It is no longer listed, updated or backed up. Its server and its backups are left as they are." +
@@ -24,6 +26,7 @@ export default function settingsTab(place) {
     environmentsCard(place),
     columns(
       card("Site", identity, may("admin") && smallButton("Edit", () => editIdentity(place))),
+      await belongingCard(place),
       !site.is_guest && card(
         "Delete this site",
         padded(
@@ -56,6 +59,20 @@ function environmentsCard(place) {
   );
 }
 
+/** A site with a queue of its own may be out of reach of the workers that check logins. */
+const canCheck = ({ site }) => site.queue === "default";
+const uncheckedField = (place) => canCheck(place) ? [UNCHECKED] : [];
+
+function checked(place, values, environment_id) {
+  const { key, account_id, customer_id } = place.site;
+  return checkedConnection({ unchecked: !canCheck(place), ...values }, {
+    key,
+    account_id,
+    customer_id,
+    environment_id,
+  });
+}
+
 function addEnvironment(place) {
   const { address, port, username } = place.environment;
   formDialog({
@@ -64,19 +81,26 @@ function addEnvironment(place) {
     fields: [
       { name: "environment", label: "Name", value: "Staging", required: true },
       ...connectionFields({ address, port, username }),
+      ...uncheckedField(place),
     ],
     submit: "Connect",
-    onSubmit: (values) => api.post(`${place.sitePath}/environments`, values),
+    onSubmit: async ({ environment, ...values }) =>
+      api.post(`${place.sitePath}/environments`, { environment, ...await checked(place, values) }),
   });
 }
 
 function editConnection(place, environment) {
   formDialog({
     title: `Connection of ${environment.environment}`,
-    fields: connectionFields(environment),
+    fields: [...connectionFields(environment), ...uncheckedField(place)],
     submit: "Save connection",
-    onSubmit: (values) =>
-      basedOn(place.site).put(`${place.sitePath}/environments/${environment.environment_id}`, values),
+    onSubmit: async (values) => {
+      const { environment_id: id, environment: name } = environment;
+      await basedOn(place.site).put(`${place.sitePath}/environments/${id}`, await checked(place, values, id));
+      // Only a sync clears the error of the last one.
+      return environment.stale && !values.unchecked && api.get(`${place.sitePath}/${name.toLowerCase()}/sync/data`);
+    },
+    after: (job) => job ? place.watch("Sync")(job) : reload(),
   });
 }
 

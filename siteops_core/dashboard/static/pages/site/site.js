@@ -1,7 +1,7 @@
 import { api } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { ago } from "../../core/format.js";
-import { href, reload, reloadSoon } from "../../core/router.js";
+import { href, REFRESH_MS, reload, reloadSoon } from "../../core/router.js";
 import { may } from "../../core/session.js";
 import { button, menu, smallButton } from "../../widgets/buttons.js";
 import { confirmDanger } from "../../widgets/dialogs.js";
@@ -27,6 +27,7 @@ const TABS = {
   uptime: "Uptime",
   performance: "Performance",
   timeline: "Timeline",
+  tools: "Tools",
   settings: "Settings",
 };
 
@@ -44,6 +45,7 @@ export default async function sitePage(
   }));
   const isBeingRead = query.added && !environment.synced_at && !environment.stale;
   if (isBeingRead) reloadSoon(signal, 1000);
+  else if (["overview", "uptime", "backups", "updates"].includes(tab)) reloadSoon(signal, REFRESH_MS);
   return [
     pageHeader(site.name, {
       parent: ["Sites", "#/sites"],
