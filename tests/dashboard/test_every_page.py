@@ -79,3 +79,5 @@ def test_a_page_that_fails_says_why_and_can_be_tried_again(siteops, visit):
     expect(dashboard.main).to_contain_text("No recipes yet")
     dashboard.open("/nowhere")
     expect(dashboard.main).to_contain_text("There is no such page")
+    dashboard.main.evaluate("main => main.append(document.createElement('button'))")
+    assert [each.partition(":")[0] for each in dashboard.barriers()] == ["button-name"]

@@ -5,8 +5,10 @@ from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import update
 
 from siteops_core.dashboard.serving import STATIC
+from siteops_core.sites.models import Environment
 from tests.billing.conftest import KEY as STRIPE_KEY
 from tests.fakes import fathom, kinsta
 from tests.fakes.envato import Envato
@@ -125,10 +127,14 @@ def test_each_kind_of_provider_is_connected_and_then_used(siteops, visit, worker
         expect(dashboard.row("Primary")).to_be_visible()
         site = re.search(r"/sites/\d+", dashboard.page.url)[0] + "/production"
 
+        with siteops.installation.writing() as ctx:  # A sync would learn it, but this host's site has no server.
+            ctx.db.execute(update(Environment).values(home_url="https://shop.example"))
         connected("web_risk", google, {"API key": google.KEY})
         dashboard.open(f"{site}/tools")
+        siteops.configure(offline=False)
         dashboard.press("Look up: Lists of unsafe sites")
         expect(dashboard.page.get_by_text("No list has it.")).to_be_visible()
+        siteops.configure(offline=True)
 
         analytics.track("SHOP")
         connected("analytics", analytics, {"API key": fathom.KEY})
@@ -144,7 +150,7 @@ def test_each_kind_of_provider_is_connected_and_then_used(siteops, visit, worker
         dashboard.dialog.get_by_label("From").select_option("purchase")
         expect(dashboard.dialog.get_by_label("Purchase", exact=True)).to_contain_text("Slider")
 
-        connected("inbox", missive, {"API key": missive.settings["provider_inbox_api_key"]})
+        connected("inbox", missive, {"API key": missive.credentials["api_key"], "Signing secret": "a-secret"})
         connected("payments", fake_stripe, {"Secret key": STRIPE_KEY, "Publishable key (optional)": "pk_test_1"})
         assert siteops.admin.get("/billing")["processor"]["publishable_key"] == "pk_test_1"
 
@@ -193,7 +199,7 @@ def test_the_days_work_is_done_by_search_views_and_forms(siteops, visit):
 
     page.keyboard.press("Control+k")
     page.keyboard.type("blog")
-    expect(page.get_by_role("option").filter(has_text="blog")).to_have_text(["blog.exampleSite", "blog.exampleAccount"])
+    expect(dashboard.dialog.get_by_role("option")).to_have_text(["blog.exampleSite", "blog.exampleAccount"])
     assert dashboard.barriers() == []
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
