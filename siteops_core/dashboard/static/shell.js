@@ -35,6 +35,7 @@ export function shell() {
       link.ariaCurrent = link.hash === section ? "page" : null;
     }
     sidebar.querySelector("details:has([aria-current])")?.setAttribute("open", "");
+    requestAnimationFrame(() => sidebar.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest" }));
     showMenu(false);
   }
 

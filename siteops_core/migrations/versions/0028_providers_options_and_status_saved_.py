@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0090"
-down_revision = "0026"
+revision = "0028"
+down_revision = "0027"
 
 INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
