@@ -15,7 +15,7 @@ from siteops_core.backups.places import scratch_folder
 from siteops_core.backups.purging import note_erased
 from siteops_core.backups.repositories import last_good_backup
 from siteops_core.backups.zipping import fill_zip
-from siteops_core.base.caller import Right
+from siteops_core.base.caller import Right, Scope
 from siteops_core.base.clock import as_text, now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Problem
@@ -24,6 +24,7 @@ from siteops_core.base.installation import Installation
 from siteops_core.base.recurring import recurring
 from siteops_core.base.schemas import Flag, Input, Reply, TimeText
 from siteops_core.base.secrets import random_token
+from siteops_core.base.web.admission import require_scope
 from siteops_core.base.web.endpoints import Trait, endpoint
 from siteops_core.billing.invoices.models import Invoice
 from siteops_core.billing.invoices.pdf import credit_note_pdf, file_name, invoice_pdf
@@ -75,6 +76,7 @@ class AccountErased(Reply):
 @endpoint("POST", "/accounts/{account_id}/export", needs=Right.ADMIN, calls_out=True)
 def start_export(ctx: Context, account: Account, body: Waitable) -> JobState | Queued:
     """Put the latest backup of each of the account's sites, its DNS zones and its invoices into one zip."""
+    require_scope(ctx.caller, Scope.BACKUPS)
     record(ctx, subject_of(account), Action.VIEWED, f"Exported {account.name}")
     return answer(ctx, start_job(ctx, export_account, account.account_id, [None]), in_background=body.in_background)
 
@@ -82,6 +84,7 @@ def start_export(ctx: Context, account: Account, body: Waitable) -> JobState | Q
 @endpoint("GET", "/accounts/{account_id}/exports", needs=Right.ADMIN, traits=Trait.SECRET)
 def list_exports(ctx: Context, account: Account) -> list[AccountExport]:
     """The account's exports of the last 30 days, newest first."""
+    require_scope(ctx.caller, Scope.BACKUPS)
     files = ctx.installation.part(FileStore).files(f"{FOLDER}/{account.account_id}")
     keys = {file.key for file in files}
     return [

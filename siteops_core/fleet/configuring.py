@@ -9,7 +9,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Forbidden
 from siteops_core.base.events import subscriber
 from siteops_core.base.schemas import Count, Done, Id
-from siteops_core.base.web.admission import out_of_scope
+from siteops_core.base.web.admission import require_scope
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.jobs.commands.schemas import DryRun, Targeted
 from siteops_core.jobs.commands.targets import dry_run_of, targets_of
@@ -59,8 +59,8 @@ def configure_selection(ctx: Context, body: SelectionSettings) -> SettingsSaved 
         raise Forbidden(said, code="rest_forbidden")
     jump_host = known_jump_host(ctx, "jump_host_id", body.jump_host_id) if body.jump_host_id else None
     parts = {Scope.UPDATES: updates, Scope.BACKUPS: backups, Scope.MONITORING: body.monitor_enabled is not None}
-    if refusal := next(filter(None, (out_of_scope(ctx.caller, scope) for scope in parts if parts[scope])), None):
-        raise refusal
+    for scope in filter(parts.get, parts):
+        require_scope(ctx.caller, scope)
     for field, account_id in accounts.items():
         require_accounts(ctx, field, account_id)
     targets = targets_of(ctx, body)

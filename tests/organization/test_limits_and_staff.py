@@ -61,6 +61,15 @@ def test_a_named_command_needs_the_scope_of_its_area(siteops, fleet):
     assert "lacks the scope jobs" in backups.command("run", fleet[0].site_id, value="id", expect=403)["message"]
 
 
+def test_a_password_for_billing_gets_no_site_s_database_through_an_export(siteops, fleet):
+    path, accountant = f"/accounts/{fleet[0].account_id}", siteops.admin.limited(scopes=["billing"])
+
+    for method, end in (("POST", "export?async=true"), ("GET", "exports")):
+        assert "lacks the scope backups" in accountant.request(method, f"{path}/{end}", expect=403).text
+
+    assert siteops.admin.limited(scopes=["billing", "backups"]).get(f"{path}/exports") == []
+
+
 def test_a_password_stops_when_it_expires(siteops, clock):
     week = siteops.admin.limited(name="Week", expires_at=(datetime.now(UTC) + timedelta(days=7)).isoformat())
     week.get("/me")

@@ -45,6 +45,12 @@ def out_of_scope(caller: Caller, scope: Scope) -> Forbidden | None:
     return _limited(f"lacks the scope {scope}")
 
 
+def require_scope(caller: Caller, scope: Scope) -> None:
+    """For a route that also does the work of another area."""
+    if refused := out_of_scope(caller, scope):
+        raise refused
+
+
 def require_may_grant(caller: Caller) -> None:
     """`Trait.GRANTS`, for a route where only some bodies change who has access."""
     if caller.limits is not UNLIMITED:

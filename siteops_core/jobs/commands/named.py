@@ -15,7 +15,7 @@ from siteops_core.base.declarations import Function, declare, parameter_types
 from siteops_core.base.errors import BadRequest, Forbidden, invalid_input
 from siteops_core.base.installation import Installation
 from siteops_core.base.known_fields import FromClient, field_names, refuse_unknown
-from siteops_core.base.web.admission import out_of_scope
+from siteops_core.base.web.admission import require_scope
 from siteops_core.jobs.commands.recording import record_run
 from siteops_core.jobs.commands.schemas import CommandCall
 from siteops_core.jobs.models import Job
@@ -39,8 +39,7 @@ class SiteCommand:
         return bool(model and "dry_run" in field_names(model))
 
     def start(self, ctx: Context, targets: Sequence[Environment], fields: Mapping[str, Any]) -> Job:
-        if refused := out_of_scope(ctx.caller, scope_of(self.function.__module__)):
-            raise refused
+        require_scope(ctx.caller, scope_of(self.function.__module__))
         model = parameter_types(self.function).get("inputs")
         known = field_names(model) if model else frozenset[str]()
         fields = {name: value for name, value in fields.items() if value or name in known or name not in COMMON_FIELDS}
