@@ -17,7 +17,7 @@ from siteops_core.backups.locations import storage_at
 from siteops_core.backups.models import Backup, Repository
 from siteops_core.backups.repositories import is_in_doubt, kept_backups, location_of
 from siteops_core.backups.restic import UNFINISHED, Restic, ResticFailed, Stored
-from siteops_core.backups.restic_files import ResticFiles, UnfitParent, understanding
+from siteops_core.backups.restic_files import LostData, ResticFiles, UnfitParent, understanding
 from siteops_core.jobs.work import Work
 from siteops_core.wordpress.text import decode_name
 from siteops_core.wordpress.transfer.pulling import Known, create, finish, make_folders
@@ -79,6 +79,10 @@ class Parent:
         return replace(stored, snapshot_id=restic.set_tags(stored.snapshot_id, tags))
 
 
+def reading_again(parent: Backup, reason: Exception) -> str:
+    return f"All files are read again, as backup {parent.short_id} cannot be built on: {reason}."
+
+
 def parent_in(work: Work, repository: Repository, wanted: str | None = None) -> Parent | None:
     """The repository's latest backup, or the `wanted` one. A repository that has failed a drill is not built on."""
     with work.reading() as ctx:
@@ -91,7 +95,12 @@ def parent_in(work: Work, repository: Repository, wanted: str | None = None) -> 
         if storage:
             files = ResticFiles(storage, Restic(work, repository).master_key())
             files.read_indexes()
-            top = {node["name"]: node for node in files.tree(files.snapshot(backup.backup_id)["tree"])}
+            try:
+                files.require_whole(snapshot := files.snapshot(backup.backup_id))
+            except LostData as error:
+                work.say(reading_again(backup, error))
+                return None
+            top = {node["name"]: node for node in files.tree(snapshot["tree"])}
             return Parent(backup, contents_in(backup, files.content(top[CONTENTS_FILE])), files)
     try:
         return Parent(backup, read_contents(work, backup), None)

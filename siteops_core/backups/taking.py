@@ -10,9 +10,9 @@ from sqlalchemy import func
 from siteops_core.backups.capturing import Capture, captured
 from siteops_core.backups.contents import CONTENTS_FILE, Contents, Damaged
 from siteops_core.backups.models import Backup, Reason, Repository
-from siteops_core.backups.parents import Parent, parent_in
+from siteops_core.backups.parents import Parent, parent_in, reading_again
 from siteops_core.backups.places import BACKUP
-from siteops_core.backups.repositories import advice_on_damage, is_in_doubt, repository_of
+from siteops_core.backups.repositories import advice_on_damage, kept_backups, repository_of
 from siteops_core.backups.restic import Restic, ResticFailed
 from siteops_core.backups.restic_files import UnfitParent
 from siteops_core.backups.retention import apply_retention
@@ -103,7 +103,7 @@ def building_on(
         except (UnfitParent, ResticFailed) as error:
             if isinstance(error, ResticFailed) and error.code != "unread_files":
                 raise
-            work.say(f"All files are read again, as backup {parent.backup.short_id} cannot be built on: {error}.")
+            work.say(reading_again(parent.backup, error))
     return attempt(None)
 
 
@@ -117,7 +117,7 @@ def store(work: Work, environment: Environment, capture: Capture, reason: Reason
         stored = parent.store(restic, capture.folder, contents, capture.fetched, tags)
     else:
         stored = restic.store(capture.folder, contents.names, tags)
-    _prove_if_in_doubt(work, repository, stored.snapshot_id)
+        _prove_if_in_doubt(work, repository, stored.snapshot_id)
     with work.writing() as ctx:
         repository = ctx.db.get_one(Repository, repository.repository_id)
         backup = row_of(repository, stored.snapshot_id, contents, text)
@@ -166,9 +166,13 @@ def _ready_repository(work: Work, environment: Environment) -> Repository:
 
 
 def _prove_if_in_doubt(work: Work, repository: Repository, snapshot_id: str) -> None:
-    """restic never stores again what it believes it has, so new backups inherit a repository's damage."""
+    """For a backup without a parent. If there are earlier ones, something is wrong with them, or a drill has failed.
+
+    restic never stores again what it believes it has, so new backups inherit a repository's damage.
+    """
     with work.reading() as ctx:
-        if not is_in_doubt(ctx, repository):
+        earlier = kept_backups(repository.environment_id).where(Backup.repository_id == repository.repository_id)
+        if ctx.db.scalar(earlier.limit(1)) is None:
             return
     try:
         Restic(work, repository).read_through(snapshot_id)

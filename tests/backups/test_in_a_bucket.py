@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import select
 
 from siteops_core.backups.quicksaves.models import Quicksave
+from siteops_core.backups.quicksaves.repository import FILE, Repository, Source
 from siteops_core.backups.quicksaves.retention import share_local_histories
 from siteops_core.base.file_store import FileStore, move_files_to_bucket
 from tests.backups.quicksaves.sites import History, files_in, slim
@@ -60,6 +61,27 @@ def test_files_and_quicksaves_move_into_a_bucket_and_outlive_the_data_folder(sit
     shutil.rmtree(wordpress.path / "wp-includes/blocks")
     assert history.command("quicksave_rollback", commit=saves[1])["ok"]
     assert "// two" in main.read_text() and files_in(wordpress.path / "wp-includes") == others
+
+
+def test_no_quicksave_is_lost_when_two_workers_with_different_pasts_repack(siteops, bucket, tmp_path):
+    use_file_store(siteops, bucket)
+
+    def worker(name):
+        repository = Repository(siteops.installation, 7)
+        repository.folder = tmp_path / f"{name}.git"
+        repository._shared_mark = repository.folder / "siteops-shared"
+        return repository
+
+    first, second = worker("first"), worker("second")
+    old = first.commit({b"code": Source(FILE, b"From before the bucket")}, None, {})
+    new = second.commit({b"code": Source(FILE, b"Taken before the first had uploaded its own")}, None, {})
+    second.share([old, new])
+    first.share_once()
+
+    first.keep_only([old, new])
+    second.keep_only([old, new])
+
+    assert worker("third").changes(old, new) == [("M", b"code")]
 
 
 def test_a_refused_key_fails_at_once_and_says_so(siteops, worker, sshd, tmp_path, bucket, monkeypatch):

@@ -80,6 +80,18 @@ def test_so_it_is_in_a_compressed_repository(siteops, plain, folder, restic):
     back_up_changes(siteops, plain, folder, rounds=1)
 
 
+@pytest.mark.only_on("current")
+def test_so_it_is_in_a_bucket_even_after_an_edit_that_keeps_size_and_time(siteops, plain, folder, bucket):
+    siteops.configure(backup_location=bucket)
+    back_up_changes(siteops, plain, folder, rounds=1)
+
+    status = (sly := files_of(folder)[0]).stat()
+    sly.write_bytes(b"x" * status.st_size)
+    os.utime(sly, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert plain.take()["summary"]["file_bytes_transferred"] == status.st_size
+    assert as_restic_restores(siteops, folder.parent / "restored") == with_times(folder)
+
+
 def test_so_it_is_where_only_restic_can_go(siteops, plain, folder, out_of_direct_reach):
     back_up_changes(siteops, plain, folder, rounds=2, spare_bytes=40)  # A file that was only touched is fetched too.
 

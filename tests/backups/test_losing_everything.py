@@ -122,7 +122,16 @@ def test_siteops_backs_itself_up_daily_and_recovers_only_into_an_empty_database(
     assert "no backup of SiteOps for this key" in siteops.cli("recover", input="wrong\n", expect=1).output
     assert "database is in use" in siteops.cli("recover", input=key, expect=1).output
 
+    siteops.configure(backup_location="")  # As after a recovery, if nobody sets it again.
+    clock(days=4)
+    assert backed_up_at() == first and "has not been backed up since" in siteops.admin.get("/recovery")["lacking"][0]
+    siteops.run_recurring("alerts")
+    assert "own_backup" in [each["kind"] for each in siteops.admin.get("/attention")["concerns"]]
+    siteops.configure(backup_location=str(tmp_path / "far"))
     clock(days=1)
+    siteops.run_recurring("alerts")
+    assert "own_backup" not in [each["kind"] for each in siteops.admin.get("/attention")["concerns"]]
+
     shutil.rmtree(tmp_path / "far")
     (tmp_path / "far").touch()
     with pytest.raises(Exception, match=r"restic|directory"):

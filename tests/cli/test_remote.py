@@ -32,7 +32,7 @@ def variables(siteops, client):
     return {"SITEOPS_URL": siteops.serve(), "SITEOPS_USERNAME": client.username, "SITEOPS_PASSWORD": client.password}
 
 
-def test_after_a_login_a_site_is_synced_backed_up_and_restored(siteops, laptop, site, wordpress, tmp_path):
+def test_after_a_login_a_site_is_synced_backed_up_and_restored(siteops, laptop, site, wordpress, lab, sshd, tmp_path):
     login = ("login", siteops.serve(), "--username", siteops.admin.username)
     assert "does not accept" in laptop(*login, input="wrong\n", expect=1).output
     laptop(*login, input=f"{siteops.admin.password}\n")
@@ -52,6 +52,14 @@ def test_after_a_login_a_site_is_synced_backed_up_and_restored(siteops, laptop, 
     assert not (wordpress.path / "wp-content/plugins/forms").exists()
     laptop("restore", site.slug, "--path", "wp-content/plugins", "--yes")
     assert (wordpress.path / "wp-content/plugins/forms").is_dir()
+
+    (empty := tmp_path / "new-server").mkdir()
+    database, moving = lab.mariadb.new_database(), ("restore", site.slug, "--to", siteops.enrol(sshd, empty).slug)
+    assert "go with --db-name" in laptop(*moving, "--db-host", database.host, expect=2).output
+    given = ("--db-name", database.name, "--db-user", database.user, "--db-host", database.host)
+    laptop(*moving, *given, "--home-url", "https://new.example.test", input=f"{database.password}\ny\n")
+    home = lab.mariadb.sql("SELECT option_value FROM wp_options WHERE option_name = 'home'", database.name)
+    assert home == [("https://new.example.test",)] and database.name in (empty / "wp-config.php").read_text()
 
     laptop("logout")
     assert "no SiteOps installation" in laptop("site", "list", expect=1).output

@@ -57,12 +57,10 @@ def add_backup_row(siteops, environment_id, **fields):
         sizes = ("file_count", "unreadable_count", "file_bytes", "database_bytes", "bytes_moved", "bytes_added")
         usual = {"reason": Reason.REGULAR, "is_complete": True, "created_at": now(), **dict.fromkeys(sizes, 0)}
         backup = Backup(
-            backup_id=secrets.token_hex(32),
             repository=repository_of(ctx, environment),
             site_id=environment.site_id,
             environment_id=environment_id,
-            contents_sha256="",
-            **usual | fields,
+            **{"backup_id": secrets.token_hex(32), "contents_sha256": ""} | usual | fields,
         )
         ctx.db.add(backup)
     return backup.backup_id

@@ -89,8 +89,9 @@ def test_a_backup_of_mysql_is_drilled_on_mysql_and_restored_under_a_binary_log(s
     path = f"{backups.path}/backups/{backup['id']}/restore"
     job = backups.owner.finished(backups.owner.post(path, {"async": True})["token"], 240)
 
-    assert job["ok"], job
+    assert not job["ok"], job
     assert wordpress.sql("SELECT COUNT(*) FROM wp_tags UNION ALL SELECT words FROM wp_search") == [("2",), ("Shoes",)]
-    assert "The trigger shouting was not restored" in job["response"]
-    assert "have the host run: CREATE TRIGGER" in job["response"]
+    error = job["results"][0]["error"]
+    assert "The change was made, but not all of it. The trigger shouting was not restored" in error
+    assert "have the host run: CREATE TRIGGER" in error
     assert not wordpress.sql("SHOW TABLES LIKE 'siteops%'")

@@ -135,6 +135,9 @@ class Repository:
 
     def keep_only(self, history: Sequence[str]) -> None:
         """Put these commits into one pack, and delete all else. Their hashes stay what they are."""
+        packs = (
+            self._shared.packs() if self._shared else []
+        )  # One that arrives later has not been fetched, so it stays.
         self._fetch(*history)
         if not (kept := self._present(history)):
             return
@@ -147,8 +150,7 @@ class Repository:
             if file.stem != f"pack-{name}" and file.is_file():
                 file.unlink()
         if self._shared:
-            packs = self._shared.packs()
-            self._upload(kept[-1], objects, packs)
+            self._upload(kept[-1], objects, self._shared.packs())
             self._shared.delete(packs)
 
     def files(self, commit: str, *paths: bytes) -> dict[bytes, Entry]:
@@ -208,8 +210,12 @@ class Repository:
         self._initialize()
         packs = self._shared.packs()
         present = self._present([pack.commit for pack in packs])
-        # Oldest first, so that to have a commit is to have all that came before it.
-        for pack in (pack for pack in packs if pack.commit not in present):
+        lacking = [pack for pack in packs if pack.commit not in present]
+        # Oldest first, so that to have a commit is to have all that it needs. A pack that unites the histories of two
+        # workers is named by a commit that this one may have without the rest.
+        for pack in (*lacking, *(pack for pack in packs if pack.commit in present)):
+            if pack.commit in present and self._present(wanted) == wanted:
+                break
             with tempfile.TemporaryFile(dir=self.folder) as file:
                 if not self._shared.download(pack, file):
                     return self._fetch(*commits)

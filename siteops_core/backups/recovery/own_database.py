@@ -37,6 +37,7 @@ from siteops_core.organization.alerts.kinds import Finding, condition
 from siteops_core.organization.alerts.models import Urgency
 
 LOOK_EVERY = timedelta(minutes=15)
+OVERDUE_AFTER = timedelta(days=3)
 _STANDING = "own_backup"
 _PLACES_FILE = "places.json"
 
@@ -48,6 +49,14 @@ class Standing(BaseModel):
     location: str = ""
     repositories: int = 0
     error: str = ""
+
+    @property
+    def delay(self) -> str:
+        """A worker that lacks the setting does not even try, so there is no error."""
+        if self.at is None or now() - self.at < OVERDUE_AFTER:
+            return ""
+        advice = "Check that every worker has SITEOPS_BACKUP_LOCATION."
+        return f"SiteOps's own database has not been backed up since {self.at:%Y-%m-%d}. {advice}"
 
 
 class Places(BaseModel):
@@ -138,8 +147,8 @@ def _count_repositories(ctx: Context) -> int:
     mails_itself=True,
 )
 def failed_own_backup(ctx: Context, _: int | None) -> Iterator[Finding]:
-    if (last := standing_of(ctx)).error:
-        yield Finding(key="", name="SiteOps's database", summary=last.error, at=last.at)
+    if problem := (last := standing_of(ctx)).error or last.delay:
+        yield Finding(key="", name="SiteOps's database", summary=problem, at=last.at)
 
 
 def recover(target: Installation, location: str, key: str, before: datetime | None = None) -> Recovered:

@@ -51,6 +51,8 @@ def readiness(ctx: Context) -> Readiness:
         found.lacking.append("No backup location is set, so all backups would be lost with this machine.")
     elif not last.at:
         found.lacking.append("SiteOps's own database has not been backed up yet.")
+    elif last.delay:
+        found.lacking.append(last.delay)
     if not found.key_exported_at:
         found.lacking.append("The recovery key has not been exported, and no backup opens without it.")
     return found
@@ -82,5 +84,6 @@ def check_recovery(installation: Installation) -> str:
     if found.error:
         raise Unwell(f"the last backup of SiteOps's own database failed. {found.error}")
     if found.lacking:
-        raise Lacking(f"{' '.join(found.lacking)} `siteops backups recovery-key` exports the key.")
+        advice = [] if found.key_exported_at else ["`siteops backups recovery-key` exports the key."]
+        raise Lacking(" ".join([*found.lacking, *advice]))
     return "the key is exported, and SiteOps's own database is backed up."

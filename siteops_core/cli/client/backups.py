@@ -42,7 +42,13 @@ def list_backups(name: str, environment: str, as_json: bool) -> None:
 @click.option("--path", "paths", multiple=True, help="Only this file or folder. May be repeated.")
 @click.option("--table", "tables", multiple=True, help="Only this table. May be repeated.")
 @click.option("--to", metavar="SITE[/ENVIRONMENT]", shell_complete=complete_site, help="Restore onto another site.")
-@click.option("--force", is_flag=True, help="Replace the database even if the live one cannot be saved first.")
+@click.option("--db-name", help="For an empty folder: an empty database. Its password is asked for.")
+@click.option("--db-user", help="With --db-name. By default the database's name.")
+@click.option("--db-host", help="With --db-name. By default localhost.")
+@click.option("--home-url", help="With --db-name and --to: the address that the site gets.")
+@click.option(
+    "--force", is_flag=True, help="Replace the database even if it cannot be saved first, or --db-name is not empty."
+)
 @click.option("--yes", is_flag=True, help="Start without asking.")
 @json_option
 def restore(
@@ -52,6 +58,9 @@ def restore(
     paths: Sequence[str],
     tables: Sequence[str],
     to: str | None,
+    db_name: str | None,
+    db_user: str | None,
+    db_host: str | None,
     yes: bool,
     as_json: bool,
     **fields: Any,
@@ -60,12 +69,17 @@ def restore(
 
     The site as it is now is backed up first. `siteops site backups SITE` lists the backups.
     """
+    if not db_name and (db_user or db_host or fields["home_url"]):
+        raise click.UsageError("--db-user, --db-host and --home-url go with --db-name.")
     api = open_api()
     [site_id] = site_ids(api, [name])
     chosen = chosen_backup(backups_of(api, site_id, environment), backup_id)
     body = fields | {"paths": list(paths) or None, "tables": list(tables) or None, "async": True}
     if to:
         body["target_environment_id"] = _environment_id(api, to)
+    if db_name:
+        login = {"name": db_name, "user": db_user or db_name, "host": db_host or "localhost"}
+        body["database"] = login | {"password": click.prompt("Database password", hide_input=True, err=True)}
     what = ", ".join([*paths, *tables]) or fields["scope"] or "everything"
     question = f"Replace {what} on {to or f'{name} ({environment})'} with the backup of {_time(chosen)} UTC?"
     if not (yes or click.confirm(printable(question), err=True)):

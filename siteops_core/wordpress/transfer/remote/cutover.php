@@ -62,7 +62,7 @@ final class Cutover
             (new Applier($stage))->take_back() || fail('partly_changed', 'Could not put the old files back: ' . last_error() . '.');
         }
         if ($is_new && $this->plan['arriving'] && !$this->has('problems')) {
-            $this->write('problems', mend(array_values($this->plan['displaced']), $this->plan['making']));
+            $this->write('problems', [...$this->plan['missing'] ?? [], ...mend(array_values($this->plan['displaced']), $this->plan['making'])]);
         }
         $this->plan['core'] && open_gate($this->plan['core']);
         $this->has('unsaved') || $this->write('unsaved', $this->unsaved($is_new));
@@ -105,7 +105,7 @@ final class Cutover
             foreach ($dependents->leaving as $number => $name) {
                 $plan['displaced'][$name] = displaced_stem($this->token) . $number;
             }
-            $plan = ['making' => $dependents->making, 'notes' => $dependents->notes] + $database + $plan;
+            $plan = ['making' => $dependents->making, 'notes' => $dependents->notes, 'missing' => $dependents->missing] + $database + $plan;
             $plan['loaded'] = $plan['guard'] === null ? [] : $this->fingerprints($plan['arriving']);
         }
         @mkdir($this->folder, 0700);

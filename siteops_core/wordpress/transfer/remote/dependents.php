@@ -12,6 +12,8 @@ final class Dependents
     public array $leaving = [];
     public array $making = [];
     public array $notes = [];
+    // What a restore goes on without. Its job fails, although all else is in place.
+    public array $missing = [];
     private array $arriving;
     private bool $is_exact;
     private array $existing;
@@ -125,7 +127,7 @@ final class Dependents
     {
         $shown = $kind === 'trigger' ? false : @database()->query("SHOW CREATE $kind " . quoted($name));
         $is_there = $shown && in_array($sql, array_map(fn ($cell) => without_definer((string) $cell), $shown->fetch_row() ?: []), true);
-        $is_there || $this->notes[] = ucfirst(describe($kind, $name)) . " was not restored: $refusal. To make it, have the host run: $sql";
+        $is_there || $this->missing[] = ucfirst(describe($kind, $name)) . " was not restored: $refusal. To make it, have the host run: $sql";
     }
 
     // A restore is how a site is rescued, so it goes on without what cannot be had.
