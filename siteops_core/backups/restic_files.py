@@ -155,7 +155,7 @@ class ResticFiles:
 
     def _is_locked(self) -> bool:
         for file in self._finished("locks").values():
-            with suppress(FileNotFoundError):
+            with suppress(FileNotFoundError, ValueError):  # restic too passes over one that is empty.
                 if self._document(self._file(file.key))["exclusive"]:
                     return True
         return False
