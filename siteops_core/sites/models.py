@@ -35,8 +35,9 @@ def _sort_name(name: str) -> str:
 
 class Site(Timestamped, Revised, Record):
     __tablename__ = "sites"
+    # With `status` first, SQLite would take this index to be selective, and start every join from it.
     __table_args__ = (
-        Index("ix_sites_in_order", "status", "sort_name", "site_id", "revision", "updated_at", "key_id", "customer_id"),
+        Index("ix_sites_in_order", "sort_name", "site_id", "status", "revision", "updated_at", "key_id", "customer_id"),
     )
 
     site_id: Mapped[int] = mapped_column(primary_key=True)

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import true
 
 from siteops_core.base.web.endpoints import Endpoint
-from siteops_core.sites import listing
+from siteops_core.sites import access, listing
 from siteops_core.sites.models import Share
 from tests.access import Sample
 from tests.access.limited import limited_callers, stored_secrets
@@ -71,6 +71,8 @@ def test_the_trial_notices_a_leak_a_write_and_a_route_that_it_cannot_call(siteop
     routes = endpoints(siteops)
     monkeypatch.setattr(listing, "reachable", lambda *_: true())
     monkeypatch.setattr("siteops_core.sites.access.reachable", lambda *_: true())
+    for module, name in ((listing, "_sites_of"), (access, "_one_site")):  # These keep statements made with the rule.
+        monkeypatch.setattr(module, name, getattr(module, name).__wrapped__)
 
     assert "a stranger saw victimsitesmark" in trial.faults(routes["GET /sites"], None)
     assert "a stranger wrote to ['activity', 'outgoing_mail', 'sites']" in trial.faults(

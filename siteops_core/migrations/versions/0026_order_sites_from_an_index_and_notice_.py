@@ -19,5 +19,5 @@ def upgrade() -> None:
     if names := [{"id": site_id, "name": name.lower()} for site_id, name in sites]:
         db.execute(sa.text("UPDATE sites SET sort_name = :name WHERE site_id = :id"), names)
     op.create_index("ix_environments_site_id_revision", "environments", ["site_id", "revision"])
-    columns = ["status", "sort_name", "site_id", "revision", "updated_at", "key_id", "customer_id"]
+    columns = ["sort_name", "site_id", "status", "revision", "updated_at", "key_id", "customer_id"]
     op.create_index("ix_sites_in_order", "sites", columns)

@@ -1,8 +1,11 @@
+from sqlalchemy import select
+
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, NotFound
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import Lookup, Trait, endpoint, finder
+from siteops_core.organization.accounts.models import Membership
 from siteops_core.organization.sign_in.confirming import confirm_identity
 from siteops_core.organization.users import changing
 from siteops_core.organization.users.models import User
@@ -68,4 +71,5 @@ def delete_user(ctx: Context, user: User) -> Done:
 @endpoint("GET", "/users/{person_id}/accounts", needs=Right.LOGIN)
 def list_user_accounts(ctx: Context, user: User) -> list[int]:
     """The ids of a user's accounts, for that user or an administrator."""
-    return get_user(ctx, user).account_ids
+    own = select(Membership.account_id).filter_by(user_id=user.user_id).order_by(Membership.account_id)
+    return list(ctx.db.scalars(own))
