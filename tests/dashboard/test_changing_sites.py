@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -33,6 +35,14 @@ def test_a_site_is_updated_rolled_out_to_and_copied_to_staging(siteops, director
         expect(status).to_have_text(outcome)
     expect(dashboard.main.get_by_role("cell", name="Updated", exact=True)).to_be_visible()
     assert "Version: 2.0" in plugin.read_text()
+
+    dashboard.open("/rollouts")
+    dashboard.press("Plan rollout")
+    dashboard.submit("Make plan", {"Slug": "forms"})
+    expect(dashboard.dialog.get_by_role("alert")).to_have_text("Give a version, or the address of a zip.")
+    dashboard.submit("Make plan", {"To version": "3.0", "Or from a zip's URL": f"{directory.url}/missing.zip"})
+    dashboard.press("Start")
+    expect(dashboard.main.locator(".notice.bad")).to_contain_text(re.compile("404.*stop this rollout and plan another"))
 
     dashboard.open(f"{path}/settings")
     dashboard.press("Add environment")

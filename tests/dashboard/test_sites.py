@@ -87,3 +87,21 @@ def test_a_site_is_deleted_only_once_its_name_is_typed(siteops, visit):
     dashboard.choose("More about the fleet", "Deleted sites")
     dashboard.press("Bring shop.example.test back")
     expect(dashboard.main).to_contain_text("Last good backup")
+
+
+def test_a_corrected_port_is_checked_and_clears_the_old_error(siteops, visit, worker, sshd, new_wordpress):
+    site = siteops.enrol(sshd, slim(new_wordpress()).path)
+    siteops.admin.put(f"/sites/{site.site_id}/environments/{site.environment_id}", {"port": 1})
+    assert not siteops.admin.command("sync-data", site.site_id)["ok"]
+    dashboard = visit(siteops.admin)
+    dashboard.open(f"/sites/{site.site_id}/production/settings")
+    expect(dashboard.main).to_contain_text("The last sync failed")
+
+    dashboard.press("Edit Production")
+    dashboard.submit("Save connection")
+    expect(dashboard.dialog.get_by_label("Port")).to_have_accessible_error_message(re.compile("the port step"))
+    dashboard.expect_refusal(400)
+    dashboard.submit("Save connection", {"Port": sshd.port})
+    dashboard.finish_job()
+
+    expect(dashboard.main).not_to_contain_text("The last sync failed")
