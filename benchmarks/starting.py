@@ -13,7 +13,7 @@ import sys
 from benchmarks.api import FIRST_RELEASE
 from benchmarks.earlier import side_by_side
 
-ROUNDS = 9
+ROUNDS = 5
 
 
 def cpu_seconds(command, environment):
