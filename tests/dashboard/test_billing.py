@@ -60,7 +60,7 @@ def test_a_saved_card_whose_bank_asks_first_pays_once_the_owner_is_back(payer, s
     expect(payer.main).to_contain_text("Completed")
 
 
-def test_an_owner_adds_a_bank_account(payer, stripe):
+def test_an_owner_adds_a_bank_account_and_an_administrator_confirms_it(siteops, visit, payer, stripe, invoiced):
     payer.page.expose_function("enterBankAccount", lambda: stripe.enter_bank_account([*stripe.setups][-1]))
     payer.open("/billing")
     payer.follow("Add bank account")
@@ -69,6 +69,15 @@ def test_an_owner_adds_a_bank_account(payer, stripe):
     payer.submit("Choose account", {"Account holder": "Corner Bakery"})
 
     expect(payer.row("First Bank ending in 6789")).to_contain_text("Not verified")
+
+    operator = visit(siteops.admin)
+    operator.open("/billing")
+    operator.press("Verify First Bank ending in 6789")
+    operator.submit("Verify", {"From the bank statement": "0.32 0.45"})
+    expect(operator.dialog.get_by_role("alert")).to_contain_text("Give two amounts in cents")
+    operator.submit("Verify", {"From the bank statement": "32 45"})
+    expect(operator.row("First Bank")).to_have_count(0)
+    assert invoiced.methods[0]["verified"]
 
 
 def test_an_account_takes_its_terms_from_a_plan_on_offer(siteops, visit, customer):

@@ -13,6 +13,13 @@ pytestmark = pytest.mark.one_database
 
 TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll('.table')]
     .some(each => each.scrollWidth > each.clientWidth)"""
+SHOW_MARKUP = """async markup => {
+    const load = name => import(new URL(`widgets/${name}.js`, document.querySelector('script[src]').src));
+    window.heard = [];
+    addEventListener('message', ({ data }) => heard.push(data));
+    document.querySelector('main').append((await load('rich_text')).richText(markup));
+    (await load('preview')).showPreview('Report', markup, 'report.html');
+}"""
 
 
 def take_pictures(dashboard, name):
@@ -65,6 +72,23 @@ def test_the_browser_is_told_to_parse_no_markup_and_run_no_other_script(siteops,
     assert refusal == "TypeError"
     assert "TrustedHTML" in dashboard.errors.pop()
     assert policy.startswith("default-src 'none'; script-src 'self'; style-src 'self';")
+
+
+def test_markup_in_a_note_or_a_preview_does_not_run(siteops, visit):
+    tell = "top.postMessage('ran','*')"
+    markup = f"""<p>Seen</p><img src=x onerror="{tell}"><svg onload="{tell}"></svg><a href="javascript:{tell}">Go</a>
+        <script>{tell}</script><iframe srcdoc="<script>{tell}</script>"></iframe>"""
+    dashboard = visit(siteops.admin)
+
+    dashboard.page.remove_listener("console", dashboard._note)  # It reports each thing that the policy refuses.
+    dashboard.page.evaluate(SHOW_MARKUP, markup)
+    preview = dashboard.dialog.frame_locator("iframe")
+    preview.get_by_text("Go").click()
+
+    expect(preview.locator("p")).to_have_text("Seen")
+    assert dashboard.page.frames[1].evaluate("origin") == "null"
+    assert dashboard.main.locator(".rich *").evaluate_all("all => all.map(each => each.outerHTML)") == ["<p>Seen</p>"]
+    assert dashboard.page.evaluate("heard") == []
 
 
 def test_a_page_that_fails_says_why_and_can_be_tried_again(siteops, visit):

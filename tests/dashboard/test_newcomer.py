@@ -10,6 +10,8 @@ from sqlalchemy import update
 from siteops_core.dashboard.serving import STATIC
 from siteops_core.sites.models import Environment
 from tests.billing.conftest import KEY as STRIPE_KEY
+from tests.dashboard.test_billing import STRIPE_JS
+from tests.domains.test_inbox import RENEWAL
 from tests.fakes import fathom, kinsta
 from tests.fakes.envato import Envato
 from tests.fakes.mail_vendors import FakeMailgun
@@ -17,6 +19,7 @@ from tests.fakes.missive import FakeMissive
 from tests.fakes.registrars import FakeSpaceship
 from tests.fakes.security_vendors import GoogleWebRisk, Wordfence, advisory, feed
 from tests.harness.browsers import PASSWORD
+from tests.harness.clients import eventually
 
 pytestmark = pytest.mark.one_database
 
@@ -150,9 +153,18 @@ def test_each_kind_of_provider_is_connected_and_then_used(siteops, visit, worker
         dashboard.dialog.get_by_label("From").select_option("purchase")
         expect(dashboard.dialog.get_by_label("Purchase", exact=True)).to_contain_text("Slider")
 
-        connected("inbox", missive, {"API key": missive.credentials["api_key"], "Signing secret": "a-secret"})
+        secret = missive.credentials["signing_secret"]
+        connected("inbox", missive, {"API key": missive.credentials["api_key"], "Signing secret": secret})
+        siteops.client().post("/missive", **missive.receive(RENEWAL, "TXT record for example.com"))
+        eventually(lambda: any(call.path.startswith("/messages/") for call in missive.calls))
+
         connected("payments", fake_stripe, {"Secret key": STRIPE_KEY, "Publishable key (optional)": "pk_test_1"})
-        assert siteops.admin.get("/billing")["processor"]["publishable_key"] == "pk_test_1"
+        script = {"body": STRIPE_JS, "content_type": "text/javascript"}
+        dashboard.page.route("https://js.stripe.com/v3/", lambda route: route.fulfill(**script))
+        dashboard.page.goto(f"{dashboard.url}/card")
+        dashboard.submit("Save card", {"Card": fake_stripe.card(last4="4242")})
+        expect(dashboard.main.get_by_role("heading", level=1)).to_have_text("Billing")
+        assert [each["method"]["last4"] for each in siteops.admin.get("/billing")["payment_methods"]] == ["4242"]
 
         siteops.configure(offline=False)
         connect(dashboard, "advisories", {"Address": wordfence.url, "API key": wordfence.KEY})

@@ -16,6 +16,8 @@ export const ROUTES = [
   { path: "/incidents", page: "alerts/incidents", needs: "sites", live: true },
   { path: "/incidents/:incidentId", page: "alerts/incident", needs: "sites" },
   { path: "/malware", page: "alerts/malware", needs: "all_sites", live: true },
+  { path: "/checksums", page: "alerts/checksums", needs: "all_sites", live: true },
+  { path: "/builds", page: "audits/builds", needs: "all_sites" },
   { path: "/threats", page: "threats", needs: "all_sites", live: true },
   { path: "/audits", page: "audits/audits", needs: "sites", live: true },
   { path: "/audits/:auditId", page: "audits/audit", needs: "sites" },
@@ -108,6 +110,8 @@ export const SUBPAGES = [
   { path: "/versions", label: "Versions", under: "/sites" },
   { path: "/deleted-sites", label: "Deleted sites", under: "/sites" },
   { path: "/patches", label: "Patches", under: "/threats" },
+  { path: "/checksums", label: "Checksums", under: "/malware" },
+  { path: "/builds", label: "Audited builds", under: "/audits" },
   { path: "/jump-hosts", label: "Jump hosts", under: "/keys" },
   { path: "/archive", label: "Archive", under: "/recovery" },
 ];

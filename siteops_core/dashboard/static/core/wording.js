@@ -8,6 +8,7 @@ const vendors = new Map();
 /** @type {[RegExp, string][]} */
 const REWORDINGS = [
   [/send force: true/g, "start it again and tick the box that begins with “Even”"],
+  [/or force the restore/g, "or start it again and tick the box that begins with “Even”"],
   [/send update_urls: true/g, "start it again and tick “Give it this site's address”"],
   [/send a scope or tables/g, "copy only the files or some tables"],
   [/, with DELETE \/update-holds\/\{id\}/g, ", under Updates, Holds"],
@@ -18,6 +19,11 @@ const REWORDINGS = [
     /No (\w+) provider is set up\. Set .*/g,
     "No $1 provider is connected yet. An administrator adds one under Providers.",
   ],
+  [
+    /Several (\w+) providers are set up\. Set (\w+) .*/g,
+    "Several $1 providers are connected. Keep one under Providers, or choose one with the setting $2.",
+  ],
+  [/^Set (SITEOPS_EMAIL_CHECK_ADDRESS) to/g, "Test messages have nowhere to go yet. On the server, set $1 to"],
   [/has no credentials\. Set SITEOPS_.*/g, "is not connected yet. An administrator adds it under Providers."],
   [/the slug (\S+) is taken by site \d+/g, "another site has the short name $1"],
   [/which is inactive and can be reactivated/g, "and is among the deleted sites"],

@@ -3,6 +3,7 @@ import { h } from "../core/dom.js";
 import { ago, number, words } from "../core/format.js";
 import { go, here } from "../core/router.js";
 import { may } from "../core/session.js";
+import { inPlainWords } from "../core/wording.js";
 import { optionsOf, picker } from "../widgets/fields.js";
 import { badge, card, link, pageHeader, toolbar } from "../widgets/layout.js";
 import { empty } from "../widgets/states.js";
@@ -73,7 +74,10 @@ export function activityTable(items) {
         label: "What",
         cell: (
           item,
-        ) => [item.action === "failed" && [badge("Failed", "bad"), " "], item.description, whatChanged(item.context)],
+        ) => [
+          item.action === "failed" ? [badge("Failed", "bad"), " ", inPlainWords(item.description)] : item.description,
+          whatChanged(item.context),
+        ],
         kind: "long",
       },
       { label: "Subject", cell: subject, kind: "extra" },

@@ -21,8 +21,11 @@ export default async function handbookPage() {
       (body) => call("PUT /processes/{process_id}", { path, body }),
     );
   const read = async (path) => {
-    const { name, description } = await call("GET /processes/{process_id}", { path });
-    dialog(name, richText(description), { wide: true });
+    const [{ name, description }, typed] = await Promise.all([
+      call("GET /processes/{process_id}", { path }),
+      call("GET /processes/{process_id}/raw", { path }),
+    ]);
+    dialog(name, richText(description, typed.description), { wide: true });
   };
   return [
     pageHeader("Handbook", {

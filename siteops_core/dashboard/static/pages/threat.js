@@ -76,7 +76,7 @@ function fixButton({ type, slug, patch, findings, affected_sites: sites }) {
   return ["plugin", "theme", "core"].includes(type) && button("Roll out a fix", plan, { kind: "primary" });
 }
 
-function finding(each) {
+export function finding(each) {
   const notices = Object.values(each.copyrights).filter((notice) => notice?.notice);
   return padded(
     h("div.row", statusBadge(each.severity), h("strong", each.title)),

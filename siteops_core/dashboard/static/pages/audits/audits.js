@@ -2,7 +2,7 @@ import { api } from "../../core/api.js";
 import { ago, number, words } from "../../core/format.js";
 import { go } from "../../core/router.js";
 import { may } from "../../core/session.js";
-import { addButton } from "../../widgets/buttons.js";
+import { addButton, button } from "../../widgets/buttons.js";
 import { formDialog } from "../../widgets/dialogs.js";
 import { optionsOf } from "../../widgets/fields.js";
 import { link, pageHeader, statusBadge, titled } from "../../widgets/layout.js";
@@ -28,7 +28,13 @@ export default async function auditsPage() {
   ];
   const label = may("all_sites") ? "Begin audit" : "Request audit";
   return [
-    pageHeader("Audits", { about: "Reviews of a site, with findings.", actions: addButton(label, () => begin(label)) }),
+    pageHeader("Audits", {
+      about: "Reviews of a site, with findings.",
+      actions: [
+        may("all_sites") && button("Audited builds", () => go("/builds")),
+        addButton(label, () => begin(label)),
+      ],
+    }),
     searchableTable({
       noun: "audit",
       columns,

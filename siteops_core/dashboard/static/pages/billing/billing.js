@@ -7,6 +7,7 @@ import { badge, columns, link, pageHeader } from "../../widgets/layout.js";
 import { empty } from "../../widgets/states.js";
 import { searchableTable } from "../../widgets/table.js";
 import { addressCard } from "./address.js";
+import { pendingBanksCard } from "./deposits.js";
 import { methodsCard } from "./methods.js";
 import { planCard } from "./plan.js";
 import { taxCard } from "./tax.js";
@@ -36,6 +37,7 @@ export default async function billingPage() {
         { label: "Total", cell: (invoice) => money(invoice.total, invoice.currency), kind: "number" },
       ],
     }),
+    may("admin") && await pendingBanksCard(),
     may("admin") ? await taxCard() : await Promise.all(billing.subscriptions.map(ownPlan)),
     pays && columns(billing.processor && methodsCard(billing), addressCard(billing)),
   ];

@@ -3,11 +3,11 @@ import { h } from "../../core/dom.js";
 import { words } from "../../core/format.js";
 import { reload } from "../../core/router.js";
 import { menu } from "../../widgets/buttons.js";
-import { confirmDanger, formDialog } from "../../widgets/dialogs.js";
-import { listOf } from "../../widgets/form.js";
+import { confirmDanger } from "../../widgets/dialogs.js";
 import { badge, card, titled } from "../../widgets/layout.js";
 import { empty } from "../../widgets/states.js";
 import { actionsColumn, table } from "../../widgets/table.js";
+import { askForDeposits } from "./deposits.js";
 
 export function methodName({ method }) {
   return `${method.bank_name || words(method.brand)} ending in ${method.last4}`;
@@ -45,16 +45,6 @@ function actions(method) {
 }
 
 function verify(method) {
-  const proofOf = (text) => text.includes(",") ? { amounts: listOf(text) } : { descriptor_code: text };
-  formDialog({
-    title: `Verify ${methodName(method)}`,
-    fields: [{
-      name: "proof",
-      label: "From your statement",
-      required: true,
-      hint: "The two deposits in cents, as in 32, 45. Or the code of a single one.",
-    }],
-    submit: "Verify",
-    onSubmit: ({ proof }) => api.post("/billing/ach/verify", { token_id: String(method.token), ...proofOf(proof) }),
-  });
+  const send = (proof) => api.post("/billing/ach/verify", { token_id: String(method.token), ...proof });
+  askForDeposits(methodName(method), send);
 }

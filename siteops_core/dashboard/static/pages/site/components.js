@@ -1,12 +1,13 @@
 import { h } from "../../core/dom.js";
 import { href } from "../../core/router.js";
-import { addButton, menu } from "../../widgets/buttons.js";
+import { addButton, button, menu } from "../../widgets/buttons.js";
 import { watchJob } from "../../widgets/job_console.js";
 import { badge, link, statusBadge, titled } from "../../widgets/layout.js";
 import { empty } from "../../widgets/states.js";
 import { actionsColumn, searchableTable } from "../../widgets/table.js";
 import { changeComponent, installComponent } from "../fleet/components.js";
 import { environmentLabel } from "./paths.js";
+import { showVerdicts } from "./verdicts.js";
 
 export default function componentsTab({ site, environment }) {
   const target = { ...environment, name: site.name };
@@ -34,7 +35,10 @@ export default function componentsTab({ site, environment }) {
   return searchableTable({
     noun: "component",
     rows,
-    actions: addButton("Install", () => installComponent([target], after)),
+    actions: [
+      button("Audit verdicts", () => showVerdicts({ ...environment, site_id: site.site_id })),
+      addButton("Install", () => installComponent([target], after)),
+    ],
     textOf: (each) => `${each.title} ${each.name} ${each.status}`,
     whenEmpty: empty("No plugins or themes are known", "They are listed once the site has been read."),
     columns: [

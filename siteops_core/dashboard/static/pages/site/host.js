@@ -11,12 +11,14 @@ import { badge, card, copyable, externalLink } from "../../widgets/layout.js";
 import { empty, later } from "../../widgets/states.js";
 import { actionsColumn, table } from "../../widgets/table.js";
 import { toast } from "../../widgets/toasts.js";
-import { vendorOf } from "../../core/wording.js";
+import { inPlainWords, vendorOf } from "../../core/wording.js";
 
 const NAMES = "/sites/{site_id}/{environment}/domains";
 
-function tell({ message }) {
-  toast(message);
+/** @param {{ message: string, warnings?: string[] }} reply */
+function tell({ message, warnings = [] }) {
+  toast(inPlainWords(message));
+  for (const warning of warnings) toast(inPlainWords(warning), "bad");
   return reload();
 }
 

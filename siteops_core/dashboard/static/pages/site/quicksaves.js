@@ -7,6 +7,7 @@ import { empty, later, shortly } from "../../widgets/states.js";
 import { actionsColumn, table } from "../../widgets/table.js";
 import { changedFiles } from "./changed_files.js";
 import { rollBack } from "./rolling_back.js";
+import { openSandbox } from "./sandbox.js";
 
 export default async function quicksavesTab(place, { query }) {
   const saves = await api.get("/quicksaves", place.scope);
@@ -34,6 +35,7 @@ async function details(place, save) {
   const toPrevious = { version: "previous", at: before, hash: save.hash };
   const everything = { type: "all", title: "core, plugins and themes" };
   const actions = menu("Quicksave actions", [
+    { label: "Try it in a sandbox", action: () => openSandbox(place.scope, save.hash) },
     { label: "Roll everything back to this", action: () => rollBack(place, everything, toThis), danger: true },
     before &&
     { label: "Undo all of these changes", action: () => rollBack(place, everything, toPrevious), danger: true },

@@ -25,7 +25,9 @@ export default function toolsTab(place) {
 }
 
 function commands(place) {
-  const hasStaging = place.site.environments.some((each) => each.environment === "Staging");
+  // Only a host can make a staging environment. Elsewhere, one is added under Settings.
+  const canStage = place.site.provider_site_id !== "" &&
+    !place.site.environments.some((each) => each.environment === "Staging");
   return [
     {
       title: "Show a maintenance page",
@@ -45,7 +47,7 @@ function commands(place) {
       command: "reset-permissions",
     },
     { title: "Check that mail arrives", about: "The site sends a test message.", command: "email-health-check" },
-    ...hasStaging ? [] : [{
+    ...!canStage ? [] : [{
       title: "Make a staging copy",
       about: "A copy of Production to try things on.",
       command: "production-to-staging",

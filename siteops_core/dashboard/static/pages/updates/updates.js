@@ -10,6 +10,7 @@ import { empty } from "../../widgets/states.js";
 import { searchableTable, table } from "../../widgets/table.js";
 import { holdsCard } from "../rollouts.js";
 import { environmentLabel, sitePath } from "../site/paths.js";
+import { coreRunsTab } from "./core_runs.js";
 import { policiesTab } from "./policies.js";
 
 const STATES = {
@@ -40,11 +41,12 @@ const TABS = {
   releases: ["By release", releasesTab],
   sites: ["By site", sitesTab],
   holds: ["Holds", holdsTab],
+  core: ["Core runs", coreRunsTab],
   policy: ["Policy", policiesTab],
 };
 
-export default async function updatesPage({ tab }) {
-  const offered = Object.keys(TABS).filter((name) => name !== "policy" || may("all_sites"));
+export default async function updatesPage({ tab, ...visit }) {
+  const offered = Object.keys(TABS).filter((name) => !["core", "policy"].includes(name) || may("all_sites"));
   const current = offered.includes(tab) ? tab : "releases";
   const links = offered.map((name) => ({
     label: TABS[name][0],
@@ -52,7 +54,7 @@ export default async function updatesPage({ tab }) {
     isCurrent: name === current,
   }));
   const about = "Each release goes out by itself in waves. One that breaks a site is put back and held.";
-  return [pageHeader("Updates", { about }), tabs("Updates", links), await TABS[current][1]()];
+  return [pageHeader("Updates", { about }), tabs("Updates", links), await TABS[current][1](visit)];
 }
 
 /** The pending updates, and each environment with its site's name. */
