@@ -8,6 +8,7 @@ import re
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,11 @@ from tests.harness.clients import eventually
 from tests.harness.processes import free_port
 
 ROOT = Path(__file__).parents[2]
+PICTURES = {"sites": "/sites", "backups": "/sites/1/production/backups", "rollout": "/rollouts/1"}
+WITHOUT_THE_TEMPORARY_FOLDER = r"""() => {
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) texts.currentNode.data = texts.currentNode.data.replace(/\S*\/public_html/g, "…");
+}"""
 
 
 @pytest.fixture
@@ -41,30 +47,34 @@ def test_the_tutorial_works(demo, tmp_path):
     port, printed = demo
     password = re.search(r"application_password: (\w+)", printed)[1]
     page = (ROOT / "docs/tutorial.md").read_text().replace(":8000", f":{port}")
-    steps = re.findall(r"^\$ (siteops .*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
+    steps = re.findall(r"^\$ (siteops .*)\n((?:[^$`].*\n)*)|\(images/tutorial-(\w+)\.png\)", page, re.MULTILINE)
     own = {"XDG_CONFIG_HOME": str(tmp_path), "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
 
-    for command, shown in steps:
-        options = {"env": os.environ | own, "capture_output": True, "text": True, "start_new_session": True}
-        done = subprocess.run(command, shell=True, input=f"{password}\n", **options)
+    with camera(port, printed) if os.environ.get("TUTORIAL_PICTURES") else nullcontext(str) as photograph:
+        for command, shown, picture in steps:
+            if picture:
+                photograph(picture)
+                continue
+            options = {"env": os.environ | own, "capture_output": True, "text": True, "start_new_session": True}
+            done = subprocess.run(command, shell=True, input=f"{password}\n", **options)
 
-        assert [line for line in shown.splitlines() if line not in done.stdout + done.stderr] == [], done
-        assert done.returncode == ("halted" in shown), done
+            assert [line for line in shown.splitlines() if line not in done.stdout + done.stderr] == [], done
+            assert done.returncode == ("halted" in shown), done
     assert len(steps) > 10
-    if os.environ.get("TUTORIAL_PICTURES"):
-        take_pictures(port, re.search(r"choose a password at (\S+)", printed)[1])
 
 
-def take_pictures(port, link):
+@contextmanager
+def camera(port, printed):
+    def photograph(name):
+        dashboard.open(PICTURES[name])
+        dashboard.page.evaluate(WITHOUT_THE_TEMPORARY_FOLDER)
+        dashboard.page.screenshot(path=ROOT / f"docs/images/tutorial-{name}.png")
+
     with chromium() as browser:
         dashboard = Dashboard(browser, f"http://127.0.0.1:{port}")
-        dashboard.page.set_viewport_size({"width": 1200, "height": 640})
-        dashboard.choose_password(link)
+        dashboard.page.set_viewport_size({"width": 1360, "height": 620})
+        dashboard.choose_password(re.search(r"choose a password at (\S+)", printed)[1])
+        dashboard.sign_in("admin")
+        dashboard.page.get_by_role("navigation", name="Main").wait_for()
         dashboard.settle()
-        for name, path in {
-            "sites": "/sites",
-            "backups": "/sites/1/production/backups",
-            "rollout": "/rollouts/1",
-        }.items():
-            dashboard.open(path)
-            dashboard.page.screenshot(path=ROOT / f"docs/images/tutorial-{name}.png")
+        yield photograph
