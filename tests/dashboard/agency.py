@@ -211,7 +211,7 @@ class Agency(ExitStack):
             "/updates/policy": "No policies",
             "/updates/core": "No core runs yet",
             "/builds": "Contact Form",
-            "/checksums": "Could not be checked",
+            "/checksums": "environments could not be checked",
             "/rollouts": "page-cache 1.5.0",
             f"/rollouts/{self.rollout}": "The home page answered 500.",
             "/threats": "Copyright of the publisher",

@@ -88,7 +88,7 @@ def test_an_account_takes_its_terms_from_a_plan_on_offer(siteops, visit, custome
     expect(dashboard.row("Plus")).to_contain_text("$19.50 a month")
     dashboard.press("Edit Sites beyond a plan")
     dashboard.submit("Save price", {"Price": 20})
-    expect(dashboard.row("Sites beyond")).to_contain_text("$20.00 a year for each 1")
+    expect(dashboard.row("Sites beyond")).to_contain_text("$20.00 a year for each one")
 
     dashboard.open(f"/accounts/{customer.account_id}")
     dashboard.press("Edit plan")

@@ -10,6 +10,7 @@ from sqlalchemy import update
 from siteops_core.dashboard.serving import STATIC
 from siteops_core.sites.models import Environment
 from tests.billing.conftest import KEY as STRIPE_KEY
+from tests.dashboard.browsing import NARROW, WIDE
 from tests.dashboard.test_billing import STRIPE_JS
 from tests.domains.test_inbox import RENEWAL
 from tests.fakes import fathom, kinsta
@@ -195,6 +196,9 @@ def test_the_days_work_is_done_by_search_views_and_forms(siteops, visit):
     dashboard.submit("Save note", {"What was done": "Took **out** `<?php eval() ?>` [x](javascript:alert(1))"})
     expect(dashboard.main.locator(".rich strong, .rich code, .rich a")).to_have_text(["out", "<?php eval() ?>"])
     dashboard.follow("Tools")
+    page.set_viewport_size(NARROW)
+    expect(dashboard.main.get_by_role("link", name="Tools")).to_be_in_viewport()
+    page.set_viewport_size(WIDE)
     dashboard.press("Schedule a script")
     dashboard.submit("Schedule", {"Shell code": "echo later", "When": "2099-01-01T10:00"})
     expect(dashboard.row("echo later")).to_contain_text("2099")

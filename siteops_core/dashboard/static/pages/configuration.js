@@ -78,7 +78,9 @@ function extrasCard({ usage_pricing: usage, maintenance_pricing: managed }, curr
     const { cost, interval, quantity } = usage[unit];
     return {
       label: `${label} beyond a plan`,
-      price: `${recurringPrice(cost, interval, currency)} for each ${number(quantity)}`,
+      price: `${recurringPrice(cost, interval, currency)} for each ${
+        Number(quantity) === 1 ? "one" : number(quantity)
+      }`,
       fields: [amountField("cost", "Price", cost), intervalField(interval), amountField("quantity", label, quantity)],
       onSubmit: (values) => save({ usage_pricing: { ...usage, [unit]: { ...usage[unit], ...values } } }),
     };

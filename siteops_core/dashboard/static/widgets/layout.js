@@ -32,7 +32,13 @@ export function toolbar(start, end) {
 /** Links as `{label, href, isCurrent}`. */
 export function tabs(name, links, kind = "tabs") {
   const tab = (each) => h("a", { href: each.href, ariaCurrent: each.isCurrent ? "page" : null }, each.label);
-  return h("nav", { className: kind, ariaLabel: name }, links.map(tab));
+  const nav = h("nav", { className: kind, ariaLabel: name }, links.map(tab));
+  // Only sideways: a page that refreshes itself must not jump back up to its tabs.
+  new ResizeObserver(() => {
+    const current = nav.querySelector("[aria-current]")?.getBoundingClientRect();
+    if (current) nav.scrollLeft += Math.max(0, current.right - nav.getBoundingClientRect().right);
+  }).observe(nav);
+  return nav;
 }
 
 /** A list beside what is chosen from it. */

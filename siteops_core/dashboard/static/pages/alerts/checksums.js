@@ -16,7 +16,6 @@ const SITE = {
   label: "Site",
   cell: ({ site_id: id, site_name: name, environment }) =>
     link(environmentLabel({ name, environment }), href(sitePath(id, environment))),
-  kind: "name",
 };
 
 export default async function checksumsPage() {
@@ -36,7 +35,10 @@ export default async function checksumsPage() {
       parent: ["Malware", "#/malware"],
       about: "Each sync compares core and plugins with the lists of wordpress.org.",
     }),
-    card("Core", table([SITE, { label: "Files", cell: files, kind: "long" }], core, empty("No change was found"))),
+    card(
+      "Core",
+      table([{ ...SITE, kind: "name" }, { label: "Files", cell: files, kind: "long" }], core, noChange(unknownCore)),
+    ),
     card(
       "Plugins",
       table(
@@ -46,12 +48,18 @@ export default async function checksumsPage() {
           actionsColumn((each) => smallButton("Compare", () => compare(each), `Compare ${each.slug}`)),
         ],
         changed,
-        empty("No change was found"),
+        noChange(unknownPlugins.failures),
       ),
     ),
     unchecked.length > 0 &&
     card("Could not be checked", table([SITE, { label: "Part", cell: (each) => each.part }], unchecked)),
   ];
+}
+
+/** @param {unknown[]} unchecked */
+function noChange(unchecked) {
+  if (unchecked.length === 0) return empty("No change was found");
+  return empty(`${count(unchecked.length, "environment")} could not be checked`, "No other has a change.");
 }
 
 /** @param {Api.CoreFailure} failure */

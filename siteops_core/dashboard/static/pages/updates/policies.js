@@ -52,7 +52,7 @@ export async function policiesTab() {
   const none = empty("No policies", "Each release goes out in waves as soon as it is offered, at any hour.");
   return [
     toolbar(
-      "A site's own rules go over its labels', and those over its account's.",
+      "A site's own rules come first, then the policies of its labels, then its account's policy.",
       addButton("Add policy", () => edit()),
     ),
     card(null, table(columns, policies, none)),
