@@ -6,6 +6,7 @@ from siteops_core.base.caller import Right
 from siteops_core.base.web.endpoints import Endpoint, Mode
 
 ONLY_LOOK = {
+    "POST /connection-checks",
     "POST /listen-processes",
     "POST /plugin-diff-preview",
     "POST /providers/{provider}/check-verification",

@@ -39,7 +39,7 @@ def test_a_dump_is_of_one_moment_blocks_no_order_and_shows_no_password(new_wordp
     def take_an_order_first(writer, statement):
         if not seen:
             wordpress.sql("SET lock_wait_timeout = 5; INSERT wp_z_orders VALUES (1); INSERT wp_a_log VALUES (9999, '')")
-            seen.extend(map(is_in_process_list, ("php -d", password)))
+            seen.extend(map(is_in_process_list, ("display_errors=stderr", password)))
         usual(writer, statement)
 
     monkeypatch.setattr(DumpWriter, "write", take_an_order_first)

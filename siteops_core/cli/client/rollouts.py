@@ -40,8 +40,10 @@ def rollout(waves: str | None, yes: bool, selection: Selection, as_json: bool, *
     rows = [(each["wave"] or "-", each["name"], each["environment"], each["reason"]) for each in state["targets"]]
     print_table(["Wave", "Site", "Environment", "Skipped because"], rows, err=as_json)
     count = sum(each["status"] == "pending" for each in state["targets"])
-    name = " ".join(filter(None, [state["slug"] or "WordPress", state["version"]]))
-    if count and (yes or click.confirm(printable(f"Roll {name} out to {count} environments?"), err=as_json)):
+    name = "WordPress" if state["type"] == "core" else f"{state['type']} {state['slug']}"
+    release = f"{name} {state['version'] or ''}".strip()
+    question = f"Roll {release} out to {count} {'environment' if count == 1 else 'environments'}?"
+    if count and (yes or click.confirm(printable(question), err=as_json)):
         api.post(f"{path}/start")
         say(f"Started rollout {state['rollout_id']}. It goes on if you stop watching.")
         state = _follow(api, path, state, say)

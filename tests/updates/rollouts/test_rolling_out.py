@@ -124,7 +124,7 @@ def test_the_command_follows_a_release_that_blacks_out_the_page_until_it_halts(s
 
     said = siteops.cli("rollout", "plugin", "forms", "--version", "2.0", input="y\n", expect=1).output
 
-    assert "Roll plugin forms out to 1 environments?" in said
+    assert "Roll plugin forms 2.0 out to 1 environment?" in said
     assert "rolled back. Home page: " in said and "of its pixels changed" in said
     assert "halted: 1 rolled back" in said
     assert version_on(wordpress) == "1.0"
