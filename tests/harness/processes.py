@@ -1,7 +1,6 @@
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
 from contextlib import suppress
@@ -9,11 +8,15 @@ from contextlib import suppress
 import requests
 
 from tests.harness.clients import eventually
+from tests.lab.processes import Port
+
+_reserved = []
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """It stays reserved, or a test that runs beside this one could be given it too."""
+    _reserved.append(Port())
+    return _reserved[-1].number
 
 
 class Processes:

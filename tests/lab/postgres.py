@@ -17,8 +17,7 @@ from tests.lab.processes import HOST, Daemon, Port, find_program, run
 SETTINGS = {
     "listen_addresses": HOST,
     "unix_socket_directories": "",
-    "fsync": "off",
-    "synchronous_commit": "off",
+    "fsync": "off",  # Commits stay synchronous, or `restart` would lose the last of them.
     "jit": "off",
     "full_page_writes": "off",
     "max_connections": "300",
