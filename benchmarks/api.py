@@ -92,15 +92,17 @@ def median_ms(port, login, method, path, body=None, *, seconds=2):
     return statistics.median(times[3:]) * 1000, size
 
 
-def pairs_of(ports, login, method, path, body):
-    """The first few warm each service's processes up, and are left out. The two take turns at going first."""
+def time_once(port, login, method, path, body):
+    with closing(http.client.HTTPConnection("127.0.0.1", port)) as client:
+        return timed(client, method, path, body and json.dumps(body()).encode(), headers_of(login))[0]
+
+
+def pairs_of(one, other):
+    """Each is the arguments of `time_once`. They take turns at going first, and the first few only warm them up."""
     pairs, warming = [], 8
     while len(pairs) < LEAST_PAIRS + warming or (sum(map(sum, pairs)) < SECONDS and len(pairs) < MOST_PAIRS):
-        sent, took = body and json.dumps(body()).encode(), {}
-        for port in ports if len(pairs) % 2 else reversed(ports):
-            with closing(http.client.HTTPConnection("127.0.0.1", port)) as client:
-                took[port], _ = timed(client, method, path, sent, headers_of(login))
-        pairs.append([took[port] for port in ports])
+        step = 1 if len(pairs) % 2 else -1
+        pairs.append([time_once(*request) for request in (one, other)[::step]][::step])
     return pairs[warming:]
 
 
@@ -140,8 +142,10 @@ def main():
             each.settings["CLI_TOKEN"] = CLI_TOKEN
             service = each.serve("--no-worker")
         print(f"{'Request':<42}{'earlier ms':>11}{'now ms':>9}{'ratio':>7}{'target':>8}")
-        for label, *request, target in requests_to_time(fleet):
-            pairs = pairs_of((earlier.port, now.port), *request)
+        for (label, *request, target), (_, *twin, _) in zip(
+            requests_to_time(fleet), requests_to_time(fleet), strict=True
+        ):
+            pairs = pairs_of((earlier.port, *request), (now.port, *twin))
             before, after = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
             ratio = statistics.median(then / since for then, since in pairs)
             print(f"{label:<42}{before:>11.1f}{after:>9.1f}{ratio:>7.2f}{target:>8}", flush=True)

@@ -25,6 +25,7 @@ from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, Invalid, NotFound
 from siteops_core.base.file_store import FileStore
+from siteops_core.base.paging import on_page
 from siteops_core.base.schemas import Link
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
 from siteops_core.base.web.replies import download, json_reply
@@ -77,7 +78,7 @@ def set_exclusions(ctx: Context, site: Site, body: ExclusionsChange) -> BackupEx
 @endpoint("GET", "/site/{site_id}/{environment}/backups", needs=Right.SITES, refusal="token_invalid")
 def list_backups(ctx: Context, environment: Environment) -> list[BackupRecord]:
     """List the environment's backups, newest first."""
-    return [BackupRecord.of(each) for each in ctx.db.scalars(kept_backups(environment.environment_id))]
+    return [BackupRecord.of(each) for each in ctx.db.scalars(on_page(ctx, kept_backups(environment.environment_id)))]
 
 
 @endpoint(
@@ -142,4 +143,4 @@ def start_restore_drill(ctx: Context, environment: Environment, body: Waitable) 
 def list_restore_drills(ctx: Context, environment: Environment) -> list[DrillRecord]:
     """List the environment's restore drills, newest first."""
     drills = select(Drill).where(Drill.environment_id == environment.environment_id).order_by(Drill.drill_id.desc())
-    return [DrillRecord.model_validate(each) for each in ctx.db.scalars(drills)]
+    return [DrillRecord.model_validate(each) for each in ctx.db.scalars(on_page(ctx, drills))]

@@ -8,6 +8,7 @@ from sqlalchemy import Select, func, select
 if TYPE_CHECKING:
     from siteops_core.base.context import Context
 
+Item = TypeVar("Item")
 Rows = TypeVar("Rows", bound=Select[*tuple[Any, ...]])
 
 
@@ -29,3 +30,11 @@ def on_page(ctx: "Context", rows: Rows) -> Rows:
         return rows
     page.total = ctx.db.scalars(select(func.count()).select_from(rows.order_by(None).subquery())).one()
     return rows.limit(page.size).offset(page.start)
+
+
+def cut_to_page(ctx: "Context", items: list[Item]) -> list[Item]:
+    """For a list whose members or order SQL cannot tell. Cut it before the costly part of making each item."""
+    if (page := ctx.page) is None or page.total is not None:
+        return items
+    page.total = len(items)
+    return items[page.start : page.start + page.size]

@@ -12,7 +12,7 @@ from siteops_core.domains.proofs import proof_for
 from siteops_core.domains.registrations import registration_of
 from siteops_core.domains.schemas import ConnectedSite, DomainListing, WholeDomain
 from siteops_core.organization.accounts.access import holds
-from siteops_core.organization.accounts.metrics import domain_counts
+from siteops_core.organization.accounts.metrics import Among, domain_counts
 from siteops_core.organization.accounts.models import Account
 from siteops_core.organization.accounts.overview import AccountDomain, account_domains
 from siteops_core.sites.access import reachable
@@ -78,6 +78,6 @@ def list_domains_of_account(ctx: Context, account_id: int) -> list[AccountDomain
 
 
 @domain_counts.answer
-def count_domains(ctx: Context) -> dict[int, int]:
+def count_domains(ctx: Context, among: Among) -> dict[int, int]:
     counts = select(DomainLink.account_id, func.count()).join(Domain).where(reachable_domains(ctx.caller))
-    return dict(ctx.db.execute(counts.group_by(DomainLink.account_id)).all())
+    return dict(ctx.db.execute(counts.where(among(DomainLink.account_id)).group_by(DomainLink.account_id)).all())

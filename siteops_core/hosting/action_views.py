@@ -1,8 +1,9 @@
-from sqlalchemy import select
+from sqlalchemy import Select, select
 
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
+from siteops_core.base.paging import on_page
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
 from siteops_core.hosting.actions import advance
 from siteops_core.hosting.models import UNFINISHED, ProviderAction, Status
@@ -26,9 +27,10 @@ def list_provider_actions(ctx: Context, query: ActionsQuery) -> list[ShownAction
 @endpoint("GET", "/provider-actions/check", needs=Right.LOGIN, calls_out=True)
 def check_provider_actions(ctx: Context) -> list[ShownAction]:
     """Ask the vendors now how the caller's started actions stand. Workers do so anyway."""
-    for action in _own_actions(ctx, Status.STARTED):
+    started = _with_status(ctx, Status.STARTED).with_only_columns(ProviderAction.provider_action_id)
+    for action_id in ctx.db.scalars(started).all():
         ctx.call_out()
-        advance(ctx.installation, action.provider_action_id, only=Status.STARTED)
+        advance(ctx.installation, action_id, only=Status.STARTED)
     return _own_actions(ctx, *UNFINISHED)
 
 
@@ -40,11 +42,14 @@ def run_provider_action(ctx: Context, action: ProviderAction) -> list[ShownActio
     return _own_actions(ctx, *UNFINISHED)
 
 
-def _own_actions(ctx: Context, *statuses: Status) -> list[ShownAction]:
+def _with_status(ctx: Context, *statuses: Status) -> Select[ProviderAction]:
     own = select(ProviderAction).filter_by(user_id=ctx.caller.user_id).where(ProviderAction.status.in_(statuses))
+    return own.order_by(ProviderAction.provider_action_id)
+
+
+def _own_actions(ctx: Context, *statuses: Status) -> list[ShownAction]:
+    own = on_page(ctx, _with_status(ctx, *statuses))
     return [
         ShownAction.model_validate({**vars(each), "action": ActionDetails.model_validate(each)})
-        for each in ctx.db.scalars(
-            own.order_by(ProviderAction.provider_action_id).execution_options(populate_existing=True)
-        )
+        for each in ctx.db.scalars(own.execution_options(populate_existing=True))
     ]

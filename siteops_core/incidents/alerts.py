@@ -1,15 +1,16 @@
 """Who sees which alert, and setting one aside."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, or_, select
+from sqlalchemy import ColumnElement, SQLColumnExpression, and_, case, func, or_, select
 
 from siteops_core.base.caller import Caller, Right
 from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Invalid, NotFound
+from siteops_core.base.paging import cut_to_page, on_page
 from siteops_core.base.web.endpoints import Lookup, Trait, endpoint, finder
 from siteops_core.domains.access import reachable_domains
 from siteops_core.domains.models import Domain
@@ -31,7 +32,13 @@ MOST_CLEARED = 500
 
 
 def seen_by(ctx: Context, caller: Caller) -> ColumnElement[bool]:
-    of_a_site = Alert.site_id.in_(select(Site.site_id).where(reachable(caller)))
+    sites = select(Site.site_id).where(reachable(caller))
+    # A whole fleet takes longer to list than each alert's site to look up.
+    of_a_site = (
+        sites.where(Site.site_id == Alert.site_id).correlate(Alert).exists()
+        if caller.has_all_sites
+        else Alert.site_id.in_(sites)
+    )
     if caller.is_admin:
         return Alert.site_id.is_(None) | of_a_site
     shared = [each.name for each in _kinds_for(ctx, caller)]
@@ -57,14 +64,25 @@ def shown(ctx: Context, alert: Alert) -> Concern:
 
 def open_alerts(ctx: Context, *conditions: ColumnElement[bool]) -> list[Concern]:
     """The most urgent first."""
-    alerts = ctx.db.scalars(select(Alert).filter_by(cleared_at=None).where(seen_by(ctx, ctx.caller), *conditions))
-    kinds = ctx.installation.declared.names(AlertKind)
+    urgency = _place_in(list(Urgency), Alert.severity)
+    kind = _place_in(ctx.installation.declared.names(AlertKind), Alert.kind)
+    name = func.lower(Alert.name) if ctx.installation.database.is_sqlite else func.lower(Alert.name).collate("C")
+    alerts = select(Alert).filter_by(cleared_at=None).where(seen_by(ctx, ctx.caller), *conditions)
+    in_order = alerts.order_by(urgency, kind, name, Alert.alert_id)
+    return [shown(ctx, each) for each in ctx.db.scalars(on_page(ctx, in_order))]
 
-    def rank(alert: Alert) -> tuple[int, int, str, int]:
-        place = kinds.index(alert.kind) if alert.kind in kinds else 0
-        return list(Urgency).index(alert.severity), place, alert.name.lower(), alert.alert_id
 
-    return [shown(ctx, each) for each in sorted(alerts, key=rank)]
+def _place_in(values: Sequence[object], column: SQLColumnExpression[Any]) -> ColumnElement[int]:
+    return case({str(value): place for place, value in enumerate(values)}, value=column, else_=0)
+
+
+def _is_in(state: State) -> ColumnElement[bool]:
+    """`Alert.state`, of one that is open."""
+    is_snoozed = Alert.snoozed_until.is_not(None) & (Alert.snoozed_until > now())
+    if state is State.SNOOZED:
+        return is_snoozed
+    is_acknowledged = func.coalesce(Alert.acknowledged_by, "") != ""
+    return ~is_snoozed & (is_acknowledged if state is State.ACKNOWLEDGED else ~is_acknowledged)
 
 
 @after_sync
@@ -88,9 +106,10 @@ def list_alerts(ctx: Context, query: AlertFilter) -> list[Concern]:
     require_kinds(ctx, "kind", filter(None, [query.kind]))
     chosen = [getattr(Alert, name) == value for name in ("kind", "site_id") if (value := getattr(query, name))]
     if query.state is not State.CLEARED:
-        return [each for each in open_alerts(ctx, *chosen) if query.state in (None, each.state)]
+        return open_alerts(ctx, *chosen, *([_is_in(query.state)] if query.state else []))
     ended = select(Alert).where(Alert.cleared_at.is_not(None), seen_by(ctx, ctx.caller), *chosen)
-    return [shown(ctx, each) for each in ctx.db.scalars(ended.order_by(Alert.cleared_at.desc()).limit(MOST_CLEARED))]
+    latest = ctx.db.scalars(ended.order_by(Alert.cleared_at.desc(), Alert.alert_id).limit(MOST_CLEARED))
+    return [shown(ctx, each) for each in cut_to_page(ctx, list(latest))]
 
 
 def require_kinds(ctx: Context, field: str, names: Iterable[str]) -> None:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import undefer
 
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Problem
+from siteops_core.base.paging import on_page
 from siteops_core.jobs.models import Job, JobStatus, Output, Task, TaskState
 from siteops_core.jobs.operations import Arguments, Operation, Result
 from siteops_core.jobs.schemas import JobState, Queued, TargetResult, TaskRecord
@@ -45,7 +46,7 @@ def task_records(ctx: Context, job: Job, task_ids: list[int] | None) -> list[Tas
     tasks = select(Task).where(Task.job_id == job.job_id).order_by(Task.task_id)
     operation = ctx.installation.declared.find(Operation, job.operation)
     records = []
-    for task in ctx.db.scalars(tasks.where(Task.task_id.in_(task_ids)) if task_ids else tasks).all():
+    for task in ctx.db.scalars(on_page(ctx, tasks.where(Task.task_id.in_(task_ids)) if task_ids else tasks)).all():
         state = task.state if task.state in (TaskState.RUNNING, TaskState.DONE) else "waiting"
         facts = {"task_id": task.task_id, "job_id": job.job_id, "name": task.label, "state": str(state)}
         if task_ids:

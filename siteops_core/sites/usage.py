@@ -10,7 +10,7 @@ from siteops_core.base.context import Context
 from siteops_core.base.database import plain_rows
 from siteops_core.base.errors import Conflict
 from siteops_core.base.events import subscriber
-from siteops_core.organization.accounts.metrics import site_counts
+from siteops_core.organization.accounts.metrics import Among, site_counts
 from siteops_core.organization.accounts.overview import DeletingAccount, SiteUsage
 from siteops_core.providers.models import SHARED, Provider
 from siteops_core.sites.access import reachable
@@ -66,9 +66,9 @@ def sites_reached_through(ctx: Context, account_id: int) -> list[SiteUsage]:
 
 
 @site_counts.answer
-def count_sites(ctx: Context) -> dict[int, int]:
+def count_sites(ctx: Context, among: Among) -> dict[int, int]:
     counts = select(Site.account_id, func.count()).where(reachable(ctx.caller), IS_HOSTED).group_by(Site.account_id)
-    return dict(plain_rows(ctx.db.connection().execute(counts)))
+    return dict(plain_rows(ctx.db.connection().execute(counts.where(among(Site.account_id)))))
 
 
 @subscriber

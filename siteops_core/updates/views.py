@@ -4,6 +4,7 @@ from siteops_core.backups.quicksaves.views import history_endpoint
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden
+from siteops_core.base.paging import on_page
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.jobs.schemas import Queued
@@ -59,7 +60,7 @@ def show_update_log(ctx: Context, environment: Environment, hash_before: str, ha
 @endpoint("GET", "/update-holds", needs=Right.SITES)
 def list_update_holds(ctx: Context) -> list[HoldRecord]:
     """The held versions that bear on the caller's sites, newest first."""
-    found = ctx.db.scalars(select(Hold).where(holds.visible(ctx.caller)).order_by(Hold.hold_id.desc()))
+    found = ctx.db.scalars(on_page(ctx, select(Hold).where(holds.visible(ctx.caller)).order_by(Hold.hold_id.desc())))
     return [HoldRecord.model_validate(each) for each in found]
 
 
@@ -81,7 +82,7 @@ def release_update_hold(ctx: Context, hold: Hold) -> Done:
 @endpoint("GET", "/update-policies", needs=Right.STAFF)
 def list_update_policies(ctx: Context) -> list[PolicyRecord]:
     """The policies for scheduled updates."""
-    found = ctx.db.scalars(select(Policy).order_by(Policy.update_policy_id))
+    found = ctx.db.scalars(on_page(ctx, select(Policy).order_by(Policy.update_policy_id)))
     return [PolicyRecord.model_validate(each) for each in found]
 
 

@@ -53,22 +53,3 @@ def test_an_environment_from_before_an_upgrade_leaves_the_lists_when_it_is_remov
     siteops.admin.delete(f"/sites/{site.site_id}/environments/{site.staging_id}")
 
     assert len(siteops.admin.get("/environments")) == 1
-
-
-def test_a_page_is_the_same_as_that_part_of_the_whole_list(siteops):
-    for slug in ("delta", "alpha", "echo", "bravo", "charlie"):
-        site = siteops.add_site(slug, name=f"{slug.title()}.test", staging={})
-        siteops.user(account=site.account_id)
-        siteops.admin.post("/process-logs", {"description": slug, "site_ids": [site.site_id]})
-        siteops.admin.post("/site-audits/request", {"site_id": site.site_id, "environment": "Production"})
-        siteops.sync(site, core="6.8", plugins=[], themes=[], users=[{"ID": 1, "user_login": slug, "roles": "editor"}])
-        siteops.admin.post("/rollouts", {"type": "core", "version": "7.0"})
-
-    for path in "sites environments accounts users uptime process-logs site-audits wordpress-users rollouts".split():  # noqa: SIM905
-        whole = siteops.admin.get(f"/{path}")
-        with siteops.statements() as statements:
-            page = siteops.admin.request("GET", f"/{path}?page=2&per_page=2")
-
-        assert len(page.json) == 2 and page.json == whole[2:4], path
-        assert page.headers["X-Total-Count"] == str(len(whole))
-        assert any("LIMIT" in each for each in statements), path

@@ -16,7 +16,7 @@ from siteops_core.billing.invoices.models import PAYABLE, CreditNote, Invoice, I
 from siteops_core.billing.invoices.schemas import Detail, InvoiceListing, LineItem, ShownCreditNote, ShownInvoice
 from siteops_core.billing.plans.pricing import Line
 from siteops_core.organization.accounts.access import holds
-from siteops_core.organization.accounts.metrics import unpaid_counts
+from siteops_core.organization.accounts.metrics import Among, unpaid_counts
 from siteops_core.organization.accounts.models import Account
 from siteops_core.organization.accounts.overview import DeletingAccount, account_invoices
 
@@ -120,9 +120,11 @@ def show_invoices(ctx: Context, account: Account) -> list[Any]:
 
 
 @unpaid_counts.answer
-def count_outstanding(ctx: Context) -> dict[int, int]:
+def count_outstanding(ctx: Context, among: Among) -> dict[int, int]:
     seen = Invoice.status.in_(PAYABLE) & holds(ctx.caller, Right.VIEW_BILLING, Invoice.account_id)
-    counts = select(Invoice.account_id, func.count()).where(seen).group_by(Invoice.account_id)
+    counts = (
+        select(Invoice.account_id, func.count()).where(seen, among(Invoice.account_id)).group_by(Invoice.account_id)
+    )
     return {account_id: count for account_id, count in ctx.db.execute(counts) if account_id}
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, Invalid
 from siteops_core.base.mail import Mail, send_mail
+from siteops_core.base.paging import on_page
 from siteops_core.billing.payments.methods import customer_of, forget, make_default, own_method, refused_as, store
 from siteops_core.billing.payments.models import SavedMethod
 from siteops_core.billing.payments.schemas import Deposits, PendingBankAccount
@@ -76,7 +77,7 @@ def pending_bank_accounts(ctx: Context) -> list[PendingBankAccount]:
             last4=method.last4,
             added_date=method.created_at,
         )
-        for method, user in ctx.db.execute(waiting.order_by(SavedMethod.method_id))
+        for method, user in ctx.db.execute(on_page(ctx, waiting.order_by(SavedMethod.method_id)))
     ]
 
 

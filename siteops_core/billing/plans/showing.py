@@ -16,7 +16,7 @@ from siteops_core.billing.plans.drafts import draft_for
 from siteops_core.billing.plans.money import ZERO
 from siteops_core.billing.plans.periods import months_later
 from siteops_core.billing.plans.pricing import PriceList, total_of
-from siteops_core.billing.plans.standing import Standing, price_list, standing_of, standings
+from siteops_core.billing.plans.standing import Standing, price_list, renewing_on_page, standing_of, standings
 from siteops_core.billing.plans.subscription_schemas import (
     Billing,
     ComingRenewal,
@@ -110,8 +110,7 @@ def subscriptions(ctx: Context) -> list[SubscriptionListing]:
             billing_user_id=each.owner_id,
             status=each.plan.status,
         )
-        for each in standings(ctx, _paid_by_caller(ctx))
-        if each.plan.next_renewal
+        for each in renewing_on_page(ctx, _paid_by_caller(ctx))
     ]
 
 

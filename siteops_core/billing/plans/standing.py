@@ -1,10 +1,14 @@
 """Accounts together with their plan, their owner and what they use."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
-from sqlalchemy import ColumnElement, func, select
+from pydantic_core import from_json
+from sqlalchemy import ColumnElement, Text, cast, func, select
 
 from siteops_core.base.context import Context
+from siteops_core.base.database import plain_rows
+from siteops_core.base.paging import cut_to_page
 from siteops_core.billing.formats import formats
 from siteops_core.billing.invoices.models import BillingAddress
 from siteops_core.billing.plans.money import ZERO, BillingSettings
@@ -17,6 +21,9 @@ from siteops_core.organization.configuration.reading import configuration
 from siteops_core.providers.drivers import find_operator_driver
 from siteops_core.sdk import Payments
 from siteops_core.sites.usage import usage_by_account
+
+_OWNED = (Membership.account_id == Account.account_id) & (Membership.level == Level.OWNER)
+_BY_NAME = (func.lower(Account.name), Account.account_id)
 
 
 @dataclass(frozen=True)
@@ -36,15 +43,14 @@ def price_list(ctx: Context) -> PriceList:
 
 def standings(ctx: Context, *conditions: ColumnElement[bool]) -> list[Standing]:
     """By name. `conditions` are on `Account` and on the `Membership` of its owner."""
-    owned = (Membership.account_id == Account.account_id) & (Membership.level == Level.OWNER)
     wanted = (
         select(Account, Membership.user_id, AccountTax, BillingAddress.address)
-        .outerjoin(Membership, owned)
+        .outerjoin(Membership, _OWNED)
         .outerjoin(AccountTax, AccountTax.account_id == Account.account_id)
         .outerjoin(BillingAddress, BillingAddress.user_id == Membership.user_id)
         .where(*conditions)
     )
-    rows = ctx.db.execute(wanted.order_by(func.lower(Account.name), Account.account_id)).all()
+    rows = ctx.db.execute(wanted.order_by(*_BY_NAME)).all()
     usage = usage_by_account(ctx, [account.account_id for account, *_ in rows])
     tax = tax_settings(ctx)
     return [
@@ -58,6 +64,21 @@ def standings(ctx: Context, *conditions: ColumnElement[bool]) -> list[Standing]:
         for account, owner_id, status, address in rows
         for used in [usage[account.account_id]]
     ]
+
+
+def renewing_on_page(ctx: Context, condition: ColumnElement[bool]) -> list[Standing]:
+    """Those whose plan has a next renewal. Only `Plan` can tell, since it gives none to a plan that it cannot read."""
+    has_a_date = Account.plan["next_renewal"].as_string() != ""
+    if ctx.page:
+        plans = select(Account.account_id, cast(Account.plan, Text)).outerjoin(Membership, _OWNED)
+        rows = plain_rows(ctx.db.connection().execute(plans.where(has_a_date, condition).order_by(*_BY_NAME)))
+        condition = Account.account_id.in_(cut_to_page(ctx, [account_id for account_id, plan in rows if _renews(plan)]))
+    return [each for each in standings(ctx, has_a_date, condition) if each.plan.next_renewal]
+
+
+@lru_cache(maxsize=32_768)
+def _renews(stored_plan: str) -> bool:
+    return Plan.read(from_json(stored_plan)).next_renewal is not None
 
 
 def standing_of(ctx: Context, account: Account) -> Standing:

@@ -9,6 +9,7 @@ from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, Invalid, NotFound
 from siteops_core.base.events import subscriber
+from siteops_core.base.paging import on_page
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
 from siteops_core.billing.reports.mailing import admit_recipient
@@ -56,12 +57,16 @@ def _shown(ctx: Context, wanted: ColumnElement[bool]) -> list[ShownSchedule]:
     is_seen = Account.account_id == ScheduledReport.account_id
     is_seen &= holds(ctx.caller, Right.LOGIN, Account.account_id)
     own = select(ScheduledReport, Account.name).outerjoin(Account, is_seen).where(wanted)
-    names = dict(ctx.db.execute(select(Site.site_id, Site.name).where(reachable(ctx.caller))).all())
+    rows = ctx.db.execute(on_page(ctx, own.order_by(ScheduledReport.scheduled_report_id))).all()
+    sites = select(Site.site_id, Site.name).where(reachable(ctx.caller))
+    named = sorted({each for schedule, _ in rows for each in schedule.site_ids})
+    # A statement takes only so many values.
+    names = dict(ctx.db.execute(sites.where(Site.site_id.in_(named)) if len(named) < 10_000 else sites).all())
     return [
         ShownSchedule.model_validate(
             vars(schedule) | {"site_ids": ids, "site_names": [names[each] for each in ids], "account_name": account}
         )
-        for schedule, account in ctx.db.execute(own.order_by(ScheduledReport.scheduled_report_id))
+        for schedule, account in rows
         for ids in [[each for each in schedule.site_ids if each in names]]
     ]
 

@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, NotFound
+from siteops_core.base.paging import on_page
 from siteops_core.base.schemas import Done, Id, Input
 from siteops_core.base.web.endpoints import Lookup, Trait, endpoint, finder
 from siteops_core.jobs.commands.named import site_command
@@ -46,7 +47,7 @@ def editable_recipe(recipe: Recipe) -> dict[str, Any]:
 def list_recipes(ctx: Context) -> list[RecipeRecord]:
     """The caller's own recipes and the public ones, by title."""
     shown = select(Recipe).where(Recipe.public | (Recipe.user_id == ctx.caller.user_id))
-    recipes = ctx.db.scalars(shown.order_by(func.lower(Recipe.title), Recipe.recipe_id))
+    recipes = ctx.db.scalars(on_page(ctx, shown.order_by(func.lower(Recipe.title), Recipe.recipe_id)))
     return [show_recipe(ctx, each) for each in recipes]
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, func, select
 
 from siteops_core.base.context import Context
 from siteops_core.base.file_store import FileStore
+from siteops_core.base.paging import on_page
 from siteops_core.base.stored_values import api_url
 from siteops_core.monitoring.captures.files import THUMBNAIL_WIDTHS, file_key, thumbnail_name
 from siteops_core.monitoring.captures.models import Capture
@@ -42,7 +43,7 @@ def captures_of(ctx: Context, environment: Environment, *conditions: ColumnEleme
                 for path, image in capture.images.items()
             ],
         )
-        for capture in ctx.db.scalars(newest_first(environment.environment_id).where(*conditions))
+        for capture in ctx.db.scalars(on_page(ctx, newest_first(environment.environment_id).where(*conditions)))
     ]
 
 

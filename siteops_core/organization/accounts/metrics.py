@@ -1,13 +1,16 @@
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, SQLColumnExpression, func, select, true
 
 from siteops_core.base.context import Context
 from siteops_core.base.queries import Query
 from siteops_core.organization.accounts.models import Membership
 from siteops_core.organization.accounts.schemas import Metrics
 
-Counts = Query[[], dict[int, int]]
+Among = Callable[[SQLColumnExpression[Any]], ColumnElement[bool]]
+"""Makes the condition that a column holds one of the accounts in question."""
+Counts = Query[[Among], dict[int, int]]
 """By account, as far as the caller reaches."""
 site_counts, domain_counts, unpaid_counts = Counts(), Counts(), Counts()
 
@@ -17,11 +20,15 @@ def account_metrics(ctx: Context, account_ids: Collection[int]) -> dict[int, Met
 
 
 def account_counts(ctx: Context, account_ids: Collection[int]) -> dict[int, dict[str, int]]:
-    counts = select(Membership.account_id, func.count()).group_by(Membership.account_id)
-    if len(account_ids) <= 1000:
-        counts = counts.where(Membership.account_id.in_(account_ids))
+    def among(column: SQLColumnExpression[Any]) -> ColumnElement[bool]:
+        """For very many accounts it is quicker to count for all."""
+        return column.in_(account_ids) if len(account_ids) <= 1000 else true()
+
+    counts = (
+        select(Membership.account_id, func.count()).where(among(Membership.account_id)).group_by(Membership.account_id)
+    )
     members = dict(ctx.db.execute(counts).all())
-    sites, domains, unpaid = site_counts(ctx), domain_counts(ctx), unpaid_counts(ctx)
+    sites, domains, unpaid = site_counts(ctx, among), domain_counts(ctx, among), unpaid_counts(ctx, among)
     return {
         each: {
             "users": members.get(each, 0),

@@ -3,6 +3,7 @@ from sqlalchemy import select
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import NotFound
+from siteops_core.base.paging import on_page
 from siteops_core.base.schemas import Done
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
 from siteops_core.organization.newsletter.mailing import mail_subscribers, send, stop_mailing
@@ -21,9 +22,8 @@ def find_post(ctx: Context, lookup: Lookup) -> Post:
 @endpoint("GET", "/newsletter", needs=Right.ADMIN)
 def list_posts(ctx: Context) -> list[ListedPost]:
     """The newsletter's posts, newest first."""
-    return [
-        ListedPost.model_validate(each) for each in ctx.db.scalars(select(Post).order_by(Post.newsletter_id.desc()))
-    ]
+    posts = on_page(ctx, select(Post).order_by(Post.newsletter_id.desc()))
+    return [ListedPost.model_validate(each) for each in ctx.db.scalars(posts)]
 
 
 @endpoint("POST", "/newsletter", needs=Right.ADMIN)

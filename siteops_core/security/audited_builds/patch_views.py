@@ -5,6 +5,7 @@ from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.database import upsert
 from siteops_core.base.errors import Invalid, NotFound
+from siteops_core.base.paging import on_page
 from siteops_core.base.schemas import Id
 from siteops_core.base.web.endpoints import endpoint
 from siteops_core.organization.activity.models import Action
@@ -33,7 +34,7 @@ _UNDER_EMBARGO = exists().where(
 @endpoint("GET", "/security-patches", needs=Right.ADMIN)
 def list_patches(ctx: Context) -> list[PatchRecord]:
     """Every patch, newest first."""
-    rows = ctx.db.scalars(select(Patch).order_by(Patch.security_patch_id.desc()))
+    rows = ctx.db.scalars(on_page(ctx, select(Patch).order_by(Patch.security_patch_id.desc())))
     return [PatchRecord.model_validate(row) for row in rows]
 
 

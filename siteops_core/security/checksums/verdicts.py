@@ -20,7 +20,7 @@ from siteops_core.security.checksums.schemas import (
 )
 from siteops_core.sites.models import Environment
 from siteops_core.wordpress.inventory.ingest import DetailsChanged
-from siteops_core.wordpress.inventory.places import places
+from siteops_core.wordpress.inventory.places import places_on_page
 from siteops_core.wordpress.inventory.verification import Status
 
 NEVER_CHECKED = {"status": Status.UNKNOWN, "reason": "No sync has reported checksums."}
@@ -75,9 +75,11 @@ def _standing(ctx: Context, checked: Checked, status: Status) -> Iterator[tuple[
         chosen = of_kind.where(Verdict.last_answer == status)
         is_listed = Environment.environment_id.in_(chosen)
     wanted = chosen.add_columns(Verdict.status, Verdict.last_answer, Verdict.last_answer_at, Verdict.details)
-    rows = {row[0]: row[1:] for row in ctx.db.connection().execute(wanted).all()}
+    listed = places_on_page(ctx, is_listed)
+    shown = wanted.where(Verdict.environment_id.in_(listed)) if ctx.page else wanted
+    rows = {row[0]: row[1:] for row in ctx.db.connection().execute(shown).all()}
     moment = now()
-    for own_id, place in places(ctx, is_listed).items():
+    for own_id, place in listed.items():
         current, answer, answered_at, details = rows.get(own_id, (Status.UNKNOWN, None, None, NEVER_CHECKED))
         last = None
         if answered_at:

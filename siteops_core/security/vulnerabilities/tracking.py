@@ -12,7 +12,7 @@ from siteops_core.sites.models import Environment
 from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.builds import installs_of
 from siteops_core.wordpress.inventory.models import HashedFile, Install
-from siteops_core.wordpress.inventory.places import Place, places
+from siteops_core.wordpress.inventory.places import Place, places_on_page
 from siteops_core.wordpress.inventory.terms import Named
 
 
@@ -41,11 +41,11 @@ def places_with(ctx: Context, named: Named) -> list[Place]:
     """Those that have exactly this version."""
     named.require("slug", code="missing_slug")
     if named.type is ComponentType.CORE:
-        return list(places(ctx, Environment.core == named.version, Environment.core != "").values())
+        return list(places_on_page(ctx, Environment.core == named.version, Environment.core != "").values())
     if named.type is ComponentType.FILE:
         having = select(HashedFile.environment_id).where(HashedFile.path == named.slug)
     else:
         having = select(Install.environment_id).where(
             installs_of(named.slug, named.type), Install.version == named.version
         )
-    return list(places(ctx, Environment.environment_id.in_(having)).values())
+    return list(places_on_page(ctx, Environment.environment_id.in_(having)).values())

@@ -3,6 +3,7 @@ from sqlalchemy import delete, select
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid, NotFound
+from siteops_core.base.paging import on_page
 from siteops_core.base.schemas import Done, Ids, Input, OptionalId, Reply, Text
 from siteops_core.base.web.endpoints import Lookup, Trait, endpoint, finder
 from siteops_core.organization.accounts.members import require_accounts
@@ -56,7 +57,8 @@ def find_jump_host(ctx: Context, lookup: Lookup) -> JumpHost:
 @endpoint("GET", "/jump-hosts", needs=Right.ADMIN)
 def list_jump_hosts(ctx: Context) -> list[JumpHostRecord]:
     """The jump hosts, with what is reached through each."""
-    return [_shown(ctx, each) for each in ctx.db.scalars(select(JumpHost).order_by(JumpHost.jump_host_id)).all()]
+    hosts = on_page(ctx, select(JumpHost).order_by(JumpHost.jump_host_id))
+    return [_shown(ctx, each) for each in ctx.db.scalars(hosts).all()]
 
 
 @endpoint("POST", "/jump-hosts", needs=Right.ADMIN, traits=Trait.GRANTS)

@@ -5,6 +5,7 @@ from siteops_core.base.clock import as_unix, now
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Conflict, Forbidden, NotFound
 from siteops_core.base.mail import Mail
+from siteops_core.base.paging import on_page
 from siteops_core.organization.accounts.access import reach_account
 from siteops_core.organization.users.identity import current_user
 from siteops_core.organization.users.operator import alert_operator
@@ -15,7 +16,7 @@ from siteops_core.sites.onboarding.schemas import NewRequest, RequestFields, Req
 def shown_requests(ctx: Context) -> list[ShownRequest]:
     every = select(SiteRequest).order_by(SiteRequest.created_at, SiteRequest.user_id)
     wanted = every if ctx.caller.is_admin else every.filter_by(user_id=ctx.caller.user_id)
-    return [ShownRequest.model_validate(each) for each in ctx.db.scalars(wanted)]
+    return [ShownRequest.model_validate(each) for each in ctx.db.scalars(on_page(ctx, wanted))]
 
 
 def add_request(ctx: Context, new: NewRequest) -> None:

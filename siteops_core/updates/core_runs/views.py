@@ -5,6 +5,7 @@ from sqlalchemy import Text, cast, func, select
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import BadRequest, NotFound
+from siteops_core.base.paging import on_page
 from siteops_core.base.sql_json import json_object
 from siteops_core.base.web.endpoints import Lookup, endpoint, finder
 from siteops_core.base.web.replies import JsonItems
@@ -76,7 +77,8 @@ def list_results(ctx: Context, run: CoreRun, query: ResultsQuery) -> JsonItems:
         CoreResult.core_update_run_id == run.core_update_run_id,
         *(getattr(CoreResult, name) == value for name, value in chosen.items()),
     )
-    return JsonItems(ctx.db.connection().scalars(wanted.order_by(CoreResult.result, CoreResult.site)).all())
+    in_order = wanted.order_by(CoreResult.result, CoreResult.site, CoreResult.core_update_result_id)
+    return JsonItems(ctx.db.connection().scalars(on_page(ctx, in_order)).all())
 
 
 @endpoint("PUT", "/core-update-results/{core_update_result_id}", needs=Right.STAFF)

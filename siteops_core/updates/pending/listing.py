@@ -11,6 +11,7 @@ from pydantic_core import to_json
 from sqlalchemy import func, select
 
 from siteops_core.base.context import Context
+from siteops_core.base.paging import cut_to_page
 from siteops_core.base.web.replies import JsonItems
 from siteops_core.sites.models import Environment
 from siteops_core.updates.fixes import Advisory
@@ -67,7 +68,7 @@ def pending_updates(ctx: Context) -> JsonItems:
     standing, items = Standing(ctx), JsonItems()
     heads = {each: f'{{"environment_id":{each},"site_id":{site_id},' for each, site_id in standing.site_ids.items()}
     head_of, tail_of, written = heads.__getitem__, cache(_tail), cache(_members)
-    for entry in entries_of(ctx, standing):
+    for entry in cut_to_page(ctx, entries_of(ctx, standing)):
         kind, slug, title, version, state, groups, fixes, is_urgent, rollout_id, hold_id = entry
         listed = []
         for installed, blocked_by, detail, environment_ids in groups:

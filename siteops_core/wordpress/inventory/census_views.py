@@ -1,17 +1,20 @@
 from collections import defaultdict
+from typing import cast
 
-from sqlalchemy import case, literal, select
+from sqlalchemy import case, literal
 
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Invalid
+from siteops_core.base.paging import on_page
 from siteops_core.base.web.endpoints import endpoint
-from siteops_core.sites.models import PRODUCTION, Environment
+from siteops_core.sites.models import Environment, Site
+from siteops_core.sites.rendered import BY_NAME
 from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.builds import Build, install_counts, installs_of, running_builds
 from siteops_core.wordpress.inventory.census_schemas import ComponentSite, HashesInUse, HashInUse, SitesQuery
 from siteops_core.wordpress.inventory.models import HashedFile, Install
-from siteops_core.wordpress.inventory.places import places
+from siteops_core.wordpress.inventory.places import IN_PRODUCTION, places
 from siteops_core.wordpress.inventory.terms import Named
 
 
@@ -44,19 +47,15 @@ def list_component_sites(ctx: Context, query: SitesQuery) -> list[ComponentSite]
     """The Production sites that have a component or a file."""
     if not query.slug:
         raise Invalid("slug", "is required", code="missing_slug")
+    target = (Site.site_id, Site.name, Environment.environment, Environment.environment_id, Environment.home_url)
+    found = IN_PRODUCTION.with_only_columns(*target).order_by(*BY_NAME)
     if query.type is ComponentType.FILE:
-        status = case((HashedFile.is_core, "core"), else_="loose")
-        found = select(HashedFile.environment_id, literal(""), HashedFile.hash, status)
-        found = found.where(HashedFile.path == query.slug)
+        status = case((HashedFile.is_core, "core"), else_="loose").label("status")
+        found = found.join(HashedFile).add_columns(literal("").label("version"), HashedFile.hash, status)
+        found = found.where(HashedFile.path == query.slug).order_by(HashedFile.hashed_file_id)
     else:
-        found = select(Install.environment_id, Install.version, Install.hash, Install.status)
-        found = found.where(installs_of(query.slug, query.type))
-    rows = ctx.db.connection().execute(found).all()
-    has_it = Environment.environment_id.in_(found.with_only_columns(found.selected_columns[0]))
-    where = places(ctx, Environment.environment == PRODUCTION, has_it)
-    sites = [
-        ComponentSite(**place.target, version=version, hash=digest, status=status)
-        for environment_id, version, digest, status in rows
-        if query.hash in ("", digest) and (place := where.get(environment_id))
-    ]
-    return sorted(sites, key=lambda each: each["name"].lower())
+        found = found.join(Install).add_columns(Install.version, Install.hash, Install.status)
+        found = found.where(installs_of(query.slug, query.type)).order_by(Install.install_id)
+    if query.hash:
+        found = found.where(found.selected_columns.hash == query.hash)
+    return [cast(ComponentSite, row._asdict()) for row in ctx.db.connection().execute(on_page(ctx, found))]
