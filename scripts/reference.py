@@ -41,6 +41,10 @@ def table(*headings: str) -> str:
 
 def routes(installation: Installation) -> Iterator[str]:
     yield "# Routes\n\nPaths start at the API root. A running service shows every field at `/v1/reference`."
+    yield '\n"Needs" says who may call a route. `public` is anyone, and `login` is anyone who is signed in.'
+    yield "`staff` is staff and administrators, and `admin` is administrators alone."
+    yield "The other names are rights that an [access level](../api.md#access) gives in an account."
+    yield "`own_sites` is like `sites`, but leaves out guests with whom a site is only shared."
     by_feature: dict[str, list[Endpoint]] = {}
     for each in sorted(installation.declared.all(Endpoint), key=lambda each: (each.path, each.method)):
         by_feature.setdefault(each.scope, []).append(each)
@@ -50,9 +54,10 @@ def routes(installation: Installation) -> Iterator[str]:
 
 
 def settings(installation: Installation) -> Iterator[str]:
-    yield "# Settings\n\nNone is needed to start. Each is a variable, or a key in `siteops.toml` (or the file that"
-    yield "`SITEOPS_CONFIG` names), in lower case and without the prefix. A variable beats the file."
-    yield "An unknown key in the file stops the start, and an unknown `SITEOPS_*` variable is named in a warning."
+    yield "# Settings\n\nSiteOps starts without any settings. Give each as an environment variable, or in"
+    yield "`siteops.toml`, where it is in lower case and has no prefix: `backup_keep_days = 30`. To use another file,"
+    yield "name it in `SITEOPS_CONFIG`. A variable overrides the file. SiteOps refuses to start if the file has an"
+    yield "unknown key, and warns of an unknown `SITEOPS_*` variable."
     for group in sorted(SettingsGroup.__subclasses__(), key=lambda group: (group is not Settings, summary(group))):
         yield f"\n## {summary(group)}\n{table('Setting', 'Default', 'Meaning')}"
         for name, field in group.model_fields.items():

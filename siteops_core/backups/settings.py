@@ -9,9 +9,9 @@ class BackupsSettings(SettingsGroup):
     backup_location: SecretStr = SecretStr("")
     """A folder or restic address, such as `s3:host/bucket`, for all backups. By default in the data folder."""
     backup_exclude: CommaList = []
-    """Paths in `wp-content`, such as `videos`, that no site's backups hold, and so are never replaced or removed."""
+    """Paths in `wp-content`, such as `videos`, to leave out of all backups. Restores and copies never replace them."""
     backup_keep_days: int = Field(default=14, ge=1, le=3650)
-    """How many daily backups are kept, and for how many days an undo point is."""
+    """How many daily backups are kept, and also for how many days undo points are kept."""
     backup_keep_weeks: int = Field(default=8, ge=0, le=1000)
     """How many weekly backups are kept."""
     backup_keep_months: int = Field(default=12, ge=0, le=1000)
@@ -19,7 +19,7 @@ class BackupsSettings(SettingsGroup):
     quicksave_keep_days: int = Field(default=365, ge=1, le=36_500)
     """For how many days quicksaves are kept at least. An environment's latest always stays."""
     drill_sample_gb: float = Field(default=5, gt=0)
-    """A drill reads about this many gigabytes of a backup's files. Of a larger site it reads another part each time."""
+    """About how many gigabytes of files a drill reads. On a larger site, each drill reads a different part."""
     drill_days: int = Field(default=7, ge=1, le=365)
     """The days between an environment's restore drills."""
     purge_after_days: int = Field(default=30, ge=1, le=3650)

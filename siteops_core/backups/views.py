@@ -133,7 +133,7 @@ def restore_from_backup(
 
 @endpoint("POST", "/sites/{site_id}/{environment}/restore-drill", needs=Right.SITES, calls_out=True)
 def start_restore_drill(ctx: Context, environment: Environment, body: Waitable) -> JobState | Queued:
-    """Prove the latest backup by restoring it on the worker. The site is not touched."""
+    """Test the latest backup by restoring it on the worker. The site is not touched."""
     if last_good_backup(ctx, environment.environment_id) is None:
         raise NotFound(NO_BACKUP)
     return answer(ctx, start_job(ctx, drill_latest, None, [environment]), in_background=body.in_background)

@@ -30,7 +30,7 @@ class LeaseSettings(SettingsGroup):
     """Leases"""
 
     lease_seconds: float = Field(default=20, ge=1)
-    """How long a worker that has died, or runs on another machine, may be silent before others take its work."""
+    """How long a worker may be silent, if it has died or is on another machine, before others take over its work."""
 
 
 class LeaseRow(Record):

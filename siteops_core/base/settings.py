@@ -77,7 +77,7 @@ class Settings(SettingsGroup):
     database_url: SecretStr = SecretStr("")
     """`postgresql://user:password@host/name` or `sqlite:////path`. By default `siteops.db` in the data folder."""
     secret_key: SecretStr = SecretStr("")
-    """Encrypts stored secrets. A comma list: the first encrypts, all decrypt. By default `secret.key` is generated."""
+    """The key for stored secrets, by default from `secret.key`. In a comma list, the first encrypts and all decrypt."""
     public_url: WebAddress = ""
     """Where clients reach the service, without the API root. By default the address that `serve` listens on."""
     internal_url: WebAddress = ""
@@ -87,13 +87,13 @@ class Settings(SettingsGroup):
     cli_token: SecretStr = SecretStr("")
     """The token that ingest clients send. By default one is generated."""
     offline: bool = False
-    """Call no public directory or feed."""
+    """Never call wordpress.org or another public directory or feed."""
     allow_private_hosts: CommaList = []
     """Private names, addresses or ranges that a URL or address from a user or a site may point to."""
     trusted_proxies: CommaList = []
     """Addresses or ranges of the proxies whose `X-Forwarded-For` header is believed."""
     requests_per_minute: int = Field(default=30_000, ge=1)
-    """The most that one service process takes from one user, or from one address that is not signed in."""
+    """Requests that one service process accepts each minute from one user, or from one anonymous IP address."""
     web_processes: int = Field(default=2, ge=1, le=64)
     """Service processes that `serve` starts."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"

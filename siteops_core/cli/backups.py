@@ -76,7 +76,7 @@ def _hand_out(secret: str, output: Path | None) -> None:
 @backups.command("new-repository")
 @click.argument("environment_ids", type=click.IntRange(1, 2**53), nargs=-1, required=True)
 def new_repository(environment_ids: tuple[int, ...]) -> None:
-    """Send these environments' next backups to new repositories, after a move or damage. The old ones stay."""
+    """Start new backup repositories for these environments, after a move or damage. The old ones are kept."""
     with open_installation().writing() as ctx:
         for environment_id in environment_ids:
             if (environment := ctx.db.get(Environment, environment_id)) is None:

@@ -20,7 +20,7 @@ LOGINS_FAILED = 3
 @site.command("import")
 @click.argument("file", type=click.File("rb"))
 @click.option("--dry-run", is_flag=True, help="Check the file and show what would be added.")
-@click.option("--encoding", default="utf-8", help="The file's, such as windows-1250, if it has no byte order mark.")
+@click.option("--encoding", default="utf-8", help="The encoding, such as windows-1250, if no byte order mark says.")
 @click.option("--check/--no-check", default=True, help="Try each new login of a CSV afterwards.")
 def import_sites(file: BinaryIO, dry_run: bool, encoding: str, check: bool) -> None:
     """Add the sites of a CSV, or of a saved reply to POST /cli/connect. If a row is wrong, nothing is stored."""

@@ -7,4 +7,4 @@ class DomainSettings(SettingsGroup):
     reserved_domains: CommaList = []
     """Domains that only an administrator may add, beside those of this service, its mail and its nameservers."""
     proof_resolvers: CommaList = []
-    """The resolvers, as `address` or `address#port`, that look up a proof of control. By default the machine's."""
+    """The DNS resolvers that look up a domain's proof, as `address` or `address#port`. By default the machine's."""

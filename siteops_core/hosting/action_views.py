@@ -26,7 +26,7 @@ def list_provider_actions(ctx: Context, query: ActionsQuery) -> list[ShownAction
 
 @endpoint("GET", "/provider-actions/check", needs=Right.LOGIN, calls_out=True)
 def check_provider_actions(ctx: Context) -> list[ShownAction]:
-    """Ask the vendors now how the caller's started actions stand. Workers do so anyway."""
+    """Ask the hosts now for the progress of the caller's actions, without waiting for a worker."""
     started = _with_status(ctx, Status.STARTED).with_only_columns(ProviderAction.provider_action_id)
     for action_id in ctx.db.scalars(started).all():
         ctx.call_out()
@@ -36,7 +36,7 @@ def check_provider_actions(ctx: Context) -> list[ShownAction]:
 
 @endpoint("GET", "/provider-actions/{provider_action_id}/run", needs=Right.LOGIN, logged=True, calls_out=True)
 def run_provider_action(ctx: Context, action: ProviderAction) -> list[ShownAction]:
-    """Take a waiting action's next step now. Workers do so anyway."""
+    """Run the next step of a waiting action now, without waiting for a worker."""
     ctx.call_out()
     advance(ctx.installation, action.provider_action_id, only=Status.WAITING)
     return _own_actions(ctx, *UNFINISHED)

@@ -127,7 +127,7 @@ def list_alert_kinds(ctx: Context) -> list[KindOfAlert]:
 
 @endpoint("POST", "/alerts/{alert_id}/acknowledge", needs=Right.STAFF, traits=Trait.BY_SITE)
 def acknowledge_alert(ctx: Context, alert: Alert) -> Concern:
-    """Say that it is known. It stays open until it is mended, unless it tells of an event, and news raises it again."""
+    """Acknowledge an alert. It leaves the overview until it changes, or is cleared if it reports a one-time event."""
     _set_aside(ctx, alert, "Acknowledged")
     alert.acknowledged_by = current_user(ctx).name
     if (kind := ctx.installation.declared.find(AlertKind, alert.kind)) and kind.is_event:
@@ -137,7 +137,7 @@ def acknowledge_alert(ctx: Context, alert: Alert) -> Concern:
 
 @endpoint("POST", "/alerts/{alert_id}/snooze", needs=Right.STAFF, traits=Trait.BY_SITE)
 def snooze_alert(ctx: Context, alert: Alert, body: Snooze) -> Concern:
-    """Keep it off the overview, and send nothing about it, for some hours. If it is then still open, channels hear."""
+    """Snooze an alert. It is hidden and silent for some hours, and is sent again if it is still open then."""
     _set_aside(ctx, alert, f"Snoozed for {body.hours:g} hours")
     alert.announce_at = alert.snoozed_until = now() + timedelta(hours=body.hours)
     return shown(ctx, alert)

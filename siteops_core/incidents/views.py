@@ -108,7 +108,7 @@ def diagnose_again(ctx: Context, incident: Incident, body: Waitable) -> JobState
 
 @endpoint("POST", "/incidents/{incident_id}/mend", needs=Right.SITES, calls_out=True)
 def mend_incident(ctx: Context, incident: Incident, body: Mending) -> JobState | Queued:
-    """Run the first remedy, or a named one, and check that the site is well. One that does not help is taken back."""
+    """Run the first remedy, or the one named, and check the site. A remedy that does not help is undone."""
     environment, remedies = _still_down(incident), _diagnosis(ctx, incident).remedies
     if (remedy := next((each for each in remedies if body.remedy in (None, each.name)), None)) is None:
         offered = f"It has only {', '.join(each.name for each in remedies)}." if remedies else "It has none."

@@ -96,5 +96,5 @@ def stream_my_job(ctx: Context, job: Job) -> Response:
 
 @endpoint("GET", "/jobs/{job_id}", needs=Right.ADMIN, patterns={"job_id": TOKEN}, traits=Trait.SECRET)
 def get_job(ctx: Context, job: Job) -> JobState:
-    """Anyone's job, by id or token."""
+    """Any user's job, by its id or token."""
     return job_state(ctx, job)

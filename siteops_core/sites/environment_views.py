@@ -49,7 +49,7 @@ def update_environment(ctx: Context, environment: Environment, body: Connection)
 
 @endpoint("DELETE", "/sites/{site_id}/environments/{environment_id}", needs=Right.ADMIN)
 def delete_environment(ctx: Context, environment: Environment) -> Said:
-    """Forget an environment. Its server is left as it is."""
+    """Remove an environment from SiteOps. Its server is left as it is."""
     label = environment.label
     environments.remove_environment(ctx, environment)
     return Said(response=f"Removed {label}.")

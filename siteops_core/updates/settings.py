@@ -9,6 +9,6 @@ class UpdateSettings(SettingsGroup):
     update_settle_seconds: float = Field(default=3, ge=0, le=600)
     """The pause between changing a site and checking it. It matters where the opcode cache cannot be emptied."""
     update_soak_seconds: int = Field(default=300, ge=0, le=86_400)
-    """How long after each wave of a scheduled or applied update its sites are checked again."""
+    """How long a scheduled or applied update waits after each wave before it checks those sites again."""
     update_most_pixels_changed: float = Field(default=0.3, ge=0, le=1)
-    """The share of the home page's pixels that a rollout may change. With 1 no screenshot is taken."""
+    """A rollout counts a site as broken if more than this share of its home page changes. 1 turns the check off."""

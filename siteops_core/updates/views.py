@@ -59,7 +59,7 @@ def show_update_log(ctx: Context, environment: Environment, hash_before: str, ha
 
 @endpoint("GET", "/update-holds", needs=Right.SITES)
 def list_update_holds(ctx: Context) -> list[HoldRecord]:
-    """The held versions that bear on the caller's sites, newest first."""
+    """The holds that apply to the caller's sites, newest first."""
     found = ctx.db.scalars(on_page(ctx, select(Hold).where(holds.visible(ctx.caller)).order_by(Hold.hold_id.desc())))
     return [HoldRecord.model_validate(each) for each in found]
 

@@ -28,6 +28,19 @@ def test_every_link_between_pages_leads_somewhere():
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 
 
+def test_every_link_to_a_section_finds_its_heading():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+        return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+    pattern = re.compile(r"\]\((?!https?:)([^)#]*)#([^)]+)\)")
+    pages = [*PAGES, ROOT / "CHANGELOG.md"]
+    links = [(page, name or page.name, at) for page in pages for name, at in pattern.findall(page.read_text())]
+
+    assert links
+    assert [(page.name, name, at) for page, name, at in links if at not in anchors(page.parent / name)] == []
+
+
 @pytest.mark.one_database
 def test_every_schedule_says_what_it_does(siteops):
     schedules = json.loads(siteops.cli("schedule", "list", "--json").stdout)

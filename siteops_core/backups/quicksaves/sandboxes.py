@@ -62,7 +62,7 @@ def open_sandbox(ctx: Context, quicksave: Quicksave, *, include_database: bool) 
 
 
 def admit(ctx: Context, commit: str, token: str) -> Admitted:
-    """A token lasts only as long as its maker's access does."""
+    """A token stops working if the user who created it loses access to the site."""
     if not token:
         raise Forbidden("A sandbox token is needed.", code="missing_token")
     invalid = Forbidden("The sandbox token is unknown or has expired.", code="invalid_token")

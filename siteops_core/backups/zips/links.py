@@ -21,7 +21,7 @@ class SnapshotSettings(SettingsGroup):
     """Snapshots"""
 
     snapshot_keep_days: int = Field(default=90, ge=1, le=36_500)
-    """How long after its link last expired a snapshot is deleted."""
+    """How many days a snapshot is kept after its last link has expired."""
 
 
 def link_of(ctx: Context, snapshot: Snapshot) -> str:

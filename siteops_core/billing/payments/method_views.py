@@ -25,7 +25,7 @@ def _standing(method: SavedMethod) -> str:
 
 @endpoint("POST", "/billing/card/setup-intent", needs=Right.LOGIN, calls_out=True)
 def start_card_setup(ctx: Context) -> StartedSetup:
-    """Let a browser authenticate a card. Then send the card's id to `POST /billing/payment-methods`."""
+    """Start saving a card. After the browser has confirmed it, send its id to `POST /billing/payment-methods`."""
     return start_setup(ctx, current_user(ctx), MethodKind.CARD)
 
 
@@ -53,7 +53,7 @@ def delete_method(ctx: Context, method: SavedMethod) -> Done:
 
 @endpoint("POST", "/billing/ach/setup-intent", needs=Right.LOGIN, calls_out=True)
 def start_bank_setup(ctx: Context) -> StartedSetup:
-    """Let a browser enter a bank account and agree to debits."""
+    """Start saving a bank account. The user then enters it in the browser, and agrees to debits."""
     return start_setup(ctx, current_user(ctx), MethodKind.BANK)
 
 

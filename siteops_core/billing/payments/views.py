@@ -65,7 +65,7 @@ def cancel_invoice(ctx: Context, invoice: Invoice) -> ShownInvoice:
 
 @endpoint("POST", "/invoices/{invoice_id}/refund", needs=Right.ADMIN, calls_out=True)
 def refund_invoice(ctx: Context, invoice: Invoice, body: WantedRefund) -> ShownInvoice:
-    """Pay all or part back, with a credit note. If no processor took the payment, you return the money yourself."""
+    """Refund all or part of an invoice, with a credit note. If it was marked paid by hand, send the money yourself."""
     refund(ctx, invoice, body)
     return shown(invoice)
 

@@ -68,5 +68,5 @@ def get_subscription(ctx: Context, account: Account) -> Subscription:
 
 @endpoint("GET", "/upcoming_subscriptions", needs=Right.LOGIN)
 def get_forecast(ctx: Context) -> Forecast:
-    """Those accounts' renewals in the twelve months from the next, by price and add-ons."""
+    """The subscriptions' renewals for twelve months, starting with the next, valued at price plus add-ons."""
     return forecast(ctx)

@@ -34,7 +34,7 @@ def _send(ctx: Context, scope: Scope, body: AddressedSiteReport | AddressedAccou
 
 @endpoint("POST", "/report/default-recipient", needs=Right.SEND_REPORTS, writes=False)
 def get_site_recipient(ctx: Context, body: ChosenSites) -> Recipient:
-    """The owner of the first site's paying account, or else of its customer's, where the caller is a member."""
+    """A report's default recipient: the owner of the first site's paying account, or else of its customer account."""
     sites = site_scope(ctx, body.site_ids, Right.SEND_REPORTS).sites
     first = next(site for site in sites if site.site_id == body.site_ids[0])
     return Recipient(email=usual_recipient(ctx, first.account_id, first.customer_id))
@@ -54,7 +54,7 @@ def send_site_report(ctx: Context, body: AddressedSiteReport) -> Said:
 
 @endpoint("POST", "/account-report/default-recipient", needs=Right.ADMIN, writes=False)
 def get_account_recipient(ctx: Context, body: ChosenAccount) -> Recipient:
-    """The account's owner."""
+    """The address that a report on the account goes to by default, which is its owner's."""
     account_scope(ctx, body.account_id, Right.SEND_REPORTS)
     return Recipient(email=usual_recipient(ctx, body.account_id))
 

@@ -37,7 +37,7 @@ def get_tax_settings(ctx: Context) -> TaxSettings:
 
 @endpoint("PUT", "/billing/tax", needs=Right.ADMIN, versioned=editable_settings)
 def update_tax_settings(ctx: Context, body: TaxSettings) -> TaxSettings:
-    """Change them, for invoices from now on. What is left out stays, and `rates` is one value."""
+    """Change your tax settings, for future invoices. Omitted fields are kept, and `rates` is replaced whole."""
     old = editable_settings(ctx)
     try:
         settings = TaxSettings.model_validate(body.over(old))
@@ -58,7 +58,7 @@ def get_tax_status(ctx: Context, account: Account) -> TaxStatus:
 
 @endpoint("PUT", "/accounts/{account_id}/tax", needs=Right.MANAGE_BILLING, versioned=editable_status)
 def update_tax_status(ctx: Context, account: Account, body: TaxStatus) -> TaxStatus:
-    """Change that, for invoices from now on. An owner may set only `tax_number`."""
+    """Change how the account is taxed, for future invoices. An owner may set only `tax_number`."""
     old = editable_status(ctx, account)
     new = body.over(old | {"region": ""} if body.country not in ("", old["country"]) else old)
     new["region"] = new["region"] if new["country"] else ""

@@ -27,7 +27,7 @@ POLL_SECONDS = 0.5
 @selecting
 @json_option
 def rollout(waves: str | None, yes: bool, selection: Selection, as_json: bool, **fields: object) -> None:
-    """Show the plan for a release, ask, and follow it.
+    """Roll a release out in waves. It shows the plan, asks you to confirm, and shows the progress.
 
     Without a selection it is for every environment that runs the plugin, theme or core. Here --environment also takes
     the ids of environments. The rollout needs a running worker, and outlives this command.

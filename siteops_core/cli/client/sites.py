@@ -65,5 +65,5 @@ def show_site(name: str, as_json: bool) -> None:
 @siteops.command()
 @job_options
 def sync(**options: Any) -> None:
-    """Read what sites run now."""
+    """Read the sites' WordPress version, plugins, themes and users again."""
     run_job("/sites/cli", {"command": "sync-data"}, **options)

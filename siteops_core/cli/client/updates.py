@@ -84,6 +84,6 @@ def apply_pending(
 @updates.command("skip")
 @click.argument("rollout_id", type=click.IntRange(1, 2**53))
 def skip_failed_sites(rollout_id: int) -> None:
-    """Leave out the sites on which a halted rollout failed, release its hold, and go on."""
+    """Continue a halted rollout without the sites that failed, and release its hold."""
     open_api().post(f"/rollouts/{rollout_id}/skip")
     click.echo(f"Rollout {rollout_id} goes on.")

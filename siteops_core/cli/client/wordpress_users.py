@@ -35,7 +35,7 @@ def _run(deed: str, names: tuple[str, ...], options: dict[str, Any]) -> None:
 @selecting
 @json_option
 def list_users(search: str | None, role: str | None, selection: Selection, as_json: bool) -> None:
-    """Find part of a login, name or email, among those who are more than subscribers or customers."""
+    """Search by part of a login, name or email address. Subscribers and customers are not included."""
     api = open_api()
     select = (selection.selector(api) or {}) | {"environment": selection.environment}
     users = api.get("/wordpress-users", {"search": search, "role": role, **select})
@@ -50,7 +50,7 @@ def list_users(search: str | None, role: str | None, selection: Selection, as_js
 @_user
 @job_options
 def lookup(**options: Any) -> None:
-    """Ask the sites themselves, which also finds subscribers and customers."""
+    """Look a user up on the sites themselves, which also finds subscribers and customers."""
     _run("lookup", (), options)
 
 

@@ -50,7 +50,7 @@ def list_aliases(ctx: Context, domain: Domain) -> list[ShownAlias]:
 
 @route("POST", ALIASES)
 def create_alias(ctx: Context, domain: Domain, body: NewAlias) -> ShownAlias:
-    """Forward an address, or all that have no alias."""
+    """Add an alias that forwards one address, or the catch-all `*`."""
     with failing_as(FAILURE), mail_lock(ctx, domain):
         return Aliases(ctx, domain).add(body)
 

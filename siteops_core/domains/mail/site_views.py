@@ -25,7 +25,7 @@ EVENTS = ("accepted", "rejected", "delivered", "failed", "complained")
 
 @endpoint("PUT", "/sites/{site_id}/mailgun", needs=Right.ADMIN)
 def set_site_sender(ctx: Context, site: Site, body: SiteSender) -> Done:
-    """Name the sending domain whose events the site shows. A deploy to Production does so too."""
+    """Choose the sending domain whose mail events the site shows. A deploy to Production also sets it."""
     merge_details(ctx, site, {"mailgun": body.value or ""})
     record(ctx, site.subject, Action.UPDATED, f"Set the sending domain of {site.name}", value=body.value)
     return Done()

@@ -108,7 +108,7 @@ def delete_channel(ctx: Context, channel: Channel) -> Done:
 
 @endpoint("POST", "/channels/{channel_id}/test", needs=Right.LOGIN, calls_out=True)
 def send_test_notice(ctx: Context, channel: Channel) -> Done:
-    """Send a test message now. 502 says why it was not taken."""
+    """Send a test message now. If it cannot be delivered, the reply is 502 with the reason."""
     Limit(f"channel tests by {ctx.caller.user_id}", 60, timedelta(hours=1)).spend(ctx)
     notice = Notice(
         title="A test from SiteOps", lines=["Alerts will arrive here."], severity="low", url=public_url(ctx)

@@ -12,7 +12,7 @@ class UptimeSettings(SettingsGroup):
     uptime_interval_seconds: float = Field(default=300, gt=0, le=86_400)
     """How often a working environment is checked."""
     uptime_retry_seconds: float = Field(default=30, gt=0, le=86_400)
-    """How often a failing one is."""
+    """How often a failing environment is checked."""
     uptime_confirmations: int = Field(default=3, ge=1, le=100)
     """Failed checks in a row that make an outage."""
     uptime_timeout_seconds: float = Field(default=20, gt=0, le=300)
@@ -22,7 +22,7 @@ class UptimeSettings(SettingsGroup):
     uptime_checks_per_server: int = Field(default=20, ge=1)
     """Checks that a worker runs at once on environments with the same SSH address."""
     uptime_control_urls: CommaList = []
-    """Pages that prove the worker's own network, if any answers. By default monitored sites on other servers do."""
+    """URLs that the worker tries to tell whether its own network works. By default it tries other monitored sites."""
 
 
 class EmailChecksSettings(SettingsGroup):
@@ -31,4 +31,4 @@ class EmailChecksSettings(SettingsGroup):
     email_check_address: Annotated[Email | None, BlankIsNone] = None
     """The shared inbox's address, to which sites send their checks."""
     email_check_days: int = Field(default=0, ge=0, le=365)
-    """The days between each Production's checks. With 0 they run only on request."""
+    """The days between mail checks of each Production environment. With 0, checks run only on request."""

@@ -53,7 +53,7 @@ def show_webhook(webhook: Webhook) -> WebhookRecord:
 
 @endpoint("PUT", "/webhooks/{webhook_id}", needs=Right.LOGIN, versioned=editable_webhook, traits=Trait.GRANTS)
 def change_webhook(ctx: Context, webhook: Webhook, body: WebhookChange) -> WebhookRecord:
-    """Change the fields that are given."""
+    """Change a webhook. Omitted fields are kept."""
     subscriptions.change(ctx, ctx.locked(webhook), body)
     return WebhookRecord.model_validate(webhook)
 
@@ -100,7 +100,7 @@ def list_deliveries(ctx: Context, webhook: Webhook, query: DeliveryQuery) -> lis
 
 @endpoint("GET", "/webhooks/{webhook_id}/deliveries/{delivery_id}", needs=Right.LOGIN, traits=Trait.SECRET)
 def show_delivery(ctx: Context, delivery: Delivery) -> DeliveryWithPayload:
-    """One delivery, with what it carries."""
+    """One delivery, with its payload."""
     shown = DeliveryWithPayload.model_validate(delivery)
     if Audience(**delivery.audience).includes(ctx, delivery.webhook.user_id):
         shown.payload = from_json(delivery.body)

@@ -44,7 +44,7 @@ def get_post(ctx: Context, post: Post) -> PostStatus:
 
 @endpoint("PUT", "/newsletter/{newsletter_id}", needs=Right.ADMIN)
 def change_post(ctx: Context, post: Post, body: PostChange) -> PostStatus:
-    """Change the fields that are sent. Only its first publication mails it, and unpublishing stops what is unsent."""
+    """Change a post. It is mailed when it is first published, and unpublishing stops any unsent copies."""
     ctx.locked(post)
     for name, value in body.model_dump(exclude_none=True).items():
         setattr(post, name, value)

@@ -23,7 +23,7 @@ class SignInSettings(SettingsGroup):
     """Signing in"""
 
     location_databases: CommaList = []
-    """MaxMind-format files, such as a City and an ASN database. With them, a new location must be confirmed by mail."""
+    """GeoIP files in MaxMind format, such as City and ASN. With them, a sign-in from a new place needs confirming."""
 
 
 class Location(Reply):

@@ -71,7 +71,7 @@ def get_nonce(ctx: Context, request: Request) -> Nonce:
 
 @endpoint("POST", "/me/tfa_activate", needs=Right.LOGIN, calls_out=True, traits=Trait.GRANTS)
 def start_two_factor(ctx: Context, body: Confirmed) -> TwoFactorSecret:
-    """A new secret for an authenticator app, as an `otpauth:` URL. It is in force once a code has proved it."""
+    """Make a secret for an authenticator app, as an `otpauth:` URL. Confirm it with `POST /me/tfa_validate`."""
     if two_factor.is_on(ctx, current_user(ctx)):
         confirm_identity(ctx, body)
     url = two_factor.offer_secret(ctx, current_user(ctx))
@@ -80,7 +80,7 @@ def start_two_factor(ctx: Context, body: Confirmed) -> TwoFactorSecret:
 
 @endpoint("POST", "/me/tfa_validate", needs=Right.LOGIN, traits=Trait.GRANTS)
 def turn_on_two_factor(ctx: Context, body: Code) -> TwoFactorOn:
-    """Prove the new secret with a code, which turns two-factor sign-in on."""
+    """Confirm the new secret with a code from the app, which turns two-factor sign-in on."""
     return TwoFactorOn(recovery_codes=two_factor.turn_on(ctx, current_user(ctx), body.token))
 
 

@@ -63,7 +63,7 @@ def delete_patch(ctx: Context, security_patch_id: Id) -> DeletedPatch:
 
 @endpoint("GET", "/security-patches/manifest", needs=Right.ADMIN)
 def show_manifest(ctx: Context) -> Manifest:
-    """Every patch, embargoed ones too, by what it mends."""
+    """Every patch, including those under embargo, by the plugin or theme version that it fixes."""
     patches = {f"{each.type}|{each.slug}|{each.version}": each for each in list_patches(ctx)}
     return Manifest(generated=now().isoformat(timespec="seconds"), patches=patches)
 

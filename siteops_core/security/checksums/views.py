@@ -21,7 +21,7 @@ def list_core_failures(ctx: Context, query: StatusQuery) -> list[CoreFailure]:
 
 @endpoint("GET", "/plugin-checksum-failures", needs=Right.STAFF)
 def list_plugin_failures(ctx: Context, query: StatusQuery) -> PluginFailures:
-    """The environments whose plugins have modified or added files, and the plugins, each with the most files first."""
+    """The environments and the plugins that have modified or added files, those with the most files first."""
     return plugin_failures(ctx, Status(query.status))
 
 

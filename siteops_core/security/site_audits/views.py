@@ -88,7 +88,7 @@ def request_audit(ctx: Context, body: AuditRequest) -> AuditId:
 
 @endpoint("POST", AUDIT + "/cancel", needs=Right.SITES)
 def cancel_audit(ctx: Context, audit: SiteAudit) -> AuditCancelled:
-    """Take a request back, which deletes it."""
+    """Cancel a request for an audit, which deletes it."""
     requesting.cancel_request(ctx, audit)
     return AuditCancelled(site_audit_id=audit.site_audit_id)
 
@@ -143,7 +143,7 @@ def show_report(ctx: Context, audit: SiteAudit) -> Response:
 
 @endpoint("POST", AUDIT + "/publish", needs=Right.OWN_SITES)
 def publish_report(ctx: Context, audit: SiteAudit) -> Published:
-    """Freeze the report at an address that needs no login. Publishing again updates it there."""
+    """Publish a copy of the report at an address that needs no login. Publishing again updates the copy."""
     return publishing.publish(ctx, audit)
 
 

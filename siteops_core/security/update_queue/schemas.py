@@ -42,6 +42,6 @@ class Move(Input):
     type: Annotated[Text, AnyCase] = ""
     """`plugin` or `theme`."""
     target: Annotated[VersionText | None, BlankIsNone] = None
-    """The version, if it is not to be the queue's `steer_to`."""
+    """The version to install. By default it is the queue's `steer_to`."""
     package_url: Annotated[PackageUrl | None, BlankIsNone] = None
     """A zip of that version, for what is not in the directory."""

@@ -41,7 +41,7 @@ def vulnerable_sites(ctx: Context, _: int | None) -> Iterator[Finding]:
 
 @recurring("threat-alerts", every=timedelta(minutes=1))
 def alert_of_threats(installation: Installation) -> None:
-    """Mail the sites that a sync has shown to have a critical or high flaw."""
+    """Mail the operator about sites on which a sync has found a critical or high vulnerability."""
     with installation.calling_out() as ctx:
         refresh_if_changed(ctx, vulnerable_sites)
         if ctx.db.scalar(select(Alert.alert_id).filter_by(kind="vulnerable").where(Alert.unmailed.is_not(None))):

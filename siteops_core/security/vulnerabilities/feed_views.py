@@ -49,7 +49,7 @@ def fetch_feed(work: Work, _: None) -> None:
 
 @endpoint("POST", "/advisories/upload", needs=Right.ADMIN, calls_out=True, body_limit=64 * 1024 * 1024)
 def upload_advisories(ctx: Context, body: FeedUpload) -> FeedState:
-    """Replace the advisories with a file's. Those in use stay unless it is read whole."""
+    """Replace the advisories with those in a file. If the file cannot be read in full, nothing changes."""
     ctx.call_out()
     try:
         with gzip.GzipFile(fileobj=BytesIO(base64.b64decode(body.feed, validate=True))) as file:

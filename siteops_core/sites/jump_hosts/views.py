@@ -69,7 +69,7 @@ def add_jump_host(ctx: Context, body: JumpHostChange) -> JumpHostRecord:
 
 @endpoint("PUT", "/jump-hosts/{jump_host_id}", needs=Right.ADMIN, traits=Trait.GRANTS)
 def change_jump_host(ctx: Context, host: JumpHost, body: JumpHostChange) -> JumpHostRecord:
-    """Change a jump host's login, or what is reached through it. A new address is pinned anew."""
+    """Change a jump host's login, or which sites use it. After a change of address, its host key is learnt again."""
     return _save(ctx, ctx.locked(host), body, Action.UPDATED)
 
 

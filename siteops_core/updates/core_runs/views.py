@@ -62,7 +62,7 @@ def show_run(ctx: Context, run: CoreRun) -> FullRun:
 
 @endpoint("GET", "/core-update-runs/{core_update_run_id}/groups", needs=Right.STAFF)
 def list_groups(ctx: Context, run: CoreRun) -> list[Group]:
-    """How many sites ended in each way, the largest group first."""
+    """The number of sites with each outcome, the largest group first."""
     group, n = (CoreResult.error_class, CoreResult.result), func.count().label("n")
     counted = select(*group, n).where(CoreResult.core_update_run_id == run.core_update_run_id).group_by(*group)
     return [Group.model_validate(row) for row in ctx.db.execute(counted.order_by(n.desc(), *group))]

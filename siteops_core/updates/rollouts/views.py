@@ -32,41 +32,41 @@ def show_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
 
 @endpoint("POST", "/rollouts/{rollout_id}/start", needs=Right.SITES)
 def start_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
-    """Run the plan."""
+    """Start a planned rollout."""
     statuses.start(ctx, rollout)
     return rollout_record(ctx, rollout)
 
 
 @endpoint("POST", "/rollouts/{rollout_id}/pause", needs=Right.SITES)
 def pause_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
-    """Begin no further site. Updates under way run to their end."""
+    """Pause a rollout. Updates that have begun are finished, and no others start."""
     statuses.pause(ctx, rollout)
     return rollout_record(ctx, rollout)
 
 
 @endpoint("POST", "/rollouts/{rollout_id}/resume", needs=Right.SITES)
 def resume_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
-    """Go on after a pause, or after a halt whose hold has been released."""
+    """Continue a paused rollout, or a halted one whose hold has been released."""
     statuses.resume(ctx, rollout)
     return rollout_record(ctx, rollout)
 
 
 @endpoint("POST", "/rollouts/{rollout_id}/skip", needs=Right.SITES)
 def skip_failed_sites(ctx: Context, rollout: Rollout) -> RolloutRecord:
-    """After a halt: leave the sites that failed out, release the hold that the halt placed, and go on."""
+    """Continue a halted rollout without the sites that failed, and release the hold that the halt placed."""
     statuses.skip(ctx, rollout)
     return rollout_record(ctx, rollout)
 
 
 @endpoint("POST", "/rollouts/{rollout_id}/cancel", needs=Right.SITES)
 def cancel_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
-    """Stop for good. Sites that were updated stay so."""
+    """Stop a rollout for good. Sites that were already updated keep the new version."""
     statuses.cancel(ctx, rollout)
     return rollout_record(ctx, rollout)
 
 
 @endpoint("POST", "/rollouts/{rollout_id}/revert", needs=Right.SITES)
 def revert_rollout(ctx: Context, rollout: Rollout) -> RolloutRecord:
-    """Stop for good, and put the previous version back on every site that was updated."""
+    """Cancel a rollout, and put the previous version back on every site that it updated."""
     statuses.revert(ctx, rollout)
     return rollout_record(ctx, rollout)

@@ -62,17 +62,17 @@ def filter_by_path(ctx: Context, name: str, versions: str, statuses: str) -> Mat
 
 @endpoint("GET", "/filters/{name}/sites/versions={versions}", needs=Right.SITES, patterns=MAY_BE_EMPTY)
 def filter_by_path_versions(ctx: Context, name: str, versions: str) -> MatchingSlugs:
-    """The same, at any status."""
+    """The slugs of the sites whose Production has `slug+type`, at any of the versions, with any status."""
     return filter_by_path(ctx, name, versions, "")
 
 
 @endpoint("GET", "/filters/{name}/sites/statuses={statuses}", needs=Right.SITES, patterns=MAY_BE_EMPTY)
 def filter_by_path_statuses(ctx: Context, name: str, statuses: str) -> MatchingSlugs:
-    """The same, at any version."""
+    """The slugs of the sites whose Production has `slug+type`, with all of the statuses, at any version."""
     return filter_by_path(ctx, name, "", statuses)
 
 
 @endpoint("GET", "/filters/{name}/sites", needs=Right.SITES)
 def filter_by_path_name(ctx: Context, name: str) -> MatchingSlugs:
-    """The same, at any version and status."""
+    """The slugs of the sites whose Production has `slug+type`, at any version and status."""
     return filter_by_path(ctx, name, "", "")
