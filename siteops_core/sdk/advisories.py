@@ -26,7 +26,7 @@ class AffectedRange:
 @dataclass(frozen=True, kw_only=True)
 class Advisory:
     id: str
-    """The feed's own, which must stay the same from one download to the next."""
+    """The feed's id for the advisory. It must stay the same from one download to the next."""
     title: str
     severity: Literal["critical", "high", "medium", "low"] | None
     """None if it has not been rated."""

@@ -14,7 +14,7 @@ Sharing = Literal["none", "private", "public"]
 
 @dataclass(frozen=True)
 class Days:
-    """Both ends count."""
+    """A range of days that includes its first and its last day."""
 
     first: date
     last: date

@@ -32,7 +32,7 @@ class RecordSet:
     extras: Mapping[str, Any] = field(default_factory=dict, compare=False)
     """What else the vendor keeps with it, as JSON. It is logged, and an undo brings it back in `RecordChange.after`."""
     handle: Any = field(default=None, compare=False, repr=False)
-    """The driver's own, such as the vendor's ids. It comes back in `RecordChange.before`."""
+    """Anything that the driver wants to keep, such as the vendor's ids. It comes back in `RecordChange.before`."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class RecordChange:
 class Zone:
     id: str
     name: str
-    """Like `nameservers`, it has no dot at the end."""
+    """The zone's domain. It has no trailing dot, and neither do the `nameservers`."""
     nameservers: Sequence[str]
     records: Sequence[RecordSet]
     """Every set but the SOA and the apex's NS."""

@@ -38,7 +38,7 @@ class Alert:
     severity: str
     """`critical`, `high`, `medium` or `low`."""
     name: str
-    """Of the site or whatever else it is about."""
+    """The name of the site, or of whatever else the alert is about."""
     detail: str
     """It may hold text from a site."""
     is_cleared: bool
@@ -108,7 +108,7 @@ class Refusal(Exception):
 class DoctorCheck:
     name: str
     run: Callable[[], str]
-    """Returns what it found to be well, or raises a `Refusal` that says what to mend."""
+    """Returns a sentence that says what is working, or raises a `Refusal` that says what to fix."""
 
 
 @dataclass(frozen=True, kw_only=True)

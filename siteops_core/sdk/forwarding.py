@@ -18,7 +18,7 @@ class Alias:
     recipients: Sequence[str]
     priority: int = 0
     expression: str = ""
-    """The vendor's own rule, if it has such."""
+    """The vendor's own routing rule for the alias, if it uses such rules."""
     description: str = ""
     created_at: datetime | None = None
 

@@ -11,7 +11,7 @@ ItemType = Literal["plugin", "theme"]
 
 @dataclass(frozen=True, kw_only=True)
 class Purchase:
-    """It is shown to users, so it holds no licence key."""
+    """A bought plugin or theme. It is shown to users, so it must not hold a licence key."""
 
     id: str
     name: str

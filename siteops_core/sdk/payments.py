@@ -34,7 +34,7 @@ class PaymentMethod:
     id: str
     kind: MethodKind
     customer_id: str
-    """Empty while it is saved for nobody."""
+    """Empty until the method is attached to a customer."""
     brand: str
     """The card's brand, or the bank's name."""
     last4: str
@@ -45,7 +45,7 @@ class PaymentMethod:
 
 @dataclass(frozen=True, kw_only=True)
 class MethodSetup:
-    """The saving of a card or a bank account by a browser."""
+    """A browser's attempt to save a card or a bank account."""
 
     id: str
     customer_id: str
@@ -62,7 +62,7 @@ class PaymentOrder:
     amount: Decimal
     """In whole units: 12.50 is twelve dollars and a half."""
     currency: str
-    """Three capitals."""
+    """A three-letter currency code in upper case, such as `USD`."""
     description: str
     reference: str
     """The invoice's id."""
@@ -80,7 +80,7 @@ class Payment:
     action_url: str = ""
     """Where the payer authenticates."""
     refunded: Decimal = Decimal(0)
-    """Without the refunds that have failed."""
+    """The amount that was refunded, not counting refunds that have failed."""
     disputed: bool = False
 
 
@@ -93,7 +93,7 @@ class PaymentRefund:
 
 @dataclass(frozen=True, kw_only=True)
 class PaymentNews:
-    """What a webhook is about. SiteOps reads that again, so it does not matter how often or late one comes."""
+    """What a webhook is about. SiteOps fetches its current state, so a late or repeated webhook does no harm."""
 
     payment_id: str = ""
     setup_id: str = ""

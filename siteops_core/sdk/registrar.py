@@ -21,7 +21,7 @@ class Contact:
     state: str = ""
     postal_code: str = ""
     country: str = ""
-    """Two capitals."""
+    """A two-letter country code in upper case, such as `US`."""
 
 
 @dataclass(frozen=True, kw_only=True)

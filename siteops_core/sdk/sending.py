@@ -25,7 +25,7 @@ class MailCounts:
     received: int
     delivered: int
     failed: int
-    """For good. A delay does not count."""
+    """Mail that failed permanently. Mail that is only delayed does not count."""
 
 
 class Sending(MailService):
