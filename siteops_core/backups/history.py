@@ -22,7 +22,7 @@ _STANDING = select(
     .limit(1)
     .label(None),
     select(Repository.base).join(Backup).where(_OWN_BACKUP).order_by(Backup.number.desc()).limit(1).label(None),
-).where(Environment.environment_id.in_(bindparam("ids", expanding=True)))
+).where(Environment.site_id == bindparam("site_id"))
 
 
 def last_backup_id(ctx: Context, environment_id: int) -> str | None:
@@ -40,8 +40,8 @@ def shown_location(ctx: Context, base: str) -> str:
 
 
 @backup_fields.answer
-def show_backups(ctx: Context, site: Site, ids: list[int]) -> Fields:
-    rows = ctx.db.connection().execute(_STANDING, {"ids": ids}).all()
+def show_backups(ctx: Context, site: Site) -> Fields:
+    rows = ctx.db.connection().execute(_STANDING, {"site_id": site.site_id}).all()
     return {
         environment_id: {
             "last_backup_at": backed_up_at,

@@ -35,6 +35,7 @@ class Context:
         self.page: Page | None = None
         self.db.info["context"] = self
         self._manager = TransactionManager()
+        self._has_hooks = False
         self._afterwards: list[Callable[[Context], object]] = []
 
     def publish(self, event: object) -> None:
@@ -44,7 +45,7 @@ class Context:
 
     def after_commit(self, action: Callable[[], object], *, once: Hashable = None) -> None:
         """Do something outside the database, only when the present changes are safe in it. `once` names a repeat."""
-        transaction = self._manager.get()
+        transaction, self._has_hooks = self._manager.get(), True
         if once is None or self.db.info.get(once) is not transaction:
             self.db.info[once] = transaction
             transaction.addAfterCommitHook(lambda is_committed: is_committed and action())
@@ -81,6 +82,8 @@ class Context:
     def commit(self, *, keep_session: bool = False) -> None:
         if self.db.info.get("read_only"):
             self.db.flush()
+            if not self._has_hooks:
+                return
         elif self.db.in_transaction():
             mark_changed(self.db, self._manager, keep_session=keep_session)
         try:

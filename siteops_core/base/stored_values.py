@@ -26,7 +26,7 @@ _NAMED = select(StoredValue.value).where(StoredValue.name == bindparam("name"))
 
 
 def stored_value(ctx: Context, name: str) -> Any:
-    return ctx.db.scalar(_NAMED, {"name": name})
+    return ctx.db.connection().scalar(_NAMED, {"name": name})
 
 
 def store_value(ctx: Context, name: str, value: object) -> None:

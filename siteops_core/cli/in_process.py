@@ -13,7 +13,7 @@ from siteops_core.cli.opening import open_app
 class LocalApi(Api):
     def __init__(self) -> None:
         app = open_app()
-        self._root, self._wsgi = app.installation.settings.api_root, app.wsgi()
+        self._root, self._wsgi = app.installation.settings.api_root, app.wsgi(lazily=True)
 
     def send(self, method: str, path: str, query: Fields, body: Fields | None) -> tuple[int, bytes]:
         address = f"{self._root}{path}?{urlencode(query, doseq=True)}"

@@ -36,6 +36,15 @@ def reachable(caller: Caller, right: Right = Right.SITES) -> ColumnElement[bool]
     return is_active & Site.site_id.in_(union_all(*(way.correlate(None) for way in ways)))
 
 
+@lru_cache(maxsize=256)
+def on_reachable_site(caller: Caller) -> ColumnElement[bool]:
+    """The same on `Environment`, with no join. For a whole fleet, it is quicker to list the few exceptions."""
+    sites = select(Site.site_id).correlate(None)
+    if caller.has_all_sites:
+        return Environment.site_id.not_in(sites.where(Site.status != SiteStatus.ACTIVE))
+    return Environment.site_id.in_(sites.where(reachable(caller)))
+
+
 def _ids_of(sites: SomeSites) -> Select[int]:
     each = aliased(Site)
     labelled = select(Label.site_id).where(Label.key.in_(sorted(map(label_key, sites.labels)))).correlate(None)

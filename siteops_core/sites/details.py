@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy import bindparam, delete, insert, inspect, select
 from sqlalchemy.orm.attributes import set_committed_value
 
 from siteops_core.base.context import Context
@@ -29,10 +29,7 @@ def merge_details(
     ctx: Context, row: Site | Environment, changes: Mapping[str, Any], *, remove: Iterable[str] = ()
 ) -> dict[str, Any]:
     """Merge under the row's lock, so that no key of a simultaneous merge is lost. Returns the details as they were."""
-    stored, row_id = (_OF_SITE, row.site_id) if isinstance(row, Site) else (_OF_ENVIRONMENT, row.environment_id)
-    ctx.take_write_lock()
-    before = ctx.db.execute(stored, {"id": row_id}).scalar_one()
-    set_committed_value(row, "details", before)
+    before = _locked_details(ctx, row)
     row.details = {**{key: before[key] for key in before.keys() - set(remove)}, **changes}
     if isinstance(row, Site) and row.details.get("labels") != before.get("labels"):
         if labels_in(row.details.get("labels")).keys() != labels_in(before.get("labels")).keys():
@@ -40,6 +37,17 @@ def merge_details(
         ctx.db.execute(delete(Label).filter_by(site_id=row.site_id))
         index_labels(ctx, [row])
     return before
+
+
+def _locked_details(ctx: Context, row: Site | Environment) -> dict[str, Any]:
+    """They are read once in a transaction, since the lock lasts until its end."""
+    ctx.take_write_lock()
+    notes, transaction = inspect(row).info, ctx.db.get_nested_transaction() or ctx.db.get_transaction()
+    if notes.get("details locked in") is not transaction:
+        stored, row_id = (_OF_SITE, row.site_id) if isinstance(row, Site) else (_OF_ENVIRONMENT, row.environment_id)
+        set_committed_value(row, "details", ctx.db.execute(stored, {"id": row_id}).scalar_one())
+        notes["details locked in"] = transaction
+    return row.details
 
 
 def index_labels(ctx: Context, sites: Iterable[Site]) -> None:

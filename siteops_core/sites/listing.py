@@ -33,8 +33,8 @@ def site_listings(ctx: Context, selector: Selector | None = None) -> JsonItems:
 
 
 @lru_cache(maxsize=64)
-def _sites_of(caller: Caller) -> Select[int, int]:
-    return stamps(reachable(caller)).order_by(*BY_NAME)
+def _sites_of(caller: Caller, *, with_flags: bool = True) -> Select[int, int]:
+    return stamps(reachable(caller), with_flags=with_flags).order_by(*BY_NAME)
 
 
 def _render_listings(ctx: Context, site_ids: Sequence[int]) -> dict[int, str]:
@@ -91,7 +91,7 @@ def targets(ctx: Context, but: int | None = None) -> JsonItems:
     if but or ctx.page:
         chosen = _targets().where(reachable(ctx.caller), Environment.environment_id != (but or 0))
         return in_order(ctx, chosen, Environment.environment_id)
-    return JsonItems(chain.from_iterable(parts(ctx, _render_targets, _sites_of(ctx.caller))))
+    return JsonItems(chain.from_iterable(parts(ctx, _render_targets, _sites_of(ctx.caller, with_flags=False))))
 
 
 def _render_targets(ctx: Context, site_ids: Sequence[int]) -> dict[int, list[str]]:

@@ -33,19 +33,20 @@ def outdated_before() -> datetime:
 IS_OUTDATED = Site.updated_at < bindparam("outdated_before", callable_=outdated_before)
 
 
-def stamps(*conditions: ColumnElement[bool]) -> Select[int, int]:
-    return _stamps().where(*conditions)
+def stamps(*conditions: ColumnElement[bool], with_flags: bool = True) -> Select[int, int]:
+    """A part that shows neither `outdated`, nor the key, nor the customer can do without the flags."""
+    return _stamps(with_flags).where(*conditions)
 
 
 @cache
-def _stamps() -> Select[int, int]:
+def _stamps(with_flags: bool) -> Select[int, int]:
     # One that has not changed since the upgrade has revision 0, and must count all the same.
     summed = select(func.sum(Environment.revision + 8))
     of_environments = summed.where(Environment.site_id == Site.site_id).correlate(Site)
     # These change with no UPDATE of ours: the first by the clock, and the others when what they refer to is deleted.
     flags = (IS_OUTDATED, Site.key_id.is_(None), Site.customer_id.is_(None))
     stamp: ColumnElement[int] = Site.revision + cast(func.coalesce(of_environments.scalar_subquery(), 0), BigInteger)
-    for place, flag in enumerate(flags):
+    for place, flag in enumerate(flags if with_flags else ()):
         stamp += case((flag, 1 << place), else_=0)
     return select(Site.site_id, stamp)
 
@@ -58,7 +59,9 @@ def parts(ctx: Context, render: Render[Part], chosen: Select[int, int]) -> list[
     """`chosen` comes from `stamps`. They are read first, so a part is never older than its stamp."""
     wanted = plain_rows(ctx.db.connection().execute(chosen))
     kept = ctx.installation.part(_kept)[render]
-    found = [own[1] if (own := kept.get(site_id)) and own[0] == stamp else None for site_id, stamp in wanted]
+    found: list[Any] = [own[1] if (own := kept.get(site_id)) and own[0] == stamp else None for site_id, stamp in wanted]
+    if all(found):
+        return found
     missing = [place for place, part in enumerate(found) if part is None]
     for start in range(0, len(missing), SITES_AT_ONCE):
         places = missing[start : start + SITES_AT_ONCE]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import Select, bindparam, func, select
-from sqlalchemy.orm import selectinload, undefer
+from sqlalchemy.orm import selectinload
 
 from siteops_core.base.caller import Caller, Right
 from siteops_core.base.context import Context
@@ -31,44 +31,44 @@ from siteops_core.sites.schemas import BackupSettings
 
 Fields = Mapping[int, Mapping[str, Any]]
 """Values for the fields of `EnvironmentRecord`, by environment id."""
-Part = Query[[Site, list[int]], Fields]
+Part = Query[[Site], Fields]
 component_fields, backup_fields, capture_fields, script_fields = Part(), Part(), Part(), Part()
 customer_domains: Query[[int | None], list[DomainName]] = Query()
 
 _WHOLE_ENVIRONMENTS = (
-    select(Environment, PageLogin)
-    .outerjoin(PageLogin)
-    .options(undefer(Environment.details), undefer(Environment.users))
+    select(Environment.__table__, PageLogin.username.label("page_username"), PageLogin.password.label("page_password"))
+    .outerjoin(PageLogin, PageLogin.environment_id == Environment.environment_id)
     .where(Environment.site_id == bindparam("site_id"))
     .order_by(Environment.environment != PRODUCTION, Environment.environment_id)
 )
 
 
 def environment_records(ctx: Context, site: Site) -> list[EnvironmentRecord]:
-    environments = ctx.db.execute(_WHOLE_ENVIRONMENTS, {"site_id": site.site_id})
-    records = {each.environment_id: _environment_record(ctx, each, login) for each, login in environments}
-    if not records:
+    ctx.db.flush()
+    rows = ctx.db.connection().execute(_WHOLE_ENVIRONMENTS, {"site_id": site.site_id})
+    if not (environments := [_with_derived(ctx, row._asdict()) for row in rows.all()]):
         raise NotFound("The site has just been erased.")
     for query in (component_fields, backup_fields, capture_fields, script_fields):
-        for environment_id, fields in query(ctx, site, list(records)).items():
-            records[environment_id] = records[environment_id].model_copy(update=fields)
-    return list(records.values())
+        part = query(ctx, site)
+        for each in environments:
+            each.update(part.get(each["environment_id"], {}))
+    return [EnvironmentRecord.model_validate(each) for each in environments]
 
 
-def _environment_record(ctx: Context, environment: Environment, login: PageLogin | None) -> EnvironmentRecord:
-    shown = EnvironmentRecord.model_validate(environment)
-    if environment.address:
-        shown.ssh = f"ssh {environment.username}@{environment.address} -p {environment.port}"
-    shown.host_key_fingerprint = environment.host_key and fingerprint(environment.host_key)
-    shown.offered_host_key_fingerprint = environment.offered_host_key and fingerprint(environment.offered_host_key)
-    if login:
-        shown.details = {**shown.details, "auth": {"username": login.username, "password": login.password}}
-    shown.link = environment.home_url
-    shown.stale = bool(environment.sync_error)
-    shown.screenshot = bool(environment.screenshot_base)
-    shown.fathom_analytics = environment.details.get("fathom", [])
+def _with_derived(ctx: Context, stored: dict[str, Any]) -> dict[str, Any]:
+    shown = stored | {
+        "ssh": stored["address"] and "ssh {username}@{address} -p {port}".format_map(stored),
+        "host_key_fingerprint": stored["host_key"] and fingerprint(stored["host_key"]),
+        "offered_host_key_fingerprint": stored["offered_host_key"] and fingerprint(stored["offered_host_key"]),
+        "link": stored["home_url"],
+        "stale": bool(stored["sync_error"]),
+        "screenshot": bool(stored["screenshot_base"]),
+        "fathom_analytics": stored["details"].get("fathom", []),
+    }
+    if stored["page_username"] is not None:
+        shown["details"]["auth"] = {"username": stored["page_username"], "password": stored["page_password"]}
     if not ctx.caller.is_admin:
-        shown.token = shown.offload_access_key = shown.offload_secret_key = None
+        shown["token"] = shown["offload_access_key"] = shown["offload_secret_key"] = None
     return shown
 
 

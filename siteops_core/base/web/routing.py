@@ -4,6 +4,7 @@ import re
 import secrets
 import time
 from collections.abc import Callable
+from functools import partial
 
 import structlog
 from pyramid.config import Configurator
@@ -31,12 +32,18 @@ Handler = Callable[[Request], Response]
 def includeme(config: Configurator) -> None:
     installation = config.registry.installation
     for endpoint in sorted(installation.declared.all(Endpoint), key=_fixed_parts_first):
-        name = f"{endpoint.method} {endpoint.path}"
-        config.add_route(name, installation.settings.api_root + _pattern(endpoint), request_method=endpoint.method)
-        config.add_view(EndpointView(installation, endpoint).__call__, route_name=name)
+        config.get_routes_mapper().add_when_needed(
+            installation.settings.api_root + endpoint.path, partial(_add, config, endpoint)
+        )
     config.add_exception_view(lambda error, request: problem_reply(_as_problem(error, request)), context=Exception)
     config.add_notfound_view(lambda error, request: problem_reply(_as_problem(error, request)))
     config.add_tween(f"{__name__}.request_tween", over=EXCVIEW)
+
+
+def _add(config: Configurator, endpoint: Endpoint) -> None:
+    installation, name = config.registry.installation, f"{endpoint.method} {endpoint.path}"
+    config.add_route(name, installation.settings.api_root + _pattern(endpoint), request_method=endpoint.method)
+    config.add_view(EndpointView(installation, endpoint).__call__, route_name=name)
 
 
 def _fixed_parts_first(endpoint: Endpoint) -> list[bool]:

@@ -55,7 +55,7 @@ def _values(user: WordPressUser) -> tuple[int, str, str, str, str]:
 
 def search_users(ctx: Context, query: UserQuery) -> JsonItems:
     """Each is a `FoundUser`."""
-    found = _all_users().where(reachable(ctx.caller))
+    found = _all_users(by_site=ctx.caller.has_all_sites and not query.search).where(reachable(ctx.caller))
     if query.search:
         matching = select(SiteUser.site_user_id).where(
             SiteUser.search_text.contains(folded(query.search), autoescape=True)
@@ -71,7 +71,7 @@ def search_users(ctx: Context, query: UserQuery) -> JsonItems:
 
 
 @cache
-def _all_users() -> Select[int, str]:
+def _all_users(*, by_site: bool) -> Select[int, str]:
     user = json_object(
         site_id=Site.site_id,
         name=Site.name,
@@ -83,4 +83,9 @@ def _all_users() -> Select[int, str]:
         user_email=SiteUser.email,
         roles=SiteUser.roles,
     )
-    return select(Site.site_id, cast(user, Text)).select_from(SiteUser).join(Environment).join(Site)
+    users = select(Site.site_id, cast(user, Text))
+    if not by_site:
+        return users.select_from(SiteUser).join(Environment).join(Site)
+    # A sum has no index, so SQLite walks the sites in order and stops at the end of a page. Else it sorts every user.
+    users = users.join_from(Site, Environment, Environment.site_id == Site.site_id + 0)
+    return users.join(SiteUser, SiteUser.environment_id == Environment.environment_id + 0)

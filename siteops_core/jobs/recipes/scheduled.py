@@ -31,10 +31,10 @@ from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.showing import Fields, script_fields
 
 _WAITING = select(ScheduledScript).filter_by(status=ScriptStatus.SCHEDULED).order_by(ScheduledScript.run_at)
-_OF_ENVIRONMENTS = (
-    _WAITING.add_columns(User.name, User.email)
+_OF_SITE = (
+    _WAITING.add_columns(User.name.label("author"), User.email)
     .join(User)
-    .where(ScheduledScript.environment_id.in_(bindparam("ids", expanding=True)))
+    .where(ScheduledScript.environment_id.in_(select(Environment.environment_id).filter_by(site_id=bindparam("id"))))
 )
 
 
@@ -80,11 +80,11 @@ def tell_author_of_failure(ctx: Context, event: TaskFinished) -> None:
 
 
 @script_fields.answer
-def show_pending_scripts(ctx: Context, site: Site, ids: list[int]) -> Fields:
+def show_pending_scripts(ctx: Context, site: Site) -> Fields:
     pending = defaultdict(list)
-    for script, name, email in ctx.db.execute(_OF_ENVIRONMENTS, {"ids": ids}):
+    for script in ctx.db.connection().execute(_OF_SITE, {"id": site.site_id}):
         if script.user_id != ctx.caller.user_id and is_guest(ctx, site.site_id):
             continue
-        shown = PendingScript.model_validate({**vars(script), "author": name, "author_avatar": avatar_url(email)})
+        shown = PendingScript.model_validate(script._asdict() | {"author_avatar": avatar_url(script.email)})
         pending[script.environment_id].append(shown.model_dump(mode="json"))
     return {each: {"scheduled_scripts": scripts} for each, scripts in pending.items()}

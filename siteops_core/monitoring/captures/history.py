@@ -18,7 +18,7 @@ from siteops_core.sites.showing import Fields, capture_fields
 
 _COUNT = select(func.count()).where(Capture.environment_id == Environment.environment_id).scalar_subquery()
 _COUNTS = select(Environment.environment_id, Environment.environment, Environment.screenshot_base, _COUNT).where(
-    Environment.environment_id.in_(bindparam("ids", expanding=True))
+    Environment.site_id == bindparam("site_id")
 )
 
 
@@ -61,9 +61,9 @@ def _base_url(ctx: Context, site: Site, environment: str) -> str:
 
 
 @capture_fields.answer
-def show_captures(ctx: Context, site: Site, ids: list[int]) -> Fields:
+def show_captures(ctx: Context, site: Site) -> Fields:
     fields: dict[int, dict[str, object]] = {}
-    for environment_id, name, base, captures in ctx.db.execute(_COUNTS, {"ids": ids}).all():
+    for environment_id, name, base, captures in ctx.db.connection().execute(_COUNTS, {"site_id": site.site_id}).all():
         fields[environment_id] = {"captures": captures}
         if base:
             folder = f"{_base_url(ctx, site, name)}/screenshots/"

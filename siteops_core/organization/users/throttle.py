@@ -51,7 +51,9 @@ class Limit:
     period: timedelta = timedelta(minutes=15)
 
     def refuse_if_reached(self, ctx: Context) -> None:
-        if until := ctx.db.scalar(_REACHED_UNTIL, {"key": self._key(ctx), "most": self.most, "now": now()}):
+        if until := ctx.db.connection().scalar(
+            _REACHED_UNTIL, {"key": self._key(ctx), "most": self.most, "now": now()}
+        ):
             raise Throttled(until)
 
     def spend(self, ctx: Context) -> None:

@@ -51,6 +51,7 @@ def ingest_command(name: str, *, ignores_site: bool = False) -> Callable[[Functi
 
 
 def carry_out(ctx: Context, posted: dict[str, Any]) -> Answer:
+    """`ctx` must have taken the write lock before it read any row."""
     name = posted.get("command")
     if not isinstance(name, str):
         raise Invalid("command", "must be a string", code="invalid_command")

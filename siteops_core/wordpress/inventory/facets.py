@@ -1,11 +1,15 @@
 """What there is to filter by, among the sites that the caller reaches."""
 
-from sqlalchemy import ColumnElement, func, select
+from functools import lru_cache
+
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import InstrumentedAttribute
 
+from siteops_core.base.caller import Caller
 from siteops_core.base.context import Context
+from siteops_core.base.database import plain_rows
 from siteops_core.base.errors import Invalid
-from siteops_core.sites.access import reachable
+from siteops_core.sites.access import on_reachable_site, reachable
 from siteops_core.sites.models import Environment, Site
 from siteops_core.wordpress.components import ComponentType
 from siteops_core.wordpress.inventory.models import Component, Install
@@ -14,31 +18,30 @@ from siteops_core.wordpress.versions import version_key
 
 
 def filter_options(ctx: Context) -> list[FilterOption]:
-    rows = ctx.db.connection().execute(
-        select(Component.type, Component.slug, Component.title).where(_in_use(ctx)).order_by(Component.component_id)
-    )
-    titles: dict[ComponentType, dict[str, str]] = {ComponentType.THEME: {}, ComponentType.PLUGIN: {}}
-    for kind, slug, title in rows.all():
-        titles[kind][slug] = titles[kind].get(slug) or title
+    titles: dict[str, dict[str, str]] = {ComponentType.THEME.plural: {}, ComponentType.PLUGIN.plural: {}}
+    for plural, slug, title in plain_rows(ctx.db.connection().execute(_components_of(ctx.caller))):
+        titles[plural][slug] = titles[plural].get(slug) or title
     options: list[FilterOption] = []
-    for kind, by_slug in titles.items():
-        heading = kind.plural.capitalize()
+    for plural, by_slug in titles.items():
+        heading = plural.capitalize()
         options.append({"name": heading, "title": heading, "search": heading, "type": "subheader"})
         options += [
-            {"name": slug, "title": title or slug, "search": f"{title or slug} ({slug})", "type": kind.plural}
+            {"name": slug, "title": title or slug, "search": f"{title or slug} ({slug})", "type": plural}
             for slug, title in sorted(by_slug.items())
         ]
     return options
 
 
-def _in_use(ctx: Context) -> ColumnElement[bool]:
+@lru_cache(maxsize=64)
+def _components_of(caller: Caller) -> Select[ComponentType, str, str]:
     """In a whole fleet one install of each component is quickly found. A customer's few are quicker to list."""
-    installs = select(Install.component_id).join(Environment).join(Site).where(reachable(ctx.caller))
-    if ctx.caller.has_all_sites:
+    components = select(Component.type, Component.slug, Component.title).order_by(Component.component_id)
+    installs = select(Install.component_id).join(Environment).where(on_reachable_site(caller))
+    if caller.has_all_sites:
         # PostgreSQL would turn EXISTS into a join of all installs.
         first = installs.where(Install.component_id == Component.component_id).limit(1)
-        return first.scalar_subquery().is_not(None)
-    return Component.component_id.in_(installs)
+        return components.where(first.scalar_subquery().is_not(None))
+    return components.where(Component.component_id.in_(installs))
 
 
 def facets(ctx: Context, names: str, column: InstrumentedAttribute[str]) -> dict[str, list[Facet]]:

@@ -1,6 +1,7 @@
 """Which environments run a given plugin, theme, version or status. Every name matches literally."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, and_, func, or_, select
@@ -8,7 +9,8 @@ from sqlalchemy import ColumnElement, Select, and_, func, or_, select
 from siteops_core.base.context import Context
 from siteops_core.base.database import plain_rows
 from siteops_core.base.errors import Invalid
-from siteops_core.sites.access import reachable
+from siteops_core.base.web.replies import JsonText
+from siteops_core.sites.access import on_reachable_site, reachable
 from siteops_core.sites.models import PRODUCTION, Environment, Site
 from siteops_core.sites.selector import (
     Selector,
@@ -22,9 +24,10 @@ from siteops_core.sites.selector import (
 )
 from siteops_core.wordpress.components import LISTED, ComponentType
 from siteops_core.wordpress.inventory.models import Component, Install
-from siteops_core.wordpress.inventory.schemas import ChosenFacet, Match, SiteFilter
+from siteops_core.wordpress.inventory.schemas import ChosenFacet, SiteFilter
 
 JOINS = {"and": and_, "or": or_}
+_IDS = select(Environment.site_id, Environment.environment_id).order_by(Environment.environment_id)
 
 
 def having(slug: str, kind: ComponentType | None, *conditions: ColumnElement[bool]) -> ColumnElement[bool]:
@@ -33,10 +36,15 @@ def having(slug: str, kind: ComponentType | None, *conditions: ColumnElement[boo
 
 
 def _holders(slug: str, kind: ComponentType | None, *conditions: ColumnElement[bool]) -> Select[int]:
+    return _installs_of(slug, kind).where(*conditions) if conditions else _installs_of(slug, kind)
+
+
+@lru_cache(maxsize=256)
+def _installs_of(slug: str, kind: ComponentType | None) -> Select[int]:
     components = select(Component.component_id).where(
         Component.slug == slug, *([Component.type == kind] if kind else [])
     )
-    return select(Install.environment_id).where(Install.component_id.in_(components), *conditions)
+    return select(Install.environment_id).where(Install.component_id.in_(components))
 
 
 @component_conditions.answer
@@ -57,19 +65,24 @@ def _holders_of(wanted: WantedComponent, kind: ComponentType) -> Select[int]:
     return _holders(wanted.name, kind, *conditions)
 
 
-def matching_environments(ctx: Context, wanted: SiteFilter) -> list[Match]:
-    query = select(Environment.site_id, Environment.environment_id).join(Site).where(reachable(ctx.caller))
+def matching_environments(ctx: Context, wanted: SiteFilter) -> JsonText:
+    """As `Matches`."""
+    is_about_sites = says_anything(wanted, SiteSelector)
+    if is_about_sites or wanted.select or wanted.backup_mode or not ctx.caller.has_all_sites:
+        query = _IDS.join(Site).where(reachable(ctx.caller))
+    else:
+        query = _IDS.where(on_reachable_site(ctx.caller))
     if joined := list(_component_conditions(wanted)):
         query = query.where(JOINS[wanted.logic](*joined))
     query = query.where(*version_conditions(wanted.core, wanted.php))
-    if says_anything(wanted, SiteSelector):
+    if is_about_sites:
         query = query.where(*site_conditions(wanted))
     if wanted.select:
         query = query.where(*target_conditions(ctx, wanted.select))
     if wanted.backup_mode:
         query = query.where(Site.details["backup_settings"]["mode"].as_string() == wanted.backup_mode)
-    rows = plain_rows(ctx.db.connection().execute(query.order_by(Environment.environment_id)))
-    return [{"site_id": site_id, "environment_id": environment_id} for site_id, environment_id in rows]
+    rows = plain_rows(ctx.db.connection().execute(query))
+    return JsonText([b'{"results":[%b]}' % b",".join([b'{"site_id":%d,"environment_id":%d}' % row for row in rows])])
 
 
 def _component_conditions(wanted: SiteFilter) -> Iterator[ColumnElement[bool]]:

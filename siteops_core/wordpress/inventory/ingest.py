@@ -97,6 +97,8 @@ def store_collected(ctx: Context, site: int | str, environment: str, data: dict[
 
 def _locked(ctx: Context, environment: Environment) -> Environment:
     """The site before its environment, as everywhere, so that two writers never wait for each other."""
+    if ctx.installation.database.is_sqlite:
+        return environment  # A post is read and carried out under SQLite's one lock.
     ctx.locked(environment.site)
     return ctx.locked(environment)
 

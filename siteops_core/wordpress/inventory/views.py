@@ -1,6 +1,7 @@
 from siteops_core.base.caller import Right
 from siteops_core.base.context import Context
 from siteops_core.base.web.endpoints import endpoint
+from siteops_core.base.web.replies import JsonText
 from siteops_core.jobs.schemas import Queued
 from siteops_core.sites.models import Environment
 from siteops_core.wordpress.inventory.facets import facets, filter_options
@@ -25,10 +26,10 @@ def sync_now(ctx: Context, environment: Environment) -> Queued:
     return Queued(token=start_sync(ctx, [environment]).token)
 
 
-@endpoint("POST", "/filters/sites", needs=Right.SITES, writes=False)
-def filter_sites(ctx: Context, body: SiteFilter) -> Matches:
+@endpoint("POST", "/filters/sites", needs=Right.SITES, writes=False, described_as=Matches)
+def filter_sites(ctx: Context, body: SiteFilter) -> JsonText:
     """The environments that have the given labels, account, host, plugins, themes, versions, core or PHP."""
-    return {"results": matching_environments(ctx, body)}
+    return matching_environments(ctx, body)
 
 
 @endpoint("GET", "/site-filters", needs=Right.SITES)
