@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, inspect, select
-from sqlalchemy.orm.attributes import set_committed_value
+from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy.orm.attributes import instance_state, set_committed_value
 
 from siteops_core.base.context import Context
 from siteops_core.base.errors import Forbidden, Invalid
@@ -42,7 +42,7 @@ def merge_details(
 def _locked_details(ctx: Context, row: Site | Environment) -> dict[str, Any]:
     """They are read once in a transaction, since the lock lasts until its end."""
     ctx.take_write_lock()
-    notes, transaction = inspect(row).info, ctx.db.get_nested_transaction() or ctx.db.get_transaction()
+    notes, transaction = instance_state(row).info, ctx.db.get_nested_transaction() or ctx.db.get_transaction()
     if notes.get("details locked in") is not transaction:
         stored, row_id = (_OF_SITE, row.site_id) if isinstance(row, Site) else (_OF_ENVIRONMENT, row.environment_id)
         set_committed_value(row, "details", ctx.db.execute(stored, {"id": row_id}).scalar_one())

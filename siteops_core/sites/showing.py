@@ -56,7 +56,7 @@ def environment_records(ctx: Context, site: Site) -> list[EnvironmentRecord]:
 
 
 def _with_derived(ctx: Context, stored: dict[str, Any]) -> dict[str, Any]:
-    shown = stored | {
+    shown: dict[str, Any] = stored | {
         "ssh": stored["address"] and "ssh {username}@{address} -p {port}".format_map(stored),
         "host_key_fingerprint": stored["host_key"] and fingerprint(stored["host_key"]),
         "offered_host_key_fingerprint": stored["offered_host_key"] and fingerprint(stored["offered_host_key"]),
