@@ -1,4 +1,6 @@
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import timedelta
 from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import parse_qsl, quote, urlsplit
@@ -22,13 +24,15 @@ from siteops_core.sdk import (
     VendorUnavailable,
 )
 from siteops_providers.mail_a import replies
-from siteops_providers.mail_a.logs import Search, of_domain
+from siteops_providers.mail_a.logs import DAYS_KEPT, Search, of_domain
 from siteops_providers.mail_a.routes import alias_in, route_form
 
 PAGE = 1000
 MOST_PAGES = 200
 LOGS = "/v1/analytics/logs"
 MOST_LOG_CALLS = 10
+KEPT = "days of logs"
+_TOO_EARLY = re.compile(r"retention|\b(start|date|range)\b", re.IGNORECASE)
 
 
 class Key(Values):
@@ -83,8 +87,29 @@ class MailA(Sending, Forwarding):
             if search.page and not search.page.startswith(pages):
                 raise VendorRefused(f"The link is not a page of the events of {name}.", provider=self.slug)
             wanted = Search.unpacked(search.page.removeprefix(pages)) if search.page else Search.of(search)
+            tries = [(days, wanted.within(days)) for days in DAYS_KEPT if days <= (self.state.get(KEPT) or days)]
         except (ValueError, OverflowError, OSError):
             raise VendorRefused("The page's link, or begin or end, cannot be read.", provider=self.slug) from None
+        # No call tells the account's plan, so the search is shortened until Mailgun takes it.
+        refusal, refused = None, None
+        for days, shortened in tries:
+            if shortened is None or shortened == refused:
+                continue
+            try:
+                found = self._logs(name, shortened, pages)
+            except VendorRefused as error:
+                if not _TOO_EARLY.search(error.words):
+                    raise
+                refusal, refused = error, shortened
+                continue
+            if refusal:
+                self.state.set(KEPT, days, lasts=timedelta(days=1))
+            return found
+        if refusal:
+            raise refusal
+        return MailEvents(items=[])
+
+    def _logs(self, name: str, wanted: Search, pages: str) -> MailEvents:
         items: list[dict[str, Any]] = []
         token, previous = wanted.token, None
         for _ in range(MOST_LOG_CALLS):

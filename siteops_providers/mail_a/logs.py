@@ -11,8 +11,9 @@ from pydantic import Field
 from siteops_core.sdk import EventSearch, Values
 
 LARGEST_PAGE = 100
-# The longest that any plan keeps them. Left to itself, the API looks back one day.
-KEPT = timedelta(days=30)
+# How long Mailgun's plans keep logs. It refuses an earlier start, and left to itself looks back one day.
+DAYS_KEPT = (30, 15, 7, 5, 3, 2, 1)
+_MARGIN = timedelta(minutes=15)
 
 
 def of_domain(name: str, **others: str) -> dict[str, Any]:
@@ -44,7 +45,7 @@ class Search(Values):
         is_ascending = order == "yes" if order else bool(begin and (end is None or begin < end))
         oldest, newest = sorted([begin, end]) if begin and end else (begin, end) if is_ascending else (end, begin)
         return cls(
-            start=format_datetime(oldest or (newest or now) - KEPT),
+            start=format_datetime(oldest or (newest or now) - timedelta(days=DAYS_KEPT[0]) + _MARGIN),
             end=format_datetime(newest or now),
             is_ascending=is_ascending,
             events=list(wanted.events),
@@ -58,6 +59,15 @@ class Search(Values):
 
     def packed(self, token: str) -> str:
         return base64.urlsafe_b64encode(self.model_copy(update={"token": token}).model_dump_json().encode()).decode()
+
+    def within(self, days: int) -> Self | None:
+        """The part of it that a plan which keeps so many days can answer."""
+        oldest = datetime.now(UTC) - timedelta(days=days)
+        if (_moment(self.start) or oldest) > oldest:
+            return self
+        if (_moment(self.end) or oldest) <= oldest + _MARGIN:
+            return None
+        return self.model_copy(update={"start": format_datetime(oldest + _MARGIN)})
 
     def request(self, name: str, token: str, room: int) -> dict[str, Any]:
         paging = {"sort": f"timestamp:{'asc' if self.is_ascending else 'desc'}", "limit": min(room, LARGEST_PAGE)}

@@ -126,4 +126,4 @@ class Period(Values):
 
 class Periods(Values):
     items: list[Period]
-    total: int = Field(validation_alias=AliasPath("pagination", "total"))
+    total: int = Field(default=0, validation_alias=AliasPath("pagination", "total"))

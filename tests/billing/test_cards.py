@@ -127,6 +127,15 @@ def test_stripe_gets_each_currency_in_its_own_unit(siteops, stripe, customer, cu
     assert [(each["amount"], each["currency"]) for each in stripe.charges] == [(sent, currency.lower())]
 
 
+@pytest.mark.one_database
+def test_ugandan_shillings_are_refused_before_stripe_is_asked_to_charge(siteops, stripe, customer):
+    siteops.configure(currency="UGX")
+    customer.set_plan(price="90000")
+    customer.renew()
+    assert "Shillings cannot be charged" in customer.pay(source_id=stripe.card(), expect=400)["message"]
+    assert (stripe.payments, customer.invoice["payable"]) == ({}, True)
+
+
 def test_an_amount_too_small_to_charge_says_so_where_the_minimum_is_not_known(siteops, stripe, customer):
     siteops.configure(currency="HKD")
     customer.set_plan(price="0.30")

@@ -173,6 +173,14 @@ def test_long_logs_and_lists_are_read_whole_and_searched(siteops, mailgun, sendi
     siteops.admin.get(f"{path}/events?begin=yesterday", expect=400)
     assert len(siteops.admin.get(f"{path}/suppressions/bounces")["items"]) == 2001
 
+    mailgun.days_kept = 5
+    assert hours("limit=300") == hours(f"limit=300&begin={now}&end={now - 40 * 86400}") == list(range(120))
+    calls = len(mailgun.calls)
+    assert (hours("limit=1"), hours(f"begin={now - 9 * 86400}&end={now - 8 * 86400}")) == ([0], [])
+    assert len(mailgun.calls) == calls + 1
+    mailgun.faults["POST /v1/analytics/logs"] = failing(400)
+    siteops.admin.get(f"{path}/events", expect=400)
+
 
 def test_usage_has_no_gaps_and_is_remembered(siteops, mailgun, sending):
     today, usage = datetime.now(UTC), f"{sending.path}/mailgun/usage"

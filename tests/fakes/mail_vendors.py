@@ -45,7 +45,7 @@ class FakeMailgun(MailVendor):
 
     def __init__(self):
         super().__init__()
-        self.routes, self.logins = {}, {}
+        self.routes, self.logins, self.days_kept = {}, {}, 30
         self.events, self.stats, self.suppressed = defaultdict(list), defaultdict(list), defaultdict(dict)
 
     def add_route(self, expression, *actions, priority=0, description=""):
@@ -156,6 +156,8 @@ class FakeMailgun(MailVendor):
         if paging["limit"] > 100:
             return Answer(400, {"message": "limit must be at most 100"})
         start, end = (parsedate_to_datetime(call.json[name]).timestamp() for name in ("start", "end"))
+        if start < datetime.now(UTC).timestamp() - self.days_kept * 86400:
+            return Answer(400, {"message": "start is out of permitted log retention"})
         found = [
             {"account": {"id": "the-operator"}, "domain": {"name": name}, **each, "@timestamp": moment.isoformat()}
             for name, events in self.events.items()

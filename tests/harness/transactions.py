@@ -21,5 +21,6 @@ def open_transaction(lab, wordpress, sql):
 
 
 def is_waiting(wordpress, statement):
-    running = wordpress.sql("SELECT INFO FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND TIME_MS > 300")
+    waiting = "STATE LIKE 'Waiting for%lock' OR TIME > 1"
+    running = wordpress.sql(f"SELECT INFO FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND ({waiting})")
     return any((info or "").startswith(statement) for (info,) in running)

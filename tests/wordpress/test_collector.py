@@ -202,7 +202,8 @@ def test_a_bedrock_layout(wordpress, directory, tmp_path, home):
 @pytest.mark.also_on("current")
 def test_a_multisite_network(new_wordpress, read, names_its_domain):
     network = new_wordpress(multisite=True)
-    network.add_subsite("second")
+    second = network.add_subsite("second")
+    network.php(f"add_user_to_blog({second}, wpmu_create_user('writer', 'x', 'writer@example.test'), 'editor');")
     network.add_plugin("everywhere", code="missing();", active=False)
     network.php("update_site_option('active_sitewide_plugins', ['everywhere/everywhere.php' => 1]);")
     if not names_its_domain:
@@ -211,6 +212,10 @@ def test_a_multisite_network(new_wordpress, read, names_its_domain):
     data = read(network.path)
     assert statuses(data["plugins"])["everywhere"] == "active-network"
     assert (data["subsite_count"], data["home_url"], data["details"]["registration"]) == (2, network.url, "none")
+    assert {each["user_login"]: each["roles"] for each in data["privileged_users"]} == {
+        "admin": "administrator,super-admin",
+        "writer": "editor",
+    }
 
 
 def test_odd_text_and_file_names_spoil_nothing_else(wordpress, read):

@@ -80,10 +80,16 @@ def replace_site(
     for each in files:
         losses.uploads += spare_newer_files(change, each, target, known, force=force)
     arriving = read_digests(connection, database.tables) if database and is_live else Digests()
-    if database and is_live and (dry_run or not force):
-        live = read_digests(connection)
-        guard = live.fingerprints(target.layout.table_prefix)
-        lost_rows(losses, live, arriving, known, database)
+    if database and is_live:
+        try:
+            live = read_digests(connection)
+        except SiteError as error:
+            if dry_run or not force:
+                raise
+            change.note(f"The newer rows that are overwritten could not be counted. {error}")
+        else:
+            guard = None if force else live.fingerprints(target.layout.table_prefix)
+            lost_rows(losses, live, arriving, known, database)
     change.report.lost, change.report.dry_run = losses.counts, dry_run
     if dry_run:
         change.describe(files, database)
@@ -101,6 +107,8 @@ def replace_site(
     sequel = Sequel.of(finish_copy, list(moves) if files else [])
     change.cut_over(files, database, core=target.layout.core, guard=guard, sequel=sequel)
     change.report.old_address.add(left)
+    if losses.counts:
+        work.say(f"Overwrote newer data, which the undo point holds: {losses}.")
     if is_live:
         hashes = (file_hashes(target.layout, each.folder, each.source.files) for each in files)
         baselines.write(Baseline(arriving.tables, {path: sha for each in hashes for path, sha in each.items()}), known)

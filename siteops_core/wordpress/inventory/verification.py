@@ -18,10 +18,10 @@ from siteops_core.wordpress.inventory.readings import (
     Text,
     at_most,
 )
+from siteops_core.wordpress.transfer.trees import ancestors_of
 
 MOST_FINDINGS = 1_000
 
-_FOLDERS = ("wp-admin", "wp-includes")
 _CORE_TERRITORY = re.compile(r"wp-admin/.*|wp-includes/.*|wp-(?!config\.php$)[^/]*\.php", re.DOTALL | re.IGNORECASE)
 NEVER_HASHED = re.compile(r"(^|/)(node_modules/|\.git/|\.DS_Store$|error_log$)")
 _DIRECTORY_URI = re.compile(r"(https?://)?(wordpress|w)\.org/")
@@ -76,9 +76,11 @@ def verify_core(site: SiteFiles, lists: ChecksumLists) -> CoreVerdict:
         return CoreVerdict(status=Status.UNKNOWN, reason="The site did not report its core files.")
     found = site.core_files
     modified = [path for path, hashes in found.items() if hashes and hashes[0] not in official.get(path, hashes)]
-    extra = [path for path in found if path not in official and _CORE_TERRITORY.fullmatch(path)]
+    folders = {path.rpartition("/")[0] for path in official}
+    known = {*official, *folders, *(above for folder in folders for above in ancestors_of(folder))}
+    unreadable = [path for path, hashes in found.items() if hashes is None and path in known]
+    extra = [path for path in found.keys() - {*official, *unreadable} if _CORE_TERRITORY.fullmatch(path)]
     missing = [path for path in official if path not in found and not path.startswith("wp-content/")]
-    unreadable = [path for path, hashes in found.items() if hashes is None and (path in official or path in _FOLDERS)]
     modified, extra, missing = (sorted(paths)[:MOST_FINDINGS] for paths in (modified, extra, missing))
     status = _status(failed=bool(modified or extra), unknown=bool(unreadable), incomplete=bool(missing))
     return CoreVerdict(

@@ -105,6 +105,14 @@ function on_database_ready($load_object_cache)
     return $load_object_cache;
 }
 
+// A network has at least one site, so an empty list is a query that failed.
+function site_ids(): array
+{
+    global $wpdb;
+    $ids = is_multisite() ? $wpdb->get_col("SELECT blog_id FROM $wpdb->blogs") : [get_current_blog_id()];
+    return array_map('intval', $ids ?: fail(STEP_DATABASE, "The network's sites could not be listed: $wpdb->last_error."));
+}
+
 function visit(string $host, string $path): void
 {
     $_SERVER['HTTP_HOST'] = $_SERVER['SERVER_NAME'] = $host;

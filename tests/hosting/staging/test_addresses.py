@@ -15,13 +15,16 @@ def test_a_site_is_launched_and_moved_to_https(siteops, site, wordpress):
         f"CREATE TABLE wp_short (id INT PRIMARY KEY, url VARCHAR({len(old)})); INSERT wp_short VALUES (1, '{old}')"
     )
 
+    wordpress.sql(f"CREATE TABLE wp_stats (url TEXT) ENGINE=MyISAM; INSERT wp_stats VALUES ('{old}')")
+    wordpress.sql("ALTER TABLE wp_options ENGINE=MyISAM")
+
     assert "does not answer" in error_of(siteops.admin.command("apply-https", site.site_id))
     assert option(wordpress, "home") == old
 
     said = succeeded(siteops.admin.command("launch", site.site_id, value=" Bücher.example.test/ "))
     name = "xn--bcher-kva.example.test"
     assert "wp_short.url" in said and wordpress.sql("SELECT url FROM wp_short") == [(old,)]
-    assert siteops.environment(site)["home_url"] == f"http://{name}"
+    assert siteops.environment(site)["home_url"] == wordpress.sql("SELECT url FROM wp_stats")[0][0] == f"http://{name}"
     assert wordpress.sql(f"SELECT post_content, guid FROM wp_posts WHERE ID = {post}") == [
         (f"http://{name}/a", f"{old}/?p={post}")
     ]

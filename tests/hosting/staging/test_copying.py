@@ -75,7 +75,9 @@ def test_staging_serves_productions_content_and_is_pushed_back_only_while_nothin
     assert "1 comment, 2 orders, 1 post, 1 user" in refusal and "force" in refusal
     assert titles(live) == ["Opening 🎉", "Outdated", "News"]
 
-    succeeded(member.command("staging-to-production", site.site_id, force=True))
+    forced = member.command("staging-to-production", site.site_id, force=True)
+    assert "which the undo point holds: 1 comment, 2 orders, 1 post, 1 user" in succeeded(forced)
+    assert forced["results"][0]["report"]["lost"]["wp_wc_orders"] == 2
     assert titles(live) == ["Opening 🎉", "Redesign"]
     assert staging.url not in page(live).text and "noindex" not in page(live).text and sends_mail(live)
     assert [file.name for file in own.parent.iterdir()] == [own.name]

@@ -19,6 +19,13 @@ ORDER = (
     "INSERT wp_posts (post_type, post_title, post_content, post_excerpt, to_ping, pinged, post_content_filtered)"
     " VALUES ('shop_order', '{}', '', '', '', '', '')"
 )
+# What a shop's plugins write when someone merely visits or signs in.
+BOOKKEEPING = """
+INSERT wp_options (option_name, option_value) VALUES ('woocommerce_marketplace_suggestions', 1),
+  ('woocommerce_admin_scheduler_last_processed_order_id', 1), ('_elementor_design_system_sync_css_meta', 1);
+INSERT wp_usermeta (user_id, meta_key) VALUES (1, 'wfls-last-login'), (1, '_woocommerce_load_saved_cart_after_login');
+INSERT wp_wfwaffailures VALUES (1)
+"""
 ONLY_LOOPBACK = "define('WP_ACCESSIBLE_HOSTS', '127.0.0.1');"
 PAGE_CACHE = """<?php
 $stored = WP_CONTENT_DIR . '/%s/front.html';
@@ -54,6 +61,7 @@ def test_whatever_production_gains_stops_a_whole_push_and_is_spared_by_a_narrowe
     site = siteops.enrol(sshd, live.path, staging=staging.path)
     live.sql("CREATE TABLE wp_form_entries (id INT PRIMARY KEY, said TEXT); INSERT wp_form_entries VALUES (1, 'a')")
     live.sql("CREATE TABLE wp_shop_sessions (id INT); CREATE TABLE wp_mail_log (id INT)")
+    live.sql("CREATE TABLE wp_wfwaffailures (id INT); CREATE TABLE wp_role_counts (id INT) ENGINE=MEMORY")
     for path in ("forum/index.php", "forum/topics.txt", "wp-content/uploads/old.jpg", "wp-content/uploads/logo.png"):
         write(live, path, "first")
     live.php("")
@@ -69,6 +77,7 @@ def test_whatever_production_gains_stops_a_whole_push_and_is_spared_by_a_narrowe
         "INSERT wp_form_entries VALUES (2, 'b'); INSERT wp_shop_sessions VALUES (1); INSERT wp_mail_log SET id = 1"
     )
     live.php("set_transient('rates', 7);", plugins=False)
+    live.sql(BOOKKEEPING)
     paths = ("forum/attachments/new.txt", "forum/topics.txt", "wp-content/wiki/page.txt", "wp-content/uploads/cv.pdf")
     gained = [write(live, path, "gained") for path in paths]
 

@@ -28,6 +28,7 @@ def test_a_zip_with_a_mysqldump_replaces_the_site_and_a_bad_one_changes_nothing(
     old, new = new_wordpress(prefix="old_"), new_wordpress(serve=True)
     add_post(old, "Moved; 🎉", f"{old.url}/a;\\n-- it\\'s")
     old.sql("CREATE TRIGGER old_t BEFORE INSERT ON old_links FOR EACH ROW BEGIN SET @a = 1; SET @b = 2; END")
+    old.sql("CREATE TABLE old_role_counts (id INT) ENGINE=MEMORY")
     dump = lab.mariadb.dump(old.database.name)
     files = {
         "site/wp-content/uploads/a.txt": "moved",

@@ -3,12 +3,6 @@
 
 namespace SiteOps;
 
-function site_ids(): array
-{
-    global $wpdb;
-    return is_multisite() ? array_map('intval', $wpdb->get_col("SELECT blog_id FROM $wpdb->blogs")) : [get_current_blog_id()];
-}
-
 // From the table, since switching to each of thousands of sites would keep all their options in memory.
 function stored_option(int $site, string $name): ?string
 {

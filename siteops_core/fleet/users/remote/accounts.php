@@ -19,12 +19,6 @@ function accounts_of(string $user): array
     return array_map(fn ($row) => new \WP_User((int) $row->ID), array_values($same));
 }
 
-function site_ids(): array
-{
-    global $wpdb;
-    return is_multisite() ? array_map('intval', $wpdb->get_col("SELECT blog_id FROM $wpdb->blogs")) : [get_current_blog_id()];
-}
-
 function on_site(int $site, callable $step)
 {
     is_multisite() && switch_to_blog($site);

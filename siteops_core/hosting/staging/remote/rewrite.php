@@ -51,7 +51,7 @@ final class Rewriter
             $conditions = array_map(fn ($key, $value) => quoted($key['Field']) . ' = ' . typed($key, $value), $keys, $keys ? $row : []);
             $where = $keys ? implode(' AND ', $conditions) : "CAST($field AS BINARY) = " . literal($row[0]);
             $sql = "SELECT CAST($read AS BINARY) AS value, $is_whole AS is_whole FROM $table WHERE $where LIMIT 1";
-            $stored = rows($sql . ($spare ? '' : ' FOR UPDATE'), "read $name")[0] ?? ['value' => ''];
+            $stored = locking_query($sql . ($spare ? '' : ' FOR UPDATE'), "read $name")->fetch_assoc() ?? ['value' => ''];
             $old = (string) $stored['value'];
             $new = $this->replacer->replace($old);
             $reason = $new === $old ? null : $spare ?? $this->objection($old, $new, !$charset, (bool) $stored['is_whole']);
@@ -81,7 +81,7 @@ final class Rewriter
 
     private function update(string $sql, string $name): ?string
     {
-        if (@database()->query($sql)) {
+        if (try_locking_query($sql)) {
             $this->changed += database()->affected_rows;
             return null;
         }
@@ -116,7 +116,7 @@ function move_network(array $tables, string $from, string $to): array
                 $moves[] = ["http://$domain", parse_url($to, PHP_URL_SCHEME) . "://$moved"];
                 $domain = $moved;
             }
-            query("UPDATE $tables[$name] SET domain = " . literal($domain) . ', path = ' . literal($path) . " WHERE $key = $id", 'move the network');
+            locking_query("UPDATE $tables[$name] SET domain = " . literal($domain) . ', path = ' . literal($path) . " WHERE $key = $id", 'move the network');
         }
     }
     return $moves;

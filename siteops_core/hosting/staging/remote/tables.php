@@ -25,5 +25,17 @@ function stored_option(array $tables, string $name): ?string
 function store_option(array $tables, string $name, string $value): void
 {
     $insert = "INSERT INTO $tables[options] (option_name, option_value, autoload) VALUES (" . literal($name) . ', ' . literal($value) . ", 'no')";
-    query("$insert ON DUPLICATE KEY UPDATE option_value = " . literal($value), "set the option $name");
+    locking_query("$insert ON DUPLICATE KEY UPDATE option_value = " . literal($value), "set the option $name");
+}
+
+// A table that is not InnoDB cannot be rolled back anyway, so where the server insists, what came before is committed.
+function try_locking_query(string $sql)
+{
+    $result = @database()->query($sql);
+    return !$result && database()->errno === MIXES_ENGINES && @database()->query('COMMIT AND CHAIN') ? @database()->query($sql) : $result;
+}
+
+function locking_query(string $sql, string $purpose)
+{
+    return try_locking_query($sql) ?: fail(STEP_DATABASE, "Could not $purpose: " . database()->error . '.');
 }

@@ -6,24 +6,28 @@ namespace SiteOps;
 const MOST_PRIVILEGED = 20000;
 const HARMLESS = ['read', 'level_0'];
 
-// Null if they could not be read, so that the stored ones stay.
+// Null if they could not be read. MySQL 9 has no MD5(), so grants are told apart by HEX().
 function privileged_users(): ?array
 {
     global $wpdb;
     $super_admins = is_multisite() ? array_filter((array) get_super_admins(), 'is_string') : [];
     $held = array_fill_keys(array_filter(array_map('username_exists', $super_admins)), ['super-admin']);
-    foreach (is_multisite() ? $wpdb->get_col("SELECT blog_id FROM $wpdb->blogs") : [null] as $site) {
+    $sites = is_multisite() ? $wpdb->get_col("SELECT blog_id FROM $wpdb->blogs") : [null];
+    if (!$sites) {
+        return null;
+    }
+    foreach ($sites as $site) {
         $prefix = $wpdb->get_blog_prefix($site);
         $roles = $site ? (array) maybe_unserialize($wpdb->get_var("SELECT option_value FROM {$prefix}options WHERE option_name = '{$prefix}user_roles'")) : wp_roles()->roles;
         $own = $wpdb->prepare("FROM $wpdb->usermeta WHERE meta_key = %s", "{$prefix}capabilities");
         $names = [];
-        foreach ($wpdb->get_results("SELECT MD5(meta_value), MIN(meta_value) $own GROUP BY 1", ARRAY_N) ?: [] as [$digest, $value]) {
+        foreach ($wpdb->get_results("SELECT HEX(meta_value), MIN(meta_value) $own GROUP BY 1", ARRAY_N) ?: [] as [$digest, $value]) {
             if (grants_more_than_reading($grants = stored_array($value), $roles)) {
                 $names["'$digest'"] = array_keys(array_intersect_key($grants, $roles));
             }
         }
         $among = implode(',', array_keys($names)) ?: 'NULL';
-        $holders = "SELECT user_id, MD5(meta_value) $own AND MD5(meta_value) IN ($among) ORDER BY meta_value LIKE '%\"administrator\"%' DESC";
+        $holders = "SELECT user_id, HEX(meta_value) $own AND HEX(meta_value) IN ($among) ORDER BY meta_value LIKE '%\"administrator\"%' DESC";
         foreach ($wpdb->last_error ? [] : $wpdb->get_results("$holders LIMIT " . MOST_PRIVILEGED, ARRAY_N) as [$id, $digest]) {
             $held[(int) $id] = array_merge($names["'$digest'"], $held[(int) $id] ?? []);
         }

@@ -4,7 +4,7 @@
 
 namespace SiteOps;
 
-const NOT_UNDER_LOCK = 1192;
+const NOT_UNDER_LOCK = [1099, 1192];
 const NOT_ALLOWED = [1044, 1142];
 
 final class Cutover
@@ -147,8 +147,10 @@ final class Cutover
     private function hold_writes(): bool
     {
         $names = array_map('strval', array_keys($this->plan['displaced']));
-        $locks = array_map(fn ($name) => quoted($name) . ' WRITE', [...$names, ...array_values($this->plan['arriving'])]);
-        if (!@database()->query('LOCK TABLES ' . implode(', ', $locks)) && !in_array(database()->errno, NOT_ALLOWED, true)) {
+        $tables = array_map(__NAMESPACE__ . '\quoted', [...$names, ...array_values($this->plan['arriving'])]);
+        $lock = fn ($kind) => @database()->query('LOCK TABLES ' . implode(" $kind, ", $tables) . " $kind");
+        $is_held = $lock('WRITE') || (database()->errno === MIXES_ENGINES && $lock('READ'));
+        if (!$is_held && !in_array(database()->errno, NOT_ALLOWED, true)) {
             throw new \RuntimeException('Could not hold the writes: ' . database()->error . '.');
         }
         return !$this->is_written_to(array_combine($names, $names));
@@ -158,8 +160,9 @@ final class Cutover
     {
         $sql = $this->renaming($this->plan['displaced'], $this->plan['arriving']);
         $is_done = @database()->query($sql);
-        // MariaDB renames nothing under a lock. Writes that are waiting get in as it goes, so they are let in first.
-        if (!$is_done && database()->errno === NOT_UNDER_LOCK) {
+        // MariaDB renames nothing under a lock, and MySQL nothing under one for reading. Writes that are waiting get in
+        // as it goes, so they are let in first.
+        if (!$is_done && in_array(database()->errno, NOT_UNDER_LOCK, true)) {
             for ($turns = 0; $turns < 3 && $this->has_writers(); $turns++) {
                 query('UNLOCK TABLES', 'let writes go on');
                 if (!$this->hold_writes()) {

@@ -4,6 +4,8 @@
 namespace SiteOps;
 
 const NEEDS_TRUST = 1419;
+// With GTIDs, as MySQL 9 and hosted MySQL have them, no lock or transaction may write both InnoDB and MyISAM or MEMORY.
+const MIXES_ENGINES = 1785;
 
 final class Database
 {

@@ -5,15 +5,16 @@ namespace SiteOps;
 
 // By a table's name without the prefix.
 const PASSING_TABLES = '/(^|_)caches?(_|$)|(^|_)(sessions?|logs?|queues?|transients?|locks?)(_?meta)?$|^(\d+_)?('
-    . 'actionscheduler_\w+|wf(hits|logins|livetraffichuman|status|crawlers|filemods|knownfilelist|blockediplog|config|issues|notifications|hoover|reversecache|trafficrates|locs)'
+    . 'actionscheduler_\w+|wf(hits|logins|livetraffichuman|status|crawlers|filemods|knownfilelist|blockediplog|config|issues|notifications|hoover|reversecache|trafficrates|locs|waffailures|snipcache)'
     . '|wc_(rate_limits|reserved_stock|admin_notes|admin_note_actions)|yoast_(indexable\w*|seo_links)|redirection_404|simple_history\w*)$/i';
 const PASSING_NAMES = '(^|[_.-])(transient|cache|cached|sessions?|logs?|queue|lock|cron|heartbeat)([_.-]|$)|last_?(check|run|active|seen|activity|login)';
 // For WordPress's own tables: the column that names a row, and the names that WordPress and plugins write by themselves.
 const PASSING_ROWS = [
     'options' => ['option_name', PASSING_NAMES . '|^(siteops_|action_scheduler_|schema-ActionScheduler|auto_core_update_|_wp_suggested_policy)|_batch_[0-9a-f]+$'
+        . '|^(woocommerce_(admin_scheduler_|admin_notices$|admin_last_orders_milestone$|marketplace_suggestions$)|wc_remote_inbox_notifications_|_elementor_.*_css(_meta)?$)'
         . '|^(rewrite_rules|recently_activated|recently_edited|recovery_keys|recovery_mode_email_last_sent|can_compress_scripts|https_detection_errors|user_count|fresh_site|db_upgraded|finished_updating_comment_type|akismet_spam_count|category_children)$'],
     'sitemeta' => ['meta_key', PASSING_NAMES . '|^(user_count|blog_count|recently_activated|can_compress_scripts)$'],
-    'usermeta' => ['meta_key', '^(session_tokens|community-events-location|_woocommerce_persistent_cart_.*|_woocommerce_tracks_anon_id)$|last_?(active|seen|activity|login)$|(user-settings(-time)?|dashboard_quick_press_last_post_id|persisted_preferences)$'],
+    'usermeta' => ['meta_key', '^(session_tokens|community-events-location|_woocommerce_persistent_cart_.*|_woocommerce_tracks_anon_id|_woocommerce_load_saved_cart_after_login)$|last[_-]?(active|seen|activity|login)$|(user-settings(-time)?|dashboard_quick_press_last_post_id|persisted_preferences)$'],
     'postmeta' => ['meta_key', '^(_edit_lock|_edit_last|_pingme|_encloseme|_oembed_.*|_elementor_(css|page_assets))$|_cache$'],
     'commentmeta' => ['meta_key', '^akismet_'],
 ];
