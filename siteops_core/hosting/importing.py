@@ -112,7 +112,7 @@ def _added_by_hand(ctx: Context, host: Host, login: Mapping[str, Any]) -> Site |
     """A site within the caller's reach that has this login and folder."""
 
     def plain(folder: str) -> str:
-        return posixpath.normpath(re.sub(r"^~(/+|$)", "", folder))
+        return posixpath.normpath(re.sub(rf"^(~|/home/{re.escape(login['username'])})(/+|$)", "", folder))
 
     folder = login.get("home_directory", "")
     folders = {plain(each) for each in (folder, *host.driver.other_folders(folder))}

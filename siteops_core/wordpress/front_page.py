@@ -17,8 +17,14 @@ def visit_site(work: Work, url: str, *, timeout: float = 30, cached: bool = True
 
 
 def look_at_page(work: Work) -> Visit:
-    """Past the caches, as the uptime monitor does."""
+    """As the uptime monitor does. A page cache may still answer, since most pay no heed to a request's headers."""
     return visit_site(work, work.environment.home_url, timeout=15, cached=False)
+
+
+def look_past_caches(work: Work) -> Visit:
+    """At an address that no cache has seen, so that WordPress has to make the page."""
+    home = work.environment.home_url.rstrip("/")
+    return visit_site(work, home and f"{home}/?siteops={secrets.token_hex(8)}", timeout=15, cached=False)
 
 
 class FrontPage:

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.fakes.kinsta import KEY
 from tests.fakes.rocket_net import LOGIN, SITE, STAGING, RocketNet
 from tests.fakes.routed import failing
@@ -26,6 +28,17 @@ def test_a_hostname_is_added_verified_made_primary_and_the_old_one_removed(kinst
     member.delete(path, {"domain_ids": [old["id"]]}, expect=202)
     kinsta.finish()
     assert [(each["id"], each["is_primary"]) for each in member.get(path)] == [(new["id"], True)]
+
+
+@pytest.mark.one_database
+def test_the_host_s_own_name_needs_no_verifying(kinsta, hosted):
+    [live] = kinsta.environments.values()
+    assert live.domains[live.primary].endswith(".test")
+    # No worker runs here, so nothing visits this name.
+    live.domains[live.primary] = "acme.kinsta.cloud"
+    kinsta.faults[f"GET /sites/environments/domains/{live.primary}/verification-records"] = failing(404)
+
+    assert hosted.member.get(f"/sites/{hosted.site_id}/production/domains")[0]["is_active"]
 
 
 def test_another_sites_hostname_and_a_host_without_any_are_refused(siteops, kinsta, hosted):

@@ -254,3 +254,18 @@ def test_a_gridpane_site_is_found_in_its_users_jail_and_one_without_ssh_is_named
             assert synced["home_directory"] == "sites/one.example/htdocs"
             assert "has SFTP only" in reply["failed"][0]["error"]
             assert siteops.admin.post(f"{path}/remote-sync")["status"] == "in-sync"
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize("folder", ["~/sites/one.example/htdocs/", "/home/web/sites/one.example/htdocs"])
+def test_a_customer_s_import_neither_doubles_nor_links_a_site_that_has_the_folder_under_another_name(siteops, folder):
+    with gridpane.GridPane() as fake:
+        siteops.configure(provider_host_b_base_url=fake.url, allow_private_hosts=["127.0.0.1"])
+        fake.users[0]["username"] = "web"
+        site = siteops.add_site(production={"address": "127.0.0.1", "username": "web", "home_directory": folder})
+        owner = siteops.user(account=site.account_id, level="full-billing")
+        row = add_provider(owner, "host_b", api_key=gridpane.KEY)
+
+        assert owner.post(f"/providers/{row}/import", wanted(site.account_id, "501"))["skipped"] == 1
+
+    assert [each["provider"] for each in siteops.admin.get("/sites")] == ["ssh"]

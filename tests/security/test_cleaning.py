@@ -8,6 +8,7 @@ from siteops_core.security.malware import scanning
 from tests.backups.quicksaves.sites import slim
 from tests.fakes.wordpress_org import WordPressOrg
 from tests.harness.clients import eventually
+from tests.hosting.staging.sites import PAGE_CACHE, configure, page
 from tests.security.conftest import flagged, put
 from tests.updates.update_server import UpdateServer, plugin_text
 
@@ -125,12 +126,17 @@ def test_a_file_that_the_site_needs_is_restored_from_a_quicksave_and_not_taken_a
     library.write_text(SHELL)
     siteops.admin.command("quick_backup", site.site_id)
     sync()
+    configure(wordpress, "<?php", "<?php define('WP_CACHE', true);")
+    put(wordpress, "wp-content/advanced-cache.php", PAGE_CACHE % "cache/pages")
+    put(wordpress, "wp-content/cache/pages/front.html", "A page with the intruder's script.")
+    assert "intruder" in page(wordpress).text
 
     assert "broke the site" in str(act(siteops, site, "quarantine", name))
     assert (library.read_text(), siteops.admin.get("/quarantined-files")) == (SHELL, [])
     assert act(siteops, site, "restore", name)["ok"]
 
     assert (library.read_text(), flagged(siteops)) == ("<?php // The library.", [])
+    assert "intruder" not in page(wordpress).text
 
 
 def test_a_changed_plugin_is_restored_from_its_official_package(siteops, request):

@@ -97,7 +97,7 @@ def test_the_raw_commands_send_one_record_whole(siteops, shop):
 
 
 def test_a_client_gets_and_may_post_back_its_own_provider_slugs(siteops, shop):
-    siteops.configure(client_slugs="ssh=plain")
+    siteops.configure(client_slugs="host_a=kinsta,host_b=gridpane,host_c=rocketdotnet,ssh=plain")
 
     assert siteops.ingest("site-get-raw", shop.site_id)["site"]["provider"] == "plain"
     siteops.ingest("update-site", shop.site_id, {"provider": "plain"})

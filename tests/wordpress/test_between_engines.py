@@ -1,6 +1,7 @@
 """Databases that move between MariaDB and MySQL, and MySQL's own peculiarities."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -66,6 +67,10 @@ def test_tables_move_from_mariadb_to_mysql_and_back(labs, wordpress, tmp_path):
         old.sql("DELETE FROM wp_notes WHERE id = 2; INSERT INTO wp_notes (id) VALUES (2)")
         assert old.sql(defaults) == [(rows[0][1], "", b"x", 1, 36, "b")]
 
+        wordpress.sql("CREATE UNIQUE INDEX once ON wp_search ((upper(words)))")
+        with pytest.raises(SiteError, match="Could not create wp_search"):
+            move(wordpress, old, tmp_path / "dump.sql")
+
         old.sql("CREATE TRIGGER doubling BEFORE INSERT ON wp_books FOR EACH ROW SET NEW.shelf = 5")
         with pytest.raises(SiteError, match="log_bin_trust_function_creators"):
             move(old, wordpress, tmp_path / "dump.sql")
@@ -74,6 +79,7 @@ def test_tables_move_from_mariadb_to_mysql_and_back(labs, wordpress, tmp_path):
 def test_a_backup_of_mysql_is_drilled_on_mysql_and_restored_under_a_binary_log(siteops, site, wordpress, monkeypatch):
     wordpress.sql(MYSQL_TABLES + SPACED)
     wordpress.sql("CREATE TRIGGER shouting BEFORE INSERT ON wp_search FOR EACH ROW SET NEW.words = UPPER(NEW.words)")
+    wordpress.sql(f"CREATE DEFINER={wordpress.database.user}@'127.0.0.1' FUNCTION vat() RETURNS INT NO SQL RETURN 19")
     backups = Backups(siteops, site)
     backup = backups.take()
 
@@ -85,6 +91,11 @@ def test_a_backup_of_mysql_is_drilled_on_mysql_and_restored_under_a_binary_log(s
     assert drill["status"] == "partial"
     assert "the site runs MySQL" in drill["detail"] and "has only MariaDB" in drill["detail"]
 
+    # A server that refuses the dump proves nothing either, if it is older than the site's.
+    others[:] = [replace(each, engine=trial_database.Engine("MySQL", (5, 7))) for each in others]
+    drill = backups.drill()
+    assert drill["status"] == "partial" and "has only MySQL 5.7, which does not take the dump" in drill["detail"]
+
     wordpress.sql("DELETE FROM wp_tags; DELETE FROM wp_search")
     path = f"{backups.path}/backups/{backup['id']}/restore"
     job = backups.owner.finished(backups.owner.post(path, {"async": True})["token"], 240)
@@ -94,4 +105,5 @@ def test_a_backup_of_mysql_is_drilled_on_mysql_and_restored_under_a_binary_log(s
     error = job["results"][0]["error"]
     assert "The change was made, but not all of it. The trigger shouting was not restored" in error
     assert "have the host run: CREATE TRIGGER" in error
+    assert "vat" not in error and wordpress.sql("SELECT vat()") == [(19,)]
     assert not wordpress.sql("SHOW TABLES LIKE 'siteops%'")

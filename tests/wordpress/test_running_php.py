@@ -11,6 +11,7 @@ from siteops_core.wordpress.php import Boot, ScriptFailed, run_php
 from siteops_core.wordpress.text import decode_name, encode_name
 from tests.fakes.connection import LocalConnection
 from tests.lab.processes import find_program, run
+from tests.lab.stacks import DEBIAN, write_php
 
 pytestmark = pytest.mark.lab
 
@@ -125,3 +126,11 @@ def test_php_and_python_write_names_alike(php):
     """
     sent = [name.hex() for name in names]
     assert php(body, {"names": sent}) == [[encode_name(name) for name in names], sent]
+
+
+def test_a_script_finds_its_variables_when_the_host_disables_getenv(lab, tmp_path):
+    write_php(tmp_path / "php", DEBIAN, "disable_functions = getenv")
+    (script := tmp_path / "home.php").write_text("<?php namespace SiteOps; function main() { return getenv('HOME'); }")
+    connection = LocalConnection(tmp_path, PATH=str(tmp_path))
+
+    assert run_php(connection, script, boot=Boot.NONE) == str(tmp_path)

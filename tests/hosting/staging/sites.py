@@ -2,6 +2,23 @@
 
 import requests
 
+PAGE_CACHE = """<?php
+$stored = WP_CONTENT_DIR . '/%s/front.html';
+if (PHP_SAPI !== 'cli' && $_SERVER['REQUEST_URI'] === '/') {
+    is_file($stored) && exit(file_get_contents($stored));
+    ob_start(function ($page) use ($stored) {
+        @mkdir(dirname($stored), 0755, true);
+        http_response_code() === 200 && file_put_contents($stored, $page);
+        return $page;
+    });
+}
+"""
+
+
+def configure(site, old, new):
+    config = site.path / "wp-config.php"
+    config.write_text(config.read_text().replace(old, new))
+
 
 def succeeded(job):
     assert job["ok"], (job["results"], job["response"])

@@ -12,7 +12,18 @@ from tests.fakes.pages import Pages
 from tests.harness.backups import Backups
 from tests.harness.clients import eventually
 from tests.harness.transactions import is_waiting, open_transaction
-from tests.hosting.staging.sites import add_post, error_of, option, page, succeeded, tables, titles, write
+from tests.hosting.staging.sites import (
+    PAGE_CACHE,
+    add_post,
+    configure,
+    error_of,
+    option,
+    page,
+    succeeded,
+    tables,
+    titles,
+    write,
+)
 
 pytestmark = pytest.mark.one_database
 ORDER = (
@@ -27,22 +38,6 @@ INSERT wp_usermeta (user_id, meta_key) VALUES (1, 'wfls-last-login'), (1, '_wooc
 INSERT wp_wfwaffailures VALUES (1)
 """
 ONLY_LOOPBACK = "define('WP_ACCESSIBLE_HOSTS', '127.0.0.1');"
-PAGE_CACHE = """<?php
-$stored = WP_CONTENT_DIR . '/%s/front.html';
-if (PHP_SAPI !== 'cli' && $_SERVER['REQUEST_URI'] === '/') {
-    is_file($stored) && exit(file_get_contents($stored));
-    ob_start(function ($page) use ($stored) {
-        @mkdir(dirname($stored), 0755, true);
-        http_response_code() === 200 && file_put_contents($stored, $page);
-        return $page;
-    });
-}
-"""
-
-
-def configure(site, old, new):
-    config = site.path / "wp-config.php"
-    config.write_text(config.read_text().replace(old, new))
 
 
 def orders(site):
