@@ -111,17 +111,19 @@ class Keeper:
 
     def _keep_renewing(self, closed: threading.Event) -> None:
         while not closed.wait(self.term.total_seconds() / 4):
-            if not (held := self.held.copy()):
-                continue
             try:
-                with self._installation.writing() as ctx:
-                    ours = update(LeaseRow).where(LeaseRow.holder.in_(held)).values(expires_at=now() + self.term)
-                    renewed = set(ctx.db.scalars(ours.returning(LeaseRow.holder)))
+                self.renew()
             except Exception:
                 log.exception("leases could not be renewed")
-                continue
-            for holder in held.keys() - renewed:
-                held[holder].lost.set()
+
+    def renew(self) -> None:
+        if not (held := self.held.copy()):
+            return
+        with self._installation.writing() as ctx:
+            ours = update(LeaseRow).where(LeaseRow.holder.in_(held)).values(expires_at=now() + self.term)
+            renewed = set(ctx.db.scalars(ours.returning(LeaseRow.holder)))
+        for holder in held.keys() - renewed:
+            held[holder].lost.set()
 
     def free_the_dead(self) -> None:
         """Call it each second. Whatever kept us from the database kept the holders too, so they get time to renew."""
