@@ -89,6 +89,11 @@ class Queue:
                 os.read(self._bell, 65536)
         return None
 
+    def has_waiting(self, *, above: int) -> bool:
+        """Whether the next message has a higher priority than this."""
+        first = map(self._huey.serializer.deserialize, self._huey.storage.enqueued_items(limit=1))
+        return any((each.priority or 0) > above for each in first)
+
     def waiting(self) -> set[tuple[Any, ...]]:
         """The values of each message that no consumer has taken."""
         return {tuple(self._huey.serializer.deserialize(each).args) for each in self._huey.storage.enqueued_items()}

@@ -21,6 +21,11 @@ def server_lock(lane: Lane, environment: Environment) -> str:
     return f"server:{lane}:{environment.address}:{environment.port}"
 
 
+def scheduled_lock(environment: Environment) -> str:
+    """It admits one task fewer than the server's own lock, so a restore need not wait for the nightly backups."""
+    return f"server:scheduled:{environment.address}:{environment.port}"
+
+
 def acquire(ctx: Context, task: Task) -> str | None:
     """Take all of the task's locks, or none. Returns the one that was not free."""
     held = set(ctx.db.execute(select(HeldLock.name, HeldLock.slot).where(HeldLock.name.in_(task.locks))))
@@ -66,4 +71,6 @@ def _capacity(ctx: Context, name: str) -> int:
     settings = ctx.installation.configured(JobSettings)
     if name.startswith(f"server:{Lane.BACKGROUND}:"):
         return settings.background_tasks_per_server
+    if name.startswith("server:scheduled:"):
+        return max(1, settings.background_tasks_per_server - 1)
     return settings.tasks_per_server if name.startswith("server:") else 1

@@ -1,5 +1,5 @@
 from datetime import datetime
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Any
 
 from sqlalchemy import ForeignKey, Index
@@ -28,6 +28,14 @@ class Lane(StrEnum):
     LOOKUP = "lookup"
     COMMAND = "command"
     BACKGROUND = "background"
+
+
+class Priority(IntEnum):
+    """The higher goes first in its lane."""
+
+    SCHEDULED = -1
+    FLEET_WIDE = 0
+    SMALL = 1
 
 
 class Job(Record):

@@ -9,11 +9,11 @@ class JobSettings(SettingsGroup):
     worker_threads: int = Field(default=32, ge=1)
     """How many lookups, such as viewing a file, a worker runs at once. It runs as many commands besides."""
     background_threads: int = Field(default=8, ge=1)
-    """Background tasks, such as backups, that a worker runs at once."""
+    """Background tasks, such as backups, that a worker runs at once. Scheduled work leaves a quarter of them free."""
     tasks_per_server: int = Field(default=8, ge=1)
     """How many lookups may run at once on one SSH address and port. As many commands may run besides."""
     background_tasks_per_server: int = Field(default=3, ge=1)
-    """Background tasks at once on one address and port."""
+    """Background tasks at once on one address and port. Scheduled work leaves one free, if there are two or more."""
     drain_seconds: float = Field(default=20, ge=0)
     """How long a worker that is told to stop lets its tasks go on."""
     command_timeout: float = Field(default=3600, gt=0)

@@ -9,8 +9,8 @@ from siteops_core.base.clock import now
 from siteops_core.base.context import Context
 from siteops_core.base.secrets import random_token
 from siteops_core.jobs.claims import announce_end, touch
-from siteops_core.jobs.locks import environment_lock, server_lock
-from siteops_core.jobs.models import Job, JobStatus, Lane, Task, TaskState
+from siteops_core.jobs.locks import environment_lock, scheduled_lock, server_lock
+from siteops_core.jobs.models import Job, JobStatus, Lane, Priority, Task, TaskState
 from siteops_core.jobs.operations import Arguments, Operation
 from siteops_core.jobs.queues import enqueue
 from siteops_core.sites.models import DEFAULT_QUEUE, Environment
@@ -25,13 +25,13 @@ def start_job(
     arguments: Arguments,
     targets: Sequence[Environment | None],
     *,
-    lane: Lane | None = None,
     also_locking: Sequence[Environment] = (),
+    is_scheduled: bool = False,
 ) -> Job:
     """One task for each target, which the caller must be known to reach; None is a task on no environment.
 
-    Scheduled work passes `lane=Lane.BACKGROUND`. `also_locking` names environments that each task uses besides its
-    own, as a copy does its source.
+    Work that `is_scheduled` goes last in the background lane, and leaves room on each worker and server for other
+    work. `also_locking` names environments that each task uses besides its own, as a copy does its source.
     """
     job = Job(
         token=random_token(32),
@@ -43,15 +43,19 @@ def start_job(
         status=JobStatus.STARTED if targets else JobStatus.COMPLETED,
         finished_at=None if targets else now(),
     )
-    lane = lane or operation.lane
+    lane, priority = operation.lane, Priority.SMALL if len(targets) <= SMALL_JOB else Priority.FLEET_WIDE
+    if is_scheduled:
+        lane, priority = Lane.BACKGROUND, Priority.SCHEDULED
     tasks = []
     for target in targets:
         locks = {environment_lock(name, each) for name in operation.locks for each in (target, *also_locking) if each}
-        task = Task(job=job, lane=lane, priority=int(len(targets) <= SMALL_JOB), label="", queue=DEFAULT_QUEUE)
+        task = Task(job=job, lane=lane, priority=int(priority), label="", queue=DEFAULT_QUEUE)
         if target:
             task.site_id, task.environment_id = target.site_id, target.environment_id
             task.label, task.queue = target.label, target.site.queue
             locks.add(server_lock(lane, target))
+            if is_scheduled:
+                locks.add(scheduled_lock(target))
         task.locks = sorted(locks)
         tasks.append(task)
     ctx.db.add_all([job, *tasks])

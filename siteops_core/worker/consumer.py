@@ -19,7 +19,7 @@ from siteops_core.base.queues import Queue
 from siteops_core.base.recurring import Chore
 from siteops_core.base.secrets import random_token
 from siteops_core.jobs.claims import LEASED_AS
-from siteops_core.jobs.models import Job, JobStatus, Lane, WorkerPresence
+from siteops_core.jobs.models import Job, JobStatus, Lane, Priority, WorkerPresence
 from siteops_core.jobs.queues import queue_name
 from siteops_core.jobs.recurring_runs import due_tasks, run_recurring
 from siteops_core.jobs.settings import JobSettings
@@ -30,6 +30,7 @@ from siteops_core.worker.running import RunningTask
 log = structlog.get_logger()
 TEND_SECONDS = 0.1
 CLEAN_UP_SECONDS = 10
+FULL_SECONDS = 0.2
 DEFERRED_THREADS = 100
 
 
@@ -58,7 +59,7 @@ class Worker:
         self._installation.database.be_patient()
         for lane in Lane:
             width = self._settings.background_threads if lane is Lane.BACKGROUND else self._settings.worker_threads
-            self._serve(queue_name(self._queue, lane), self._run, width)
+            self._serve(queue_name(self._queue, lane), self._run, width, width // 4 if lane is Lane.BACKGROUND else 0)
         self._serve(QUEUE, partial(run_deferred, self._installation), DEFERRED_THREADS)
         self._loop(self._queues[-1].put_what_is_due, 0.5, until=self._draining)
         for chore in self._installation.declared.all(Chore):
@@ -86,12 +87,18 @@ class Worker:
         with self._installation.writing() as ctx:
             ctx.db.execute(delete(WorkerPresence).where(WorkerPresence.name == self._name))
 
-    def _serve(self, name: str, work: Callable[..., object], width: int) -> None:
+    def _serve(self, name: str, work: Callable[..., object], width: int, spare: int = 0) -> None:
+        """Of its `width` threads, the `spare` ones never run scheduled work."""
         self._queues.append(queue := Queue(self._installation.database, name, work))
-        self._loop(partial(self._consume, queue, threading.Semaphore(width)), 0, until=self._draining)
+        threads = threading.Semaphore(width - spare), threading.Semaphore(spare) if spare else None
+        self._loop(partial(self._consume, queue, *threads), 0, until=self._draining)
 
-    def _consume(self, queue: Queue, free_threads: threading.Semaphore) -> None:
-        if not free_threads.acquire(timeout=0.2):
+    def _consume(self, queue: Queue, usual: threading.Semaphore, spare: threading.Semaphore | None) -> None:
+        if usual.acquire(timeout=FULL_SECONDS):
+            free_threads = usual
+        elif spare and queue.has_waiting(above=Priority.SCHEDULED) and spare.acquire(blocking=False):
+            free_threads = spare
+        else:
             return
         task = None
         try:

@@ -1,4 +1,5 @@
 import json
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -12,8 +13,9 @@ from siteops_core.jobs.models import Lane, Task, TaskState
 from siteops_core.jobs.operations import Operation
 from siteops_core.jobs.scheduling.models import Turn
 from siteops_core.jobs.scheduling.schedules import DAY, HOUR, Schedule
+from siteops_core.jobs.starting import start_job
 from siteops_core.jobs.work import Failed, Work
-from siteops_core.sites.models import Site
+from siteops_core.sites.models import Environment, Site
 from tests.harness.clients import eventually
 
 
@@ -39,8 +41,8 @@ class Chores:
         monkeypatch.setitem(declared[Operation], "sweep", operation)
         monkeypatch.setattr("siteops_core.cli.schedules.open_installation", lambda: siteops.installation)
 
-    def site(self, slug):
-        return self.siteops.add_site(slug, production={"address": "server.example.test"})
+    def site(self, slug, server="server"):
+        return self.siteops.add_site(slug, production={"address": f"{server}.example.test"})
 
     def tick(self):
         self.siteops.run_recurring("start-scheduled-work")
@@ -95,6 +97,42 @@ def test_missed_work_is_caught_up_once_however_many_workers_look(siteops, chores
     assert set(shown) == {"daily", "hourly"}
     assert shown["hourly"]["last_start"] <= shown["hourly"]["last_success"] <= shown["hourly"]["next"]
     assert shown["hourly"]["next"] <= f"{now() + HOUR:%F %T}"
+
+
+@pytest.mark.parametrize(("servers", "scheduled_at_once"), [(1, 2), (5, 3)])
+def test_a_backlog_of_scheduled_work_leaves_room_for_a_persons_job(
+    siteops, chores, monkeypatch, servers, scheduled_at_once
+):
+    siteops.configure(background_threads=4)
+    may_end, restored = threading.Event(), threading.Event()
+
+    def sweep_slowly(work: Work, _: None) -> None:
+        may_end.wait(120)
+
+    def restore(work: Work, _: None) -> None:
+        restored.set()
+
+    restoring = Operation("put-back", restore, Lane.BACKGROUND, (), False)
+    monkeypatch.setitem(siteops.installation.declared._by_kind[Operation], "put-back", restoring)
+    chores.schedule.operation.function = sweep_slowly
+    sites = [chores.site(f"site{number}", f"server{number % servers}") for number in range(5)]
+    chores.fall_behind(HOUR)
+    chores.tick()
+    siteops.start_worker()
+
+    def running():
+        return sum(each.state is TaskState.RUNNING for each in chores.tasks())
+
+    try:
+        eventually(lambda: running() >= scheduled_at_once)
+        with siteops.installation.writing() as ctx:
+            start_job(ctx, restoring, None, [ctx.db.get_one(Environment, sites[0].environment_id)])
+        assert restored.wait(60)
+        eventually(lambda: running() == scheduled_at_once)
+    finally:
+        may_end.set()
+    chores.settle()
+    assert all(each.ok for each in chores.tasks())
 
 
 def test_a_schedule_can_be_switched_off(siteops, chores):

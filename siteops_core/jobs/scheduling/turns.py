@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 import structlog
-from sqlalchemy import null, select, update
+from sqlalchemy import ColumnElement, null, select, update
 from sqlalchemy.orm import contains_eager
 
 from siteops_core.base.clock import now
@@ -33,11 +33,13 @@ RETRY_AFTER = timedelta(hours=2)
 def start_scheduled_work(installation: Installation) -> None:
     """Start each environment's scheduled work that is due, or was missed."""
     broken = []
+    with installation.reading() as ctx:
+        has_due = set(ctx.db.scalars(select(Turn.schedule).where(_is_due(now())).distinct()))
     for schedule in installation.declared.all(Schedule):
         try:
             enrol(installation, schedule)
-            for _ in range(BATCHES_A_MINUTE):
-                if not _start_batch(installation, schedule):
+            for _ in range(BATCHES_A_MINUTE if schedule.name in has_due else 0):
+                if not (job := _start_batch(installation, schedule)) or job.total < STARTED_AT_ONCE:
                     break
         except Exception:
             log.exception("scheduled work could not be started", schedule=schedule.name)
@@ -84,6 +86,10 @@ def _set_periods(ctx: Context, schedule: Schedule, periods: dict[int, int | None
         ctx.db.execute(insert.on_conflict_do_update(index_elements=["environment_id", "schedule"], set_=changed), rows)
 
 
+def _is_due(by: datetime) -> ColumnElement[bool]:
+    return (Turn.due_at <= by) & Turn.job_id.is_(None)
+
+
 def _start_batch(installation: Installation, schedule: Schedule, due_by: datetime | None = None) -> Job | None:
     with installation.writing() as ctx:
         if schedule.changes_sites and not may_start_changes(ctx):
@@ -94,14 +100,14 @@ def _start_batch(installation: Installation, schedule: Schedule, due_by: datetim
             .join(Environment)
             .join(Site)
             .options(contains_eager(Environment.site))
-            .where(Turn.schedule == schedule.name, Turn.due_at <= (due_by or now()), Turn.job_id.is_(None))
+            .where(Turn.schedule == schedule.name, _is_due(due_by or now()))
             .order_by(Turn.due_at)
         )
         rows = ctx.db.execute(due.limit(STARTED_AT_ONCE).with_for_update(of=Turn, skip_locked=True)).all()
         if not rows:
             return None
         targets = [environment for _, environment in rows]
-        job = start_job(ctx, schedule.operation, schedule.arguments, targets, lane=Lane.BACKGROUND)
+        job = start_job(ctx, schedule.operation, schedule.arguments, targets, is_scheduled=True)
         for turn, _ in rows:
             turn.job_id, turn.started_at = job.job_id, now()
             turn.due_at = schedule.next_turn(turn.environment_id, turn.period_seconds or 1, now())

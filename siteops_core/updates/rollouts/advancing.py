@@ -155,7 +155,9 @@ def _revert(ctx: Context, rollout: Rollout, targets: Sequence[Target]) -> None:
 
 def _start(ctx: Context, rollout: Rollout, operation: AnyOperation, targets: Sequence[Target]) -> None:
     if targets:
-        job = start_job(ctx, operation, rollout.rollout_id, [each.environment for each in targets])
+        is_scheduled = rollout.origin is Origin.SCHEDULE and operation is update_target
+        environments = [each.environment for each in targets]
+        job = start_job(ctx, operation, rollout.rollout_id, environments, is_scheduled=is_scheduled)
         for each in targets:
             each.job_id = job.job_id
 
