@@ -1,6 +1,11 @@
 # Put POSTGRES_PASSWORD and your settings into .env beside this file. docs/deployment.md has the steps.
 name: siteops
 
+# Docker would otherwise keep every line until the disk is full.
+x-logging: &logging
+  driver: json-file
+  options: {max-size: 20m, max-file: "5"}
+
 x-siteops: &siteops
   image: siteops
   pull_policy: never
@@ -11,6 +16,7 @@ x-siteops: &siteops
     PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
   volumes: [data:/var/lib/siteops]
   cap_drop: [ALL]
+  logging: *logging
   restart: unless-stopped
 
 services:
@@ -24,6 +30,7 @@ services:
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, siteops]
       interval: 5s
       retries: 20
+    logging: *logging
     restart: unless-stopped
 
   service:

@@ -4,7 +4,7 @@ import math
 import time
 from datetime import timedelta
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import delete, exists, func, select
 
 from siteops_core.backups.contents import DATABASE_FILE, Damaged
 from siteops_core.backups.extracting import extract_all, extract_sample
@@ -15,6 +15,7 @@ from siteops_core.backups.settings import BackupsSettings
 from siteops_core.backups.trial_database import CannotTry, try_loading
 from siteops_core.base.clock import as_text
 from siteops_core.base.context import Context
+from siteops_core.base.history import history_begins
 from siteops_core.base.mail import Mail
 from siteops_core.base.scratch import NoRoom
 from siteops_core.base.text import storable
@@ -59,6 +60,8 @@ def drill(work: Work, environment: Environment, backup: Backup, turns: int = 1) 
         result.status, result.detail, result.seconds = status, detail, round(time.monotonic() - began, 1)
         result.is_sample = turns > 1
         ctx.db.add(result)
+        if status is not DrillStatus.FAILED:
+            forget_old_samples(ctx, backup.environment_id, turns)
         if status is DrillStatus.FAILED:
             facts = {"Backup": backup.short_id, "Taken": f"{as_text(backup.created_at)} UTC"}
             warning = "Until a drill passes, do not count on this environment's backups."
@@ -67,6 +70,14 @@ def drill(work: Work, environment: Environment, backup: Backup, turns: int = 1) 
     if status is DrillStatus.FAILED:
         raise Failed(f"Backup {backup.short_id} could not be restored. {detail}", code="drill_failed")
     work.say(f"Backup {backup.short_id}: {detail}")
+
+
+def forget_old_samples(ctx: Context, environment_id: int, turns: int) -> None:
+    """Their number says which part is next, so they go a whole round at a time."""
+    own = select(Drill.drill_id).filter_by(environment_id=environment_id, is_sample=True).order_by(Drill.drill_id)
+    is_old = (Drill.status != DrillStatus.FAILED) & (Drill.created_at < history_begins(ctx.installation))
+    old = ctx.db.scalars(own.where(is_old)).all()
+    ctx.db.execute(delete(Drill).where(Drill.drill_id.in_(old[: len(old) - len(old) % max(turns, 1)])))
 
 
 def _turn(work: Work, backup: Backup, turns: int) -> int:

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import structlog
-from sqlalchemy import select
+from sqlalchemy import delete, func, select
 
 from siteops_core.backups.models import Backup, Drill, DrillStatus, Reason, Repository
 from siteops_core.backups.repositories import kept_backups
 from siteops_core.backups.restic import Restic, ResticFailed
 from siteops_core.backups.settings import BackupsSettings
 from siteops_core.base.clock import now
+from siteops_core.base.context import Context
+from siteops_core.base.events import subscriber
+from siteops_core.base.history import ForgettingHistory
 from siteops_core.jobs.work import Work
 
 log = structlog.get_logger()
@@ -74,3 +77,13 @@ def _prune(work: Work, repository: Repository) -> None:
         return
     with work.writing() as ctx:
         ctx.db.get_one(Repository, repository.repository_id).pruned_at = now()
+
+
+@subscriber
+def forget_old_records(ctx: Context, event: ForgettingHistory) -> None:
+    """A backup's record stays until restic has dropped it. Drills that count a sample's turn go in `drills`."""
+    pruned_at = select(Repository.pruned_at).where(Repository.repository_id == Backup.repository_id).scalar_subquery()
+    ctx.db.execute(delete(Backup).where(Backup.expired_at < event.before, Backup.expired_at <= pruned_at))
+    latest = select(func.max(Drill.drill_id)).group_by(Drill.environment_id, Drill.status).correlate(None)
+    counts_no_turn = ~Drill.is_sample | (Drill.status == DrillStatus.FAILED)
+    ctx.db.execute(delete(Drill).where(Drill.created_at < event.before, counts_no_turn, Drill.drill_id.not_in(latest)))

@@ -4,15 +4,18 @@ import base64
 import smtplib
 import ssl
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from pydantic import SecretStr, field_validator
 
 from siteops_core.base.clock import now
+from siteops_core.base.history import history_begins
 from siteops_core.base.installation import Installation
+from siteops_core.base.recurring import chore
 from siteops_core.base.settings import CommaList, SettingsGroup
 
 TIMEOUT = 30
@@ -80,6 +83,15 @@ def _write_to_disk(installation: Installation, mail_id: int, message: str) -> No
     draft = folder / f"{now():%Y%m%d-%H%M%S}-{mail_id:06}.part"
     draft.write_bytes(message.encode())
     draft.rename(draft.with_suffix(".eml"))
+
+
+@chore(every=timedelta(days=1))
+def delete_old_mail_files(installation: Installation) -> None:
+    oldest = history_begins(installation).timestamp()
+    for file in (installation.settings.data_dir / "mail").glob("[0-9]*-*-*.eml"):
+        with suppress(FileNotFoundError):
+            if file.stat().st_mtime < oldest:
+                file.unlink()
 
 
 @contextmanager

@@ -2,16 +2,20 @@
 
 import fcntl
 import hashlib
+import os
 import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from enum import Enum
 from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from siteops_core.base.clock import now
 from siteops_core.base.installation import Installation
+from siteops_core.base.recurring import chore
 from siteops_core.sdk.errors import ProviderError, VendorRefused
 from siteops_core.wordpress.directory.client import Directory, directory_of
 
@@ -20,6 +24,7 @@ FileList = dict[str, list[str]]
 
 _OUTAGE_SECONDS = 300
 _UNLISTED_SECONDS = 6 * 3600
+_UNUSED_FOR = timedelta(days=365)
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,199}")
 _STORED = TypeAdapter[FileList](FileList)
 
@@ -103,10 +108,23 @@ def checksum_lists(installation: Installation) -> ChecksumLists:
     return ChecksumLists(installation.settings.data_dir / "checksums", directory_of(installation))
 
 
+@chore(every=timedelta(days=1))
+def delete_unused_lists(installation: Installation) -> None:
+    """Not offline, where none could be fetched again."""
+    if installation.settings.offline:
+        return
+    for file in (installation.settings.data_dir / "checksums").glob("*.json"):
+        with suppress(FileNotFoundError):
+            if file.stat().st_mtime < (now() - _UNUSED_FOR).timestamp():
+                file.unlink()
+
+
 def _read(file: Path) -> FileList | NoList | None:
-    """A list lasts for good. An empty one means "unlisted", and expires: a new release's list may come late."""
+    """A list lasts while it is used. An empty one means "unlisted", and expires: a release's list may come late."""
     with suppress(OSError, ValidationError):
         if files := _STORED.validate_json(file.read_bytes()):
+            with suppress(OSError):
+                os.utime(file)
             return files
         if time.time() - file.stat().st_mtime < _UNLISTED_SECONDS:
             return NoList.UNLISTED
