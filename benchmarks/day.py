@@ -12,8 +12,8 @@ real down to the socket, which times out after the product's own timeout.
 Modelled, in `day_sites.py`: what a live site answers and how long it takes, so SSH, restic, git and Chromium never run.
 Their CPU, memory and disk are not in the figures. `--slower` multiplies the times.
 
-Sampled, in `day_clock.py`: uptime checks run for the first 15 minutes, and polling that starts no work runs every ten
-minutes. Their CPU time is scaled to their real frequency. The clock stands still while code computes, so a wait is one
+Sampled, in `day_clock.py`: uptime checks run for the first ten minutes, and polling that starts no work runs every half
+hour. Their CPU time is scaled to their real frequency. The clock stands still while code computes, so a wait is one
 for a slot or a lock, never for a core. The workers and the service are threads of one process.
 """
 
@@ -41,7 +41,9 @@ from benchmarks.fleet import seed
 from siteops_core.app import App
 from siteops_core.base import deferring
 from siteops_core.base.logs import configure_logs
+from siteops_core.base.mail.transport import delete_old_mail_files
 from siteops_core.base.migrating import prepare
+from siteops_core.base.recurring import RecurringTask
 from siteops_core.base.stored_values import generate_missing_secrets, store_value
 from siteops_core.base.tables import Record
 from siteops_core.jobs.models import Job, RecurringRun, Task, TaskState
@@ -58,6 +60,20 @@ HOUR, DAY = 3600, 86_400
 STOPPED_FOR = 3 * HOUR
 PER_HOST = 20
 IS_LIVE = Environment.address.startswith("live")
+BOUNDS = {
+    name: why
+    for why, names in {
+        "A few for each environment.": "schedule_turns uptime_monitors update_surveys malware_states log_bookmarks "
+        "known_page_code wordpress_users checksum_verdicts update_offers installs",
+        "Each environment's newest stays.": "captures files/captures/ session_snapshots restore_drills",
+        "The environment's next one applies the retention.": "backups quicksaves",
+        "What is still going on stays.": "alerts outages incidents jobs tasks task_output leases held_locks rollouts "
+        "rollout_targets",
+        "One for each name.": "recurring_runs stored_values worker_disks processes/",
+        "People read it, so it is kept for good.": "activity process_logs process_log_sites",
+    }.items()
+    for name in names.split()
+}
 
 
 def place_on_hosts(installation):
@@ -137,18 +153,27 @@ def report_waits(ctx, began):
     late = dict(ctx.db.execute(select(IS_LIVE, func.count()).join(Turn).where(is_overdue(ctx)).group_by(IS_LIVE)).all())
     print(f"Overdue: {late.get(True, 0)} on live hosts, and {late.get(False, 0)} on dead ones")
     owed = select(func.count()).select_from(Turn).join(Environment).where(IS_LIVE)
-    faults = [f"{count} of {name} failed: {why}" for (name, live, ok, why), count in outcomes.items() if live and not ok]
+    faults = [
+        f"{count} of {name} failed: {why}" for (name, live, ok, why), count in outcomes.items() if live and not ok
+    ]
     if behind := ctx.db.scalar(owed.where(Turn.owed_since < began + timedelta(hours=21))):
         faults.append(f"{behind} turns on live hosts are over three hours late")
     return faults + [f"{each.name}: {each.error}" for each in ctx.db.scalars(select(RecurringRun)) if each.error]
 
 
-def report_growth(installation, before, size_before):
+def report_growth(simulation, installation, before, size_before):
+    """The clock then jumps seven years, and the retention runs."""
     after, size = sizes(installation)
+    simulation.seconds += 7 * 366 * DAY
+    for task in installation.declared.all(RecurringTask):
+        if task.name.startswith(("purge-", "prune-", "delete-")):
+            task.run(installation)
+    delete_old_mail_files(installation)
+    left = sizes(installation)[0] - before
     print(f"The database grew from {size_before / 1e6:.1f} MB to {size / 1e6:.1f} MB. New rows and files:")
     for name, count in (after - before).most_common():
-        print(f"  {name}: {count:,}")
-    return []
+        print(f"  {name}: {count:,}, and {left[name]:,} after seven years. {BOUNDS.get(name, '') * bool(left[name])}")
+    return [f"{name} has no bound" for name in (after - before) & left if name not in BOUNDS]
 
 
 def report_cpu(simulation, spent):
@@ -198,7 +223,7 @@ def live_a_day(options, folder, cleanup):
     report_cpu(simulation, time.process_time() - began)
     with installation.reading() as ctx:
         faults = report_waits(ctx, midnight)
-    return faults + report_growth(installation, *before)
+    return faults + report_growth(simulation, installation, *before)
 
 
 def main():

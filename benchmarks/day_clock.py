@@ -12,15 +12,18 @@ from unittest.mock import patch
 
 from siteops_core.base import clock, queues
 from siteops_core.base.leases import Keeper
+from siteops_core.incidents import alerts
 from siteops_core.jobs.recurring_runs import due_tasks, run_recurring
+from siteops_core.jobs.scheduling import turns
 from siteops_core.monitoring.uptime import checking
 from siteops_core.worker import consumer, ssh_pacing
 
-SAMPLE_SECONDS = 600
+SAMPLE_SECONDS = 1800
 """What runs more often than this, and starts no work, runs only this often. Its CPU time is scaled up."""
 STEPPED = {"_start_due_tasks": 60, "put_what_is_due": 60}
 SCHEDULER = "start-scheduled-work"
-UPTIME_SECONDS = 900
+UPTIME_SECONDS = 600
+SAMPLE_EVERY = 10
 
 
 class Simulation:
@@ -37,9 +40,14 @@ class Simulation:
         for patched in (
             patch.object(clock, "datetime", SimpleNamespace(now=lambda _: self.now())),
             patch.object(queues, "WAIT_SECONDS", 0),
+            patch.object(consumer, "FULL_SECONDS", 0),
             patch.object(queues.Queue, "put", self._with_news(queues.Queue.put)),
             patch.object(checking, "threading", SimpleNamespace(Thread=check)),
             patch.object(ssh_pacing, "threading", SimpleNamespace(Condition=partial(_Condition, self))),
+            patch.object(turns, "enrol", self._now_and_then("enrolling", turns.enrol)),
+            patch.object(
+                alerts, "refresh_if_changed", self._now_and_then("alerts after syncs", alerts.refresh_if_changed)
+            ),
             patch.object(consumer, "due_tasks", self._sampled_tasks),
             patch.object(consumer, "run_recurring", self._run_recurring),
         ):
@@ -78,7 +86,8 @@ class Simulation:
         woken.wait()
 
     def measured(self, name, action, scale=1):
-        began, self._own.name = time.thread_time(), name
+        outer, began = getattr(self._own, "name", None), time.thread_time()
+        self._own.name = name
         try:
             return action()
         finally:
@@ -87,6 +96,9 @@ class Simulation:
                 self.cpu[self._own.name] += spent * scale
                 self.left_out[self._own.name] += spent * (scale - 1)
                 self.calls[self._own.name] += scale
+                if outer:
+                    self.cpu[outer] -= spent
+            self._own.name = outer
 
     def count_as(self, name):
         self._own.name = name
@@ -140,6 +152,15 @@ class Simulation:
 
         return put_and_tell
 
+    def _now_and_then(self, name, step):
+        """For a step that is repeated by polling too, or finds nothing to do after its first time."""
+
+        def sampled(*arguments):
+            if self.seconds % SAMPLE_SECONDS < SAMPLE_SECONDS / SAMPLE_EVERY:
+                self.measured(name, partial(step, *arguments), SAMPLE_EVERY)
+
+        return sampled
+
     def _sampled_tasks(self, installation):
         is_time = self.seconds % SAMPLE_SECONDS == 0
         return [each for each in due_tasks(installation) if is_time or each.name == SCHEDULER]
@@ -158,11 +179,6 @@ class _Worker(consumer.Worker):
 
     def _loop(self, step, pause, *, until):
         self._simulation.add_loop(step, pause)
-
-    def _consume(self, queue, free_threads, *others):
-        if free_threads.acquire(blocking=False):  # The real one would wait for it, in real time.
-            free_threads.release()
-            super()._consume(queue, free_threads, *others)
 
     def _in_thread(self, action, then=lambda: None):
         simulation = self._simulation

@@ -21,8 +21,10 @@ from siteops_core.backups.repositories import repository_of
 from siteops_core.base.clock import as_unix, now
 from siteops_core.base.fetching import Fetched, FetchFailed
 from siteops_core.jobs.work import Work
+from siteops_core.monitoring.captures import browser
 from siteops_core.monitoring.captures import operations as captures
 from siteops_core.monitoring.captures.browser import Shot
+from siteops_core.monitoring.captures.settings import CaptureSettings
 from siteops_core.security.malware import scanning
 from siteops_core.sites.models import Environment
 from siteops_core.updates import undoing
@@ -161,9 +163,7 @@ class Sites:
         self._spend(work, "quicksave")
         own = work.environment.environment_id
         counts = {"plugin_count": 30, "theme_count": 3, "status": "2 files changed", "folders": {}}
-        taken = Quicksave(
-            environment_id=own, hash=secrets.token_hex(20), core="6.8.1", core_previous="6.8.1", **counts
-        )
+        taken = Quicksave(environment_id=own, hash=secrets.token_hex(20), core="6.8.1", core_previous="6.8.1", **counts)
         taken.plugins, taken.themes = self._lists[own]["plugins"], self._lists[own]["themes"]
         if self._has_changed(work):
             with work.writing() as ctx:
@@ -171,11 +171,17 @@ class Sites:
         return taken
 
     def _photograph(self, work):
-        if "//dead" in (url := work.environment.home_url):
-            self._simulation.sleep(60)
-            return {"/": Shot(url, "The page did not load in time.")}
-        self._spend(work, "capture", over_ssh=False)
-        return {"/": Shot(url, status=200, image=picture(200), html="<html>Welcome.</html>")}
+        url, browsers = work.environment.home_url, work.installation.part(browser._browser_slots)
+        while not browsers.acquire(blocking=False):
+            self._simulation.sleep(1)
+        try:
+            if "//dead" in url:
+                self._simulation.sleep(work.installation.configured(CaptureSettings).capture_page_seconds)
+                return {"/": Shot(url, "The page did not load in time.")}
+            self._spend(work, "capture", over_ssh=False)
+            return {"/": Shot(url, status=200, image=picture(200), html="<html>Welcome.</html>")}
+        finally:
+            browsers.release()
 
     def _update(self, work, release, _):
         self._spend(work, "update")
