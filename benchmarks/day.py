@@ -2,8 +2,9 @@
 
 One day of a fleet with default settings and every default schedule, on a simulated clock. Each host has 20
 environments, a tenth of the hosts are dead, and uptime is watched everywhere. The workers were off for the three hours
-before, so the day begins with a backlog. Three plugins have a release, and someone backs a site up every ten minutes.
-It fails if work on a live host is late, or if a table that grew has no bound.
+before, so the day begins with a backlog. Three plugins have a release. Someone backs a site up every ten minutes, and
+syncs one every 30 seconds while the dead hosts are being diagnosed. The run fails if work on a live host is late, or if
+a table that grew has no bound.
 
 Real: the scheduler, the queues, leases, locks, the workers' slots, the database, `POST /api` over loopback, rollouts,
 alerts, mail into the data folder, and all recurring work, retention included. On a dead host the whole operation is
@@ -29,13 +30,14 @@ import time
 from collections import Counter, defaultdict
 from contextlib import ExitStack, redirect_stderr
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 from wsgiref.simple_server import make_server
 
 from sqlalchemy import func, select, text
 
-from benchmarks.day_clock import Simulation
+from benchmarks.day_clock import UPTIME_SECONDS, Simulation
 from benchmarks.day_sites import Sites, add_backup, forbid_connections_except
 from benchmarks.fleet import seed
 from siteops_core.app import App
@@ -212,10 +214,11 @@ def live_a_day(options, folder, cleanup):
     for worker in [installation] + [App(settings).installation for _ in range(options.workers - 1)]:
         simulation.start_worker(worker)
 
-    def back_one_up():
-        admin.command("backup", chance.choice(live_sites), environment="production", background=True)
+    def ask_for(command):
+        admin.command(command, chance.choice(live_sites), environment="production", background=True)
 
-    simulation.at(90, lambda: simulation.every(600, back_one_up))
+    simulation.every(30, partial(ask_for, "sync-data"), until=UPTIME_SECONDS)
+    simulation.at(90, lambda: simulation.every(600, partial(ask_for, "backup")))
     began = time.process_time()
     for hour in range(1, 25):
         simulation.run_until(hour * HOUR)

@@ -55,7 +55,9 @@ IN_PLAIN_WORDS = {
 def open_incident(ctx: Context, event: OutageConfirmed) -> None:
     ctx.db.add(incident := Incident(outage=event.outage))
     ctx.db.flush()
-    start_job(ctx, diagnose, incident.incident_id, [ctx.db.get_one(Environment, event.outage.environment_id)])
+    environment = ctx.db.get_one(Environment, event.outage.environment_id)
+    # A few dead servers bring a hundred of these at once, just when people need their own commands to run.
+    start_job(ctx, diagnose, incident.incident_id, [environment], gives_way=True)
 
 
 @explanations.answer

@@ -33,7 +33,8 @@ class Lane(StrEnum):
 class Priority(IntEnum):
     """The higher goes first in its lane."""
 
-    SCHEDULED = -1
+    AUTOMATIC = -1
+    """Scheduled work, and whatever else the system starts in bulk. It never gets a worker's spare threads."""
     FLEET_WIDE = 0
     SMALL = 1
 

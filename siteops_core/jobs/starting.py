@@ -27,11 +27,13 @@ def start_job(
     *,
     also_locking: Sequence[Environment] = (),
     is_scheduled: bool = False,
+    gives_way: bool = False,
 ) -> Job:
     """One task for each target, which the caller must be known to reach; None is a task on no environment.
 
-    Work that `is_scheduled` goes last in the background lane, and leaves room on each worker and server for other
-    work. `also_locking` names environments that each task uses besides its own, as a copy does its source.
+    Work that `gives_way` goes last in its lane, and leaves threads free on each worker. Work that `is_scheduled` does
+    that in the background lane, and leaves room on each server too. `also_locking` names environments that each task
+    uses besides its own, as a copy does its source.
     """
     job = Job(
         token=random_token(32),
@@ -43,9 +45,10 @@ def start_job(
         status=JobStatus.STARTED if targets else JobStatus.COMPLETED,
         finished_at=None if targets else now(),
     )
-    lane, priority = operation.lane, Priority.SMALL if len(targets) <= SMALL_JOB else Priority.FLEET_WIDE
-    if is_scheduled:
-        lane, priority = Lane.BACKGROUND, Priority.SCHEDULED
+    lane = Lane.BACKGROUND if is_scheduled else operation.lane
+    priority = Priority.SMALL if len(targets) <= SMALL_JOB else Priority.FLEET_WIDE
+    if is_scheduled or gives_way:
+        priority = Priority.AUTOMATIC
     tasks = []
     for target in targets:
         locks = {environment_lock(name, each) for name in operation.locks for each in (target, *also_locking) if each}

@@ -59,7 +59,7 @@ class Worker:
         self._installation.database.be_patient()
         for lane in Lane:
             width = self._settings.background_threads if lane is Lane.BACKGROUND else self._settings.worker_threads
-            self._serve(queue_name(self._queue, lane), self._run, width, width // 4 if lane is Lane.BACKGROUND else 0)
+            self._serve(queue_name(self._queue, lane), self._run, width, spare=width // 4)
         self._serve(QUEUE, partial(run_deferred, self._installation), DEFERRED_THREADS)
         self._loop(self._queues[-1].put_what_is_due, 0.5, until=self._draining)
         for chore in self._installation.declared.all(Chore):
@@ -88,18 +88,18 @@ class Worker:
             ctx.db.execute(delete(WorkerPresence).where(WorkerPresence.name == self._name))
 
     def _serve(self, name: str, work: Callable[..., object], width: int, spare: int = 0) -> None:
-        """Of its `width` threads, the `spare` ones never run scheduled work."""
+        """Of its `width` threads, the `spare` ones are kept for work that people start."""
         self._queues.append(queue := Queue(self._installation.database, name, work))
         threads = threading.Semaphore(width - spare), threading.Semaphore(spare) if spare else None
         self._loop(partial(self._consume, queue, *threads), 0, until=self._draining)
 
     def _consume(self, queue: Queue, usual: threading.Semaphore, spare: threading.Semaphore | None) -> None:
-        if usual.acquire(timeout=FULL_SECONDS):
-            free_threads = usual
-        elif spare and queue.has_waiting(above=Priority.SCHEDULED) and spare.acquire(blocking=False):
-            free_threads = spare
-        else:
-            return
+        free_threads = usual
+        if not usual.acquire(blocking=False):
+            if spare and queue.has_waiting(above=Priority.AUTOMATIC) and spare.acquire(blocking=False):
+                free_threads = spare
+            elif not usual.acquire(timeout=FULL_SECONDS):
+                return
         task = None
         try:
             task = queue.take()
