@@ -20,6 +20,7 @@ for a slot or a lock, never for a core. The workers and the service are threads 
 
 import argparse
 import json
+import os
 import random
 import resource
 import statistics
@@ -28,7 +29,7 @@ import tempfile
 import threading
 import time
 from collections import Counter, defaultdict
-from contextlib import ExitStack, redirect_stderr
+from contextlib import ExitStack, redirect_stderr, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -142,16 +143,16 @@ def report_waits(ctx, began):
         who = "people's" if job.user_id else "diagnoses" if job.operation == "diagnose" else "scheduled"
         now = began + timedelta(days=1)
         wait = ((task.started_at or now) - max(job.created_at, began)).total_seconds()
-        waits[who].append(wait)
+        waits[who].append((wait, job.operation))
         if who == "scheduled" and job.created_at > began + timedelta(hours=3):
-            waits["scheduled, after the first three hours"].append(wait)
+            waits["scheduled, after the first three hours"].append((wait, job.operation))
         if task.state is TaskState.DONE and task.started_at:
             held[bool(is_live)] += (task.finished_at - task.started_at).total_seconds()
             outcomes[job.operation, bool(is_live), task.ok, task.error if is_live else ""] += 1
     print(f"Tasks held slots for {held[True] / HOUR:.1f} hours on live hosts, {held[False] / HOUR:.1f} on dead ones")
     for who, all_of in sorted(waits.items()):
-        middle = statistics.median(all_of)
-        print(f"Waits of {len(all_of):,} tasks, {who}: median {middle:.0f} s, longest {max(all_of):.0f} s")
+        middle, (longest, name) = statistics.median(wait for wait, _ in all_of), max(all_of)
+        print(f"Waits of {len(all_of):,} tasks, {who}: median {middle:.0f} s, longest {longest:.0f} s ({name})")
     late = dict(ctx.db.execute(select(IS_LIVE, func.count()).join(Turn).where(is_overdue(ctx)).group_by(IS_LIVE)).all())
     print(f"Overdue: {late.get(True, 0)} on live hosts, and {late.get(False, 0)} on dead ones")
     owed = select(func.count()).select_from(Turn).join(Environment).where(IS_LIVE)
@@ -184,6 +185,20 @@ def report_cpu(simulation, spent):
     for name, seconds in simulation.cpu.most_common(24):
         print(f"  {name}: {seconds:.0f} s in {simulation.calls[name]:,.0f} runs")
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
+
+
+def postgresql_cpu(installation):
+    """Of the lab's server and all of its processes, those that have ended too."""
+
+    def fields(pid):
+        with suppress(OSError):
+            return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        return []
+
+    with installation.reading() as ctx:
+        server = fields(ctx.db.scalar(select(func.pg_backend_pid())))[1]
+    family = [server, *Path(f"/proc/{server}/task/{server}/children").read_text().split()]
+    return sum(int(ticks) for pid in family for ticks in fields(pid)[11:15]) / os.sysconf("SC_CLK_TCK")
 
 
 def report_log(log):
@@ -224,6 +239,8 @@ def live_a_day(options, folder, cleanup):
         simulation.run_until(hour * HOUR)
         print(f"{hour:02}:00 after {time.process_time() - began:.0f} CPU seconds", file=sys.__stderr__)
     report_cpu(simulation, time.process_time() - began)
+    if options.postgresql:
+        print(f"PostgreSQL's own CPU, with nothing scaled: {postgresql_cpu(installation):.0f} s")
     with installation.reading() as ctx:
         faults = report_waits(ctx, midnight)
     return faults + report_growth(simulation, installation, *before)
