@@ -1,6 +1,6 @@
 """The access rule: which accounts a caller holds a right in. All other reach is built on it."""
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, false, select, true
+from sqlalchemy import ColumnElement, SQLColumnExpression, false, or_, select, true
 
 from siteops_core.base.caller import Caller, Right
 from siteops_core.base.context import Context
@@ -38,9 +38,9 @@ def holds_as_member(caller: Caller, right: Right, account_id: SQLColumnExpressio
     """Before the limits of their password."""
     if caller.user_id is None or right not in LEVELS_WITH:
         return false()
-    own = select(Membership.account_id).where(
-        Membership.user_id == caller.user_id, Membership.level.in_(LEVELS_WITH[right])
-    )
+    # With IN, SQLAlchemy would rewrite the statement for each run.
+    has_a_level = or_(false(), *(Membership.level == level for level in LEVELS_WITH[right]))
+    own = select(Membership.account_id).where(Membership.user_id == caller.user_id, has_a_level)
     return account_id.in_(own.correlate(None))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, time
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, Select, bindparam, case, false, func, or_, select, true
@@ -21,7 +21,9 @@ from siteops_core.organization.users.limits import reached_site_ids
 from siteops_core.organization.users.models import User
 
 _STORED = [
-    column for column in Activity.__table__.columns if column.name in ActivityItem.model_fields.keys() - {"account_id"}
+    column
+    for column in Activity.__table__.columns
+    if column.name in ActivityItem.__annotations__.keys() - {"account_id"}
 ]
 _COUNT = select(func.count()).select_from(Activity)
 
@@ -34,13 +36,20 @@ def activity_page(ctx: Context, query: ActivityQuery) -> ActivityPage:
     newest = _newest_for(ctx.caller)
     rows = db.execute(newest.where(*conditions) if conditions else newest, place)
     names = tuple(rows.keys())
-    items = [dict(zip(names, row, strict=True)) for row in rows.all()]
-    for each in items:
-        each["user_name"] = each["name"] or ("Deleted user" if each["user_id"] else "System")
-        each["avatar_url"] = avatar_url(each["email"]) if each["email"] else ""
-        each["context"], each["created_at_raw"] = each["context"] or {}, each["created_at"]
-    place = {"total": total, "page": query.page, "pages": math.ceil(total / query.per_page)}
-    return ActivityPage.model_validate({"items": items, **place})
+    items = [_item(dict(zip(names, row, strict=True))) for row in rows.all()]
+    return ActivityPage.model_construct(
+        items=items, total=total, page=query.page, pages=math.ceil(total / query.per_page)
+    )
+
+
+def _item(row: dict[str, Any]) -> ActivityItem:
+    name, email = row.pop("name"), row.pop("email")
+    row["user_name"] = name or ("Deleted user" if row["user_id"] else "System")
+    row["avatar_url"] = avatar_url(email) if email else ""
+    row["context"], row["created_at_raw"] = row["context"] or {}, row["created_at"]
+    if row["ip_address"] is None:
+        del row["ip_address"]
+    return cast(ActivityItem, row)
 
 
 @lru_cache(maxsize=64)

@@ -1,7 +1,8 @@
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 from pydantic import AfterValidator, Field
+from typing_extensions import TypedDict
 
 from siteops_core.base.schemas import (
     BlankIsNone,
@@ -13,7 +14,6 @@ from siteops_core.base.schemas import (
     TimeText,
     TimeZone,
     UnixTime,
-    if_given,
 )
 from siteops_core.base.web.replies import Position
 
@@ -38,7 +38,7 @@ class ActivityQuery(Input):
     """Clamped to between 1 and 200."""
 
 
-class ActivityItem(Reply):
+class ActivityItem(TypedDict):
     activity_log_id: int
     user_id: int
     user_name: str
@@ -50,7 +50,7 @@ class ActivityItem(Reply):
     entity_name: str
     description: str
     context: dict[str, Any]
-    ip_address: str | None = if_given()
+    ip_address: NotRequired[str | None]
     created_at: UnixTime
     created_at_raw: TimeText
 
