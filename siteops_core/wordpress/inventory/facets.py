@@ -19,7 +19,8 @@ from siteops_core.wordpress.versions import version_key
 
 def filter_options(ctx: Context) -> list[FilterOption]:
     titles: dict[str, dict[str, str]] = {ComponentType.THEME.plural: {}, ComponentType.PLUGIN.plural: {}}
-    for plural, slug, title in plain_rows(ctx.db.connection().execute(_components_of(ctx.caller))):
+    in_use = _components_of(ctx.caller, is_sqlite=ctx.installation.database.is_sqlite)
+    for plural, slug, title in plain_rows(ctx.db.connection().execute(in_use)):
         titles[plural][slug] = titles[plural].get(slug) or title
     options: list[FilterOption] = []
     for plural, by_slug in titles.items():
@@ -33,10 +34,12 @@ def filter_options(ctx: Context) -> list[FilterOption]:
 
 
 @lru_cache(maxsize=64)
-def _components_of(caller: Caller) -> Select[ComponentType, str, str]:
+def _components_of(caller: Caller, *, is_sqlite: bool) -> Select[ComponentType, str, str]:
     """In a whole fleet one install of each component is quickly found. A customer's few are quicker to list."""
     components = select(Component.type, Component.slug, Component.title).order_by(Component.component_id)
-    installs = select(Install.component_id).join(Environment).where(on_reachable_site(caller))
+    installs = select(Install.component_id).join(Environment)
+    # Without the join, PostgreSQL takes five times as long.
+    installs = installs.where(on_reachable_site(caller)) if is_sqlite else installs.join(Site).where(reachable(caller))
     if caller.has_all_sites:
         # PostgreSQL would turn EXISTS into a join of all installs.
         first = installs.where(Install.component_id == Component.component_id).limit(1)
