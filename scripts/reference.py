@@ -63,7 +63,7 @@ def settings(installation: Installation) -> Iterator[str]:
         for name, field in group.model_fields.items():
             default = field.get_default(call_default_factory=True)
             shown = "" if isinstance(default, SecretStr) or default in ("", [], None) else f"`{default}`"
-            yield row(f"`{PREFIX}{name.upper()}`", shown, field.description)
+            yield row(f"`{PREFIX}{name.upper()}`", shown, field_docstrings(group).get(name))
 
 
 def commands(installation: Installation) -> Iterator[str]:

@@ -53,9 +53,7 @@ def read_settings_file() -> dict[str, Any]:
 class SettingsGroup(BaseSettings):
     """Subclass this for a feature's own settings, and read them with `installation.configured(TheClass)`."""
 
-    model_config = SettingsConfigDict(
-        env_prefix=PREFIX, extra="ignore", env_ignore_empty=True, use_attribute_docstrings=True, frozen=True
-    )
+    model_config = SettingsConfigDict(env_prefix=PREFIX, extra="ignore", env_ignore_empty=True, frozen=True)
 
     @classmethod
     def settings_customise_sources(

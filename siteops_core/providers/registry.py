@@ -50,11 +50,7 @@ class Registry:
         self.loaded: list[Plugin] = []
         self.failures: dict[str, str] = {}
         """Why each skipped plugin could not be loaded."""
-        ours_first = sorted(
-            entry_points(group=GROUP), key=lambda entry: (_distribution(entry) != "siteops", entry.name)
-        )
-        for entry in ours_first:
-            plugin = Plugin(entry.name, _distribution(entry))
+        for plugin, entry in installed_plugins():
             with self.skipping_on_failure(plugin):
                 self._load(plugin, entry)
 
@@ -116,11 +112,14 @@ def class_name(slug: str) -> str:
     return "".join(part.capitalize() for part in slug.split("_"))
 
 
+def installed_plugins() -> list[tuple[Plugin, EntryPoint]]:
+    """Ours come first. It imports none."""
+    entries = entry_points(group=GROUP)
+    names = {source: source.name if source else "unknown" for source in {entry.dist for entry in entries}}
+    found = [(Plugin(entry.name, names[entry.dist]), entry) for entry in entries]
+    return sorted(found, key=lambda each: (each[0].distribution != "siteops", each[0].name))
+
+
 def has_third_party_plugins(installation: Installation) -> bool:
-    """For `installation.part`. It imports none."""
-    sources = {entry.dist for entry in entry_points(group=GROUP)}
-    return any(source is None or source.name != "siteops" for source in sources)
-
-
-def _distribution(entry: EntryPoint) -> str:
-    return entry.dist.name if entry.dist else "unknown"
+    """For `installation.part`."""
+    return any(plugin.distribution != "siteops" for plugin, _ in installed_plugins())
