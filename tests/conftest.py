@@ -10,9 +10,12 @@ import socket
 import tempfile
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from unittest.mock import patch
 
 import pytest
 
+from siteops_core.providers import registry
 from tests.harness.installations import SharedApps, SiteOps
 from tests.harness.processes import Processes
 from tests.lab.stacks import STACKS
@@ -72,8 +75,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "processes" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.slow)
-    # The slow ones go first, so that no core waits for them at the end.
-    items.sort(key=lambda item: not item.get_closest_marker("slow"))
 
 
 def pytest_collection_finish():
@@ -89,6 +90,13 @@ def no_name_is_looked_up(monkeypatch):
         return resolve(host, port, family, type, proto, flags | (0 if host == "localhost" else socket.AI_NUMERICHOST))
 
     monkeypatch.setattr(socket, "getaddrinfo", numbers_only)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def packages_are_listed_once():
+    """Each test's installation would read the metadata of every installed package again."""
+    with patch.object(registry, "installed_plugins", cache(registry.installed_plugins)):
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -133,7 +141,7 @@ def database_url(database, tmp_path, request):
 def processes(database_url, tmp_path):
     """Runs the real `siteops` command, in processes of its own, on an empty installation."""
     with ExitStack() as cleanup:
-        yield Processes(database_url, tmp_path, cleanup)
+        yield Processes(database_url, tmp_path, cleanup).run_only_schedules()
 
 
 @pytest.fixture

@@ -14,8 +14,6 @@ from tests.harness.clients import eventually
 from tests.harness.processes import Processes
 from tests.harness.trees import AWKWARD_NAMES, contents, write
 
-QUIET = "backup,restore-drill,capture,quicksaves,updates,sync,usage,log-archive"
-
 
 @pytest.mark.slow
 @pytest.mark.timeout(600)
@@ -24,10 +22,10 @@ def test_the_bucket_and_the_key_bring_back_an_installation_and_a_site_added_late
 ):
     wordpress, old_server, key = slim(new_wordpress()), new_sshd(), tmp_path / "key.txt"
     write(wordpress.path / "wp-content/uploads", dict.fromkeys(AWKWARD_NAMES, "upload"))
-    places = {"BACKUP_LOCATION": f"{bucket}/backups", "FILE_STORE": f"{bucket}/files", "SKIP_SCHEDULES": QUIET}
+    places = {"BACKUP_LOCATION": f"{bucket}/backups", "FILE_STORE": f"{bucket}/files"}
     (lost := tmp_path / "lost").mkdir()
     with ExitStack() as cleanup:
-        old = Processes(database_url := postgres.new_database(), lost, cleanup)
+        old = Processes(database_url := postgres.new_database(), lost, cleanup).run_only_schedules()
         old.settings |= places | {"SECRET_KEY": "a secret key that is lost too"}
         old.serve("--no-worker")
         key.write_text(old.api("POST", "/recovery/key")["key"] + "\r\n", encoding="utf-8-sig")
@@ -62,7 +60,7 @@ def test_the_bucket_and_the_key_bring_back_an_installation_and_a_site_added_late
     postgres.drop_database(database_url)
 
     with ExitStack() as cleanup:
-        new = Processes(f"sqlite:///{tmp_path / 'new.db'}", tmp_path, cleanup)
+        new = Processes(f"sqlite:///{tmp_path / 'new.db'}", tmp_path, cleanup).run_only_schedules()
         said = new.run("recover", places["BACKUP_LOCATION"], "--key-file", key).stdout
         assert f"Set SITEOPS_FILE_STORE to {bucket}/files" in said
         new.settings, new.auth = new.settings | places, old.auth

@@ -31,7 +31,7 @@ def cluster(lab, tmp_path):
     """Processes on a PostgreSQL server of their own, and the installation as this process sees it."""
     with ExitStack() as cleanup:
         postgres = cleanup.enter_context(closing(Postgres(lab.new_folder("postgres"))))
-        processes = Processes(postgres.new_database(), tmp_path, cleanup)
+        processes = Processes(postgres.new_database(), tmp_path, cleanup).run_only_schedules()
         processes.settings |= {"WEB_PROCESSES": 2, "LOG_LEVEL": "warning"}
         installation = App({name.lower(): value for name, value in processes.settings.items()}).installation
         cleanup.callback(installation.close)

@@ -10,6 +10,7 @@ from siteops_core.cli.agents.questions import Questions
 from siteops_core.cli.scaffolding import sdk_kinds
 from siteops_core.sdk.hooks import Hooks
 from siteops_core.sites.ingest.commands import IngestCommand
+from tests.harness.processes import SCHEDULES
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -45,7 +46,7 @@ def test_every_link_to_a_section_finds_its_heading():
 def test_every_schedule_says_what_it_does(siteops):
     schedules = json.loads(siteops.cli("schedule", "list", "--json").stdout)
 
-    assert schedules
+    assert sorted(each["name"] for each in schedules) == list(SCHEDULES)
     assert [each["name"] for each in schedules if not each["description"]] == []
 
 

@@ -15,7 +15,7 @@ import pytest
 
 from tests.dashboard.browsing import Dashboard, chromium
 from tests.harness.clients import eventually
-from tests.harness.processes import free_port
+from tests.harness.processes import SCHEDULES, free_port
 
 ROOT = Path(__file__).parents[2]
 PICTURES = {"sites": "/sites", "backups": "/sites/1/production/backups", "rollout": "/rollouts/1"}
@@ -29,9 +29,10 @@ WITHOUT_THE_TEMPORARY_FOLDER = r"""() => {
 def demo(labs, tmp_path):
     """Its port, and what it printed as it started."""
     port, log = free_port(), tmp_path / "demo.log"
-    command, offline = [sys.executable, "-m", "tests.lab.demo", "--port", str(port)], {"SITEOPS_OFFLINE": "1"}
+    command = [sys.executable, "-m", "tests.lab.demo", "--port", str(port)]
+    quiet = {"SITEOPS_OFFLINE": "1", "SITEOPS_SKIP_SCHEDULES": ",".join(SCHEDULES)}
     with log.open("w") as file:
-        process = subprocess.Popen(command, cwd=ROOT, env=os.environ | offline, stdout=file, stderr=file)
+        process = subprocess.Popen(command, cwd=ROOT, env=os.environ | quiet, stdout=file, stderr=file)
     try:
         eventually(lambda: process.poll() is not None or "The demo is ready" in log.read_text(), 300)
         assert process.poll() is None, log.read_text()

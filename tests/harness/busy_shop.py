@@ -46,7 +46,6 @@ PHASES = {
     "push": (*_REPLACING, "rewriting", "rewriting files"),
     "launch": ("undo point", "rewriting", "transaction", "rewriting files", "purging"),
 }
-_SCHEDULES = "backup,restore-drill,quicksaves,email-health-check,capture,visits,updates,log-archive,sync,usage"
 TRIALS = [(change, phase, fault) for change, phases in PHASES.items() for phase in phases for fault in FAULTS]
 PLUGIN = [f"wp-content/plugins/shop/{number}.txt" for number in range(20)]
 # Half of the orders pay no heed to maintenance mode, as a request that is already under way would not.
@@ -98,7 +97,7 @@ class BusyShop:
         (write(self._folder, {"bin/restic": _QUICK_RESTIC.format(**places)}) / "bin/restic").chmod(0o755)
         self._siteops = siteops = _Processes(self._database_url, self._folder, cleanup)
         siteops.settings |= {"LEASE_SECONDS": 5, "ALLOW_PRIVATE_HOSTS": "127.0.0.1"}
-        siteops.settings["SKIP_SCHEDULES"] = _SCHEDULES
+        siteops.run_only_schedules()
         siteops.serve("--no-worker")
         self._worker = siteops.start("worker")
         key = siteops.api("POST", "/keys", {"title": "Lab", "key": self._sshd.private_key})["key_id"]

@@ -10,6 +10,10 @@ import requests
 from tests.harness.clients import eventually
 from tests.lab.processes import Port
 
+SCHEDULES = (
+    "backup", "capture", "email-health-check", "log-archive", "quicksaves", "remote-sync", "restore-drill", "sync",
+    "updates", "usage", "visits",
+)  # fmt: skip
 _reserved = []
 
 
@@ -39,6 +43,11 @@ class Processes:
     @property
     def environment(self):
         return os.environ | {f"SITEOPS_{name}": str(value) for name, value in self.settings.items()}
+
+    def run_only_schedules(self, *names):
+        """A site's turn comes at a fixed time of day, at which it would act in the middle of a test."""
+        self.settings["SKIP_SCHEDULES"] = ",".join(each for each in SCHEDULES if each not in names)
+        return self
 
     def run(self, *arguments, expect=0):
         command = [*self.command, *map(str, arguments)]

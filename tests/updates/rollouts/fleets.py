@@ -22,6 +22,7 @@ class Fleet:
         key = processes.api("POST", "/keys", {"title": "Lab", "key": sshd.private_key})["key_id"]
         account = processes.api("POST", "/accounts", {"name": "Agency"})["account_id"]
         login = {"environment": "Production", "address": sshd.host, "port": sshd.port, "username": sshd.username}
+        login["monitor_enabled"] = False  # A monitor comes at a random time, and a first visit writes options.
         for number, site in enumerate(sites):
             slim(site)
             for slug in plugins:
@@ -82,7 +83,7 @@ def leave_it_to_the_schedule(processes, sshd, directory, sites, smtp, good):
     """Offer the `good` plugins and two bad ones, kill the worker in mid-update, and count what came of it."""
     bad = {"fatal": FATAL, "backstage": "if (is_admin()) { require 'missing.php'; }"}
     processes.settings |= {"SMTP_URL": smtp.url, "MAIL_FROM": "siteops@example.test"}
-    processes.settings["SKIP_SCHEDULES"] = "sync,usage,backup,quicksaves"
+    processes.run_only_schedules("updates")
     fleet = Fleet(processes, sshd, directory, sites, [*good, *bad])
     for site in sites:
         (site.path / "wp-content/mu-plugins/log.php").write_text("<?php ini_set('error_log', ABSPATH . 'error_log');")
