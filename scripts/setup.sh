@@ -24,15 +24,20 @@ prepare_python() {
 }
 
 create_venv() {
-    for python in python3 python3.14 python3.13 python3.12 python3.11; do
-        "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || continue
-        "$python" -m venv --clear "$venv" && return
-        say "Could not create $venv. On Debian and Ubuntu, install the package python3-venv and try again."
+    find_python || { install_debian_packages python3-venv && find_python; } || {
+        found=$(python3 --version 2>/dev/null) || found="no python3"
+        say "SiteOps needs Python 3.11 or later with its venv module, which Debian and Ubuntu call python3-venv."
+        say "This machine has $found. Install what is missing, and try again."
         exit 1
+    }
+    "$python" -m venv --clear "$venv"
+}
+
+find_python() {
+    for python in python3 python3.14 python3.13 python3.12 python3.11; do
+        "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && return
     done
-    found=$(python3 --version 2>/dev/null) || found="no python3"
-    say "SiteOps needs Python 3.11 or later, but this machine has $found. Install a newer one and try again."
-    exit 1
+    return 1
 }
 
 # Usage: install_debian_packages NAME... Carries on where it may not install them.

@@ -4,7 +4,6 @@ FUZZ_EXAMPLES=100 makes it a longer search.
 """
 
 import os
-import socket
 from contextlib import ExitStack
 
 import pytest
@@ -15,29 +14,17 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 from tests.access.rows import Rows
 from tests.access.tenants import Tenant
 from tests.access.test_access import SAMPLES  # noqa: F401  Importing it declares the records.
+from tests.harness.names import only_loopback_resolves  # noqa: F401
 
 SHARES = 4
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 4))
-
-
-@pytest.fixture
-def no_names(monkeypatch):
-    """Generated names and the vendors' own resolve to nothing. Only the fakes, on loopback, are reached."""
-    resolve = socket.getaddrinfo
-
-    def loopback_only(host, *arguments, **options):
-        if host != "127.0.0.1":
-            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
-        return resolve(host, *arguments, **options)
-
-    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
 
 
 @pytest.mark.one_database
 @pytest.mark.timeout(1800)
 @pytest.mark.parametrize("share", range(SHARES))
 @pytest.mark.slow
-def test_no_input_gives_a_500_or_a_reply_that_breaks_its_schema(siteops, no_names, request, share):
+def test_no_input_gives_a_500_or_a_reply_that_breaks_its_schema(siteops, request, share):
     siteops.configure(wait_seconds=0.001)
     schema = schemathesis.openapi.from_wsgi("/v1/openapi.json", siteops.wsgi)
     operations = [found.ok() for found in schema.get_all_operations()][share::SHARES]

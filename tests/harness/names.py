@@ -5,7 +5,7 @@ import pytest
 
 @pytest.fixture(autouse=True)
 def only_loopback_resolves(monkeypatch):
-    """A site that a test has moved to another name is visited there. No name server hears of that."""
+    """Generated names, and those that a test has moved a site to, are visited. No name server hears of that."""
     resolve = socket.getaddrinfo
 
     def loopback_only(host, *arguments, **options):
