@@ -5,8 +5,9 @@ from typing import NamedTuple
 from siteops_core.jobs.work import Work
 from siteops_core.monitoring.captures.browser import NoBrowser, take_screenshots, why_no_browser
 from siteops_core.monitoring.captures.images import share_changed
-from siteops_core.updates.health import HOME, Health, basic_login, uncached
+from siteops_core.updates.health import HOME, Health, basic_login
 from siteops_core.updates.settings import UpdateSettings
+from siteops_core.wordpress.pages import uncached
 
 SECOND_LOOKS = 5
 

@@ -23,7 +23,7 @@ from siteops_core.updates.networks import Network, network_of
 from siteops_core.updates.rules import rules_of
 from siteops_core.updates.settings import UpdateSettings
 from siteops_core.wordpress.caches import purge_caches
-from siteops_core.wordpress.pages import MOST_BYTES, Visit, visit
+from siteops_core.wordpress.pages import MOST_BYTES, Visit, uncached, visit
 from siteops_core.wordpress.php import Boot, run_php
 
 REMOTE = Path(__file__).parent / "remote"
@@ -139,10 +139,6 @@ def why_home_page_fails(work: Work, before: Health) -> str | None:
     seen = _visit(work, before.pages[HOME])
     is_broken = seen.page and seen.page.status == 500 and HOME not in before.problems
     return _sentences({HOME: seen.problem}) if is_broken and seen.problem else None
-
-
-def uncached(url: str) -> str:
-    return f"{url}{'&' if urlsplit(url).query else '?'}siteops-check={secrets.token_hex(6)}"
 
 
 def basic_login(work: Work) -> tuple[str, str] | None:

@@ -1,10 +1,11 @@
 """A site's front page before and after a change, asked for as a visitor would, through every cache."""
 
 import secrets
+from functools import partial
 
 from siteops_core.jobs.work import Failed, Work
 from siteops_core.sites.pages import login_of
-from siteops_core.wordpress.pages import Visit, visit
+from siteops_core.wordpress.pages import Visit, uncached, visit, with_and_without_caches
 
 STALE = "A cache that SiteOps cannot empty, perhaps the host's or a CDN's, serves them. Empty it there."
 
@@ -17,14 +18,13 @@ def visit_site(work: Work, url: str, *, timeout: float = 30, cached: bool = True
 
 
 def look_at_page(work: Work) -> Visit:
-    """As the uptime monitor does. A page cache may still answer, since most pay no heed to a request's headers."""
-    return visit_site(work, work.environment.home_url, timeout=15, cached=False)
+    """As the uptime monitor does."""
+    return with_and_without_caches(partial(visit_site, work, timeout=15, cached=False), work.environment.home_url)
 
 
 def look_past_caches(work: Work) -> Visit:
-    """At an address that no cache has seen, so that WordPress has to make the page."""
     home = work.environment.home_url.rstrip("/")
-    return visit_site(work, home and f"{home}/?siteops={secrets.token_hex(8)}", timeout=15, cached=False)
+    return visit_site(work, home and uncached(f"{home}/"), timeout=15, cached=False)
 
 
 class FrontPage:

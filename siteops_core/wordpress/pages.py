@@ -2,9 +2,10 @@
 
 import base64
 import re
+import secrets
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from siteops_core.base.fetching import Fetched, FetchFailed, UrlRefused, fetch
@@ -59,6 +60,22 @@ def visit(
             str(failure), time.monotonic() - began, refused=isinstance(failure, UrlRefused), error=failure.error
         )
     return Visit(problem_with(page), time.monotonic() - began, page)
+
+
+def uncached(url: str) -> str:
+    """An address that no cache has seen, so that WordPress has to make the page."""
+    return f"{url}{'&' if urlsplit(url).query else '?'}siteops-check={secrets.token_hex(6)}"
+
+
+def with_and_without_caches(look: Callable[[str], Visit], url: str) -> Visit:
+    """Most page caches pay no heed to a request's headers, and go on serving the page when WordPress has died."""
+    if (seen := look(url)).problem:
+        return seen
+    fresh = look(uncached(url))
+    dislikes_the_address = fresh.refused or (fresh.page and 400 <= fresh.page.status < 500)
+    if not fresh.problem or dislikes_the_address:
+        return seen
+    return replace(fresh, problem=f"{fresh.problem} A cache still serves its own copy of the page.")
 
 
 def problem_with(page: Fetched) -> str | None:

@@ -15,6 +15,7 @@ from siteops_core.monitoring.uptime.models import Monitor, UptimeDay
 from tests.fakes.pages import Pages
 from tests.fakes.server import Answer, FakeServer
 from tests.harness.clients import eventually
+from tests.hosting.staging.sites import PAGE_CACHE, configure, page
 
 FINE, BROKEN = Answer(200, b"<html>Welcome</html>"), Answer(502, b"Bad gateway")
 
@@ -78,6 +79,23 @@ def test_stopping_the_web_server_sends_one_mail_and_starting_it_one_more(siteops
 
 
 @pytest.mark.one_database
+def test_a_page_cache_hides_no_dead_wordpress_and_a_firewall_makes_no_outage(siteops, wordpress):
+    configure(wordpress, "<?php", "<?php define('WP_CACHE', true);")
+    (wordpress.path / "wp-content/advanced-cache.php").write_text(PAGE_CACHE % "cache")
+    wordpress.serve()
+    site = monitored(siteops, wordpress.url)
+    check_until(siteops, lambda: states(siteops) == ["up"])
+
+    wordpress.add_plugin("forms", code="forms_missing();")
+    check_until(siteops, lambda: states(siteops) == ["down"])
+    assert page(wordpress).ok
+    assert "A cache still serves" in uptime(siteops, site)["problem"]
+
+    wordpress.add_plugin("forms", code="http_response_code(403); exit;")
+    check_until(siteops, lambda: states(siteops) == ["up"])
+
+
+@pytest.mark.one_database
 def test_a_site_that_was_deactivated_is_no_outage(siteops, worker, sshd, wordpress):
     siteops.configure(uptime_confirmations=1)
     wordpress.serve()
@@ -112,7 +130,8 @@ def test_a_worker_checks_by_itself_with_the_login_of_the_captures(siteops, worke
 
 
 def test_blips_are_no_outage(siteops):
-    with FakeServer(FINE, BROKEN, BROKEN, FINE, BROKEN, BROKEN, FINE) as web:
+    passing = FINE, FINE  # A page that works is asked for again, past the caches.
+    with FakeServer(*passing, BROKEN, BROKEN, *passing, BROKEN, BROKEN, FINE) as web:
         site = monitored(siteops, web.url)
         check_again(siteops, site, 8)
 

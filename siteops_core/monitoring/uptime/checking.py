@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import partial
 from queue import SimpleQueue
 
 import structlog
@@ -20,7 +21,7 @@ from siteops_core.monitoring.uptime.results import Result, store_results
 from siteops_core.monitoring.uptime.settings import UptimeSettings
 from siteops_core.sites.models import Environment, Site
 from siteops_core.sites.pages import logins_of
-from siteops_core.wordpress.pages import Visit, visit
+from siteops_core.wordpress.pages import Visit, visit, with_and_without_caches
 
 log = structlog.get_logger()
 
@@ -85,7 +86,7 @@ class Checker:
         """Those that no other worker took first. If this one dies, they are due again a little later."""
         if not checks:
             return []
-        lease = timedelta(seconds=self._installation.configured(UptimeSettings).uptime_timeout_seconds * 2 + 60)
+        lease = timedelta(seconds=self._installation.configured(UptimeSettings).uptime_timeout_seconds * 3 + 60)
         chosen = Monitor.environment_id.in_([check.environment_id for check in checks])
         free = select(Monitor.environment_id).where(chosen, Monitor.due_at <= now()).with_for_update(skip_locked=True)
         with self._installation.writing() as ctx:
@@ -107,12 +108,13 @@ class Checker:
         if not check.url:
             return Visit("The environment has no home URL yet. Sync it first.", 0, refused=True), False
         began = time.monotonic()
-        seen = visit(
-            check.url,
+        look = partial(
+            visit,
             allowed_hosts=self._installation.settings.allow_private_hosts,
             login=check.login,
             timeout=self._installation.configured(UptimeSettings).uptime_timeout_seconds,
         )
+        seen = with_and_without_caches(look, check.url)
         if seen.page:
             self._network.note_answer()
             return replace(seen, page=replace(seen.page, body=b"")), False
