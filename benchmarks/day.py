@@ -14,8 +14,9 @@ Modelled, in `day_sites.py`: what a live site answers and how long it takes, so 
 Their CPU, memory and disk are not in the figures. `--slower` multiplies the times.
 
 Sampled, in `day_clock.py`: uptime checks run for the first ten minutes, and polling that starts no work runs every half
-hour. Their CPU time is scaled to their real frequency. The clock stands still while code computes, so a wait is one
-for a slot or a lock, never for a core. The workers and the service are threads of one process.
+hour. The scheduler's search for new environments, and the look for alerts after a sync, run one time in ten. Their CPU
+time is scaled to their real frequency. The clock stands still while code computes, so a wait is one for a slot or a
+lock, never for a core. The workers and the service are threads of one process.
 """
 
 import argparse
