@@ -72,7 +72,7 @@ BOUNDS = {
         "Each environment's newest stays.": "captures files/captures/ session_snapshots restore_drills",
         "The environment's next one applies the retention.": "backups quicksaves",
         "What is still going on stays.": "alerts outages incidents jobs tasks task_output leases held_locks rollouts "
-        "rollout_targets",
+        "rollout_targets update_logs updates",
         "One for each name.": "recurring_runs stored_values worker_disks processes/",
         "People read it, so it is kept for good.": "activity process_logs process_log_sites",
     }.items()

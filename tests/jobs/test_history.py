@@ -14,7 +14,7 @@ from siteops_core.monitoring.uptime.models import Outage, UptimeDay
 from siteops_core.sites.models import Environment
 from siteops_core.updates.core_runs.models import CoreRun, RunStatus
 from siteops_core.updates.models import Offer, Outcome, Update, UpdateLog
-from siteops_core.updates.rollouts.models import Rollout, Status
+from siteops_core.updates.rollouts.models import Rollout, Status, Target, TargetStatus
 from siteops_core.wordpress.directory.client import Directory
 from siteops_core.wordpress.inventory.checksums import ChecksumLists, NoList, delete_unused_lists
 
@@ -89,10 +89,20 @@ def test_old_updates_go_unless_something_depends_on_them(siteops, shop):
     own, release = {"environment_id": shop.environment_id}, {"type": "plugin", "version": "2"}
     texts = dict.fromkeys(("hash_before", "hash_after", "core", "core_previous"), "")
     rows = [Offer(**own, **release, slug="offered", installed="1", obstacle="", title="", seen_at=OLD)]
-    updates = [("old", OLD, Outcome.UPDATED), ("recent", RECENT, Outcome.UPDATED), ("unfinished", OLD, Outcome.STARTED)]
-    for number, (slug, at, status) in enumerate(updates):
-        log = UpdateLog(**own, **texts, task_id=number, plugin_count=1, theme_count=1, started_at=at)
-        rows.append(Update(**release, log=log, slug=slug, file="", version_before="1", health_before={}, status=status))
+    rows.append(Offer(**own, **release, slug="broke it", installed="1", obstacle="", title="", seen_at=OLD))
+    updates = {}
+    for slug, at, status in [
+        ("old", OLD, Outcome.UPDATED),
+        ("recent", RECENT, Outcome.UPDATED),
+        ("unfinished", OLD, Outcome.STARTED),
+        ("halted", OLD, Outcome.UPDATED),
+        ("broke it", OLD, Outcome.ROLLED_BACK),
+        ("withdrawn", OLD, Outcome.ROLLED_BACK),
+    ]:
+        log = UpdateLog(**own, **texts, task_id=len(updates), plugin_count=1, theme_count=1, started_at=at)
+        facts = {"slug": slug, "file": "", "version_before": "1", "health_before": {}, "status": status}
+        updates[slug] = Update(**release, **facts, log=log)
+    rows += updates.values()
     for slug, at, status in [
         ("old", OLD, Status.COMPLETED),
         ("recent", RECENT, Status.COMPLETED),
@@ -100,13 +110,16 @@ def test_old_updates_go_unless_something_depends_on_them(siteops, shop):
         ("offered", OLD, Status.CANCELLED),
     ]:
         manner = {"package_url": "", "soak_seconds": 0, "max_failures": 0}
-        rows.append(Rollout(**release, **manner, slug=slug, status=status, updated_at=at))
+        with siteops.installation.writing() as ctx:
+            ctx.db.add(rollout := Rollout(**release, **manner, slug=slug, status=status, updated_at=at))
+        place = {"rollout_id": rollout.rollout_id, "wave": 1, "status": TargetStatus.UPDATED}
+        rows.append(Target(**own, **place, update=updates.get(slug)))
     run = dict.fromkeys(("flags", "version_requested", "version_resolved"), "") | {"status": RunStatus.COMPLETED}
     rows += [CoreRun(**run, total=0, target=name, created_at=at) for name, at in (("old", OLD), ("recent", RECENT))]
 
     purged(siteops, rows)
 
-    assert left(siteops, Update.slug) == ["recent", "unfinished"]
+    assert left(siteops, Update.slug) == ["broke it", "halted", "recent", "unfinished"]
     assert left(siteops, Rollout.slug) == ["halted", "offered", "recent"]
     assert left(siteops, CoreRun.target) == ["recent"]
 
