@@ -110,9 +110,9 @@ class EnvironmentRecord(Reply):
     last_backup_at: TimeText | None = None
     """When the newest good backup was taken."""
     backup_error: str = ""
+    """Why the last attempt failed, until one succeeds."""
     backup_location: str = ""
     """Where its latest backup lies."""
-    """Why the last attempt failed, until one succeeds."""
     last_drill: dict[str, Any] | None = None
     last_proved_restorable_at: TimeText | None = None
     monitor_enabled: int

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from siteops_core.base.fetching import Fetched, FetchFailed, UrlRefused, fetch
 
 MOST_BYTES = 2_000_000
+RATE_LIMIT_SECONDS = 2
 _WP_DIE = re.compile(rb"""<body id=["']error-page["']""")
 _WP_DIE_REASONS = {
     b"database connection": "WordPress cannot connect to its database.",
@@ -72,6 +73,9 @@ def with_and_without_caches(look: Callable[[str], Visit], url: str) -> Visit:
     if (seen := look(url)).problem:
         return seen
     fresh = look(uncached(url))
+    if fresh.page and fresh.page.status == 503:  # By default, nginx's rate limit refuses with this status.
+        time.sleep(RATE_LIMIT_SECONDS)
+        fresh = look(uncached(url))
     dislikes_the_address = fresh.refused or (fresh.page and 400 <= fresh.page.status < 500)
     if not fresh.problem or dislikes_the_address:
         return seen

@@ -96,6 +96,17 @@ def test_a_page_cache_hides_no_dead_wordpress_and_a_firewall_makes_no_outage(sit
 
 
 @pytest.mark.one_database
+def test_a_rate_limit_that_refuses_the_second_request_makes_no_outage(siteops, monkeypatch):
+    monkeypatch.setattr("siteops_core.wordpress.pages.RATE_LIMIT_SECONDS", 0)
+    siteops.configure(uptime_confirmations=1, uptime_interval_seconds=300)
+    with FakeServer(FINE, Answer(503), FINE) as limited, FakeServer(FINE, Answer(503)) as dead:
+        monitored(siteops, limited.url), monitored(siteops, dead.url)
+        check_until(siteops, lambda: "unknown" not in states(siteops))
+
+        assert states(siteops) == ["up", "down"]
+
+
+@pytest.mark.one_database
 def test_a_site_that_was_deactivated_is_no_outage(siteops, worker, sshd, wordpress):
     siteops.configure(uptime_confirmations=1)
     wordpress.serve()
