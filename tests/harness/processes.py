@@ -45,7 +45,8 @@ class Processes:
         return os.environ | {f"SITEOPS_{name}": str(value) for name, value in self.settings.items()}
 
     def run_only_schedules(self, *names):
-        """A site's turn comes at a fixed time of day, at which it would act in the middle of a test."""
+        """A site's turn comes at a fixed time of day, and its monitor at a random one, perhaps in mid-test."""
+        self.settings["UPTIME_INTERVAL_SECONDS"] = 86_400
         self.settings["SKIP_SCHEDULES"] = ",".join(each for each in SCHEDULES if each not in names)
         return self
 
