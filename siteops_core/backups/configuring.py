@@ -11,8 +11,9 @@ from siteops_core.jobs.work import Failed
 from siteops_core.wordpress.text import decode_name
 from siteops_core.wordpress.transfer.trees import File, local_path, sha256_of
 
-_PHP_STRING = rb"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_PHP_VALUE = rb"(?:%b|\((?:%b|[^()'\"])*+\)|[^()'\";])++" % (_PHP_STRING, _PHP_STRING)
+# Possessive repeats of a group are right on Python 3.11.2 only if the group is atomic.
+_PHP_STRING = rb"""'(?>[^'\\]|\\.)*+'|"(?>[^"\\]|\\.)*+\""""
+_PHP_VALUE = rb"(?>%b|\((?>%b|[^()'\"])*+\)|[^()'\";])++" % (_PHP_STRING, _PHP_STRING)
 _ADDRESSES = rb"(?m)^.*\b(?:WP_HOME|WP_SITEURL|WP_CONTENT_URL|WP_PLUGIN_URL|DOMAIN_CURRENT_SITE|COOKIE_DOMAIN)\b.*$"
 
 

@@ -14,15 +14,16 @@ from siteops_core.wordpress.transfer.frames import LARGEST_FRAME
 from siteops_core.wordpress.transfer.statements import Kind, Statement, table_statements
 
 _FLAGS = re.DOTALL | re.IGNORECASE
-_QUOTED = rb"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|`[^`]*+`"""
-_GAP = re.compile(rb"(?:[\s;]++|\xef\xbb\xbf|(?:--|#)[^\n]*+|/\*(?!!\d*\s*SET NAMES).*?\*/)*+", _FLAGS)
+# Each repeated group is atomic. Otherwise Python 3.11.2, which Debian 12 has, keeps part of a round that failed.
+_QUOTED = rb"""'(?>[^'\\]++|\\.)*+'|"(?>[^"\\]++|\\.)*+"|`[^`]*+`"""
+_GAP = re.compile(rb"(?>[\s;]++|\xef\xbb\xbf|(?:--|#)[^\n]*+|/\*(?!!\d*\s*SET NAMES).*?\*/)*+", _FLAGS)
 _PROGRAMS = re.compile(rb"DELIMITER (?!;\s)\S+.*?\nDELIMITER ;(?!\S)", _FLAGS)
-_STATEMENT = re.compile(rb"""(?:[^;'"`]++|%b)*+;""" % _QUOTED, _FLAGS)
+_STATEMENT = re.compile(rb"""(?>[^;'"`]++|%b)*+;""" % _QUOTED, _FLAGS)
 _ABOUT_TABLE = re.compile(
     rb"(CREATE TABLE|ALTER TABLE|INSERT|REPLACE)\s+(?:IF NOT EXISTS\s+|(?:IGNORE\s+)?INTO\s+)?(?:`([^`]+)`|(\w+))\s*",
     _FLAGS,
 )
-_CLAUSE = re.compile(rb"""(?:[^,('"`]++|%b|\((?:[^()'"`]++|%b|\([^()]*+\))*+\))++""" % (_QUOTED, _QUOTED), _FLAGS)
+_CLAUSE = re.compile(rb"""(?>[^,('"`]++|%b|\((?>[^()'"`]++|%b|\([^()]*+\))*+\))++""" % (_QUOTED, _QUOTED), _FLAGS)
 _CHARACTER_SET = re.compile(rb"(?:/\*!\d*\s*)?SET NAMES\s+'?(\w+)", _FLAGS)
 _PROGRAM = re.compile(rb"DELIMITER|CREATE\b.{0,200}?\b(VIEW|TRIGGER|PROCEDURE|FUNCTION|EVENT)\b", _FLAGS)
 _ENDS = (
