@@ -1,7 +1,7 @@
 from datetime import date
 from typing import Annotated, Any, NotRequired
 
-from pydantic import AfterValidator, Field, with_config
+from pydantic import AfterValidator, ConfigDict, Field
 from typing_extensions import TypedDict
 
 from siteops_core.base.schemas import (
@@ -38,7 +38,6 @@ class ActivityQuery(Input):
     """Clamped to between 1 and 200."""
 
 
-@with_config(json_schema_serialization_defaults_required=False)
 class ActivityItem(TypedDict):
     activity_log_id: int
     user_id: int
@@ -57,6 +56,7 @@ class ActivityItem(TypedDict):
 
 
 class ActivityPage(Reply):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=False)  # It would apply to the items too.
     items: list[ActivityItem]
     total: int
     page: int
