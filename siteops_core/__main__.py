@@ -1,5 +1,6 @@
 """Where the `siteops` command starts."""
 
+import atexit
 import ctypes
 import gc
 from contextlib import suppress
@@ -10,6 +11,7 @@ M_ARENA_MAX = -8
 def run() -> None:
     # Loading makes a million objects that all stay, and by default every 700 of them start a collection.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # Or Python takes them all apart as it ends, which is a fifth of a command's time.
     # glibc gives each thread a heap of its own, and each heap stays as large as the largest reply that it ever held.
     with suppress(AttributeError):
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
