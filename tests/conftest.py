@@ -75,6 +75,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "processes" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.slow)
+    # Each worker gets an equal run of the list, and loses the end of it to idle ones. So the slow tests lead each run.
+    share = len(items) / int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1))
+    places = {item: (number // share, not item.get_closest_marker("slow")) for number, item in enumerate(items)}
+    items.sort(key=places.get)
 
 
 def pytest_collection_finish():
